@@ -1,0 +1,1 @@
+"""Teaching pages: assignments, grading, labs and the quiz."""

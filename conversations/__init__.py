@@ -1,0 +1,1 @@
+"""The engine, the inbox, the turn, the journal and the channels."""

@@ -1,0 +1,1 @@
+"""Staff pages: the live board, the handoff inbox and each ticket's timeline."""

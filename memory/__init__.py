@@ -1,0 +1,1 @@
+"""Memory across tickets: preferences, episodes and procedures."""

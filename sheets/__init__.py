@@ -1,0 +1,1 @@
+"""Tables: rows, the merge of staff edits, Excel and Google Sheets."""

@@ -1,0 +1,1 @@
+"""What to collect: forms, field types and their parsers, and the denylist."""

@@ -1,0 +1,64 @@
+"""The one way in and out of stored forms."""
+
+from dataclasses import dataclass
+
+from django.dispatch import Signal
+
+from slots.database import after_commit, writing
+from slots.document import from_document, to_document
+from slots.models import Form, FormVersion
+from slots.spec import FormSpec
+
+# Sent after the commit of each change, with `form` (a LiveForm).
+form_saved = Signal()
+
+
+@dataclass(frozen=True)
+class LiveForm:
+    """A form as it is now, with its place in the database."""
+
+    id: int
+    version: int
+    spec: FormSpec
+
+
+_parsed: dict[int, tuple[object, LiveForm]] = {}
+
+
+def _live(**lookup: object) -> LiveForm | None:
+    found = Form.objects.filter(**lookup).values_list("id", "version", "updated_at").first()
+    if found is None:
+        return None
+    cached = _parsed.get(found[0])
+    if cached and cached[0] == found:
+        return cached[1]
+    return live(Form.objects.get(pk=found[0]))
+
+
+def live(form: Form) -> LiveForm:
+    stamp = (form.pk, form.version, form.updated_at)
+    cached = _parsed.get(form.pk)
+    if cached is None or cached[0] != stamp:
+        cached = _parsed[form.pk] = stamp, LiveForm(form.pk, form.version, from_document(form.definition))
+    return cached[1]
+
+
+def by_slug(slug: str) -> LiveForm | None:
+    return _live(slug=slug)
+
+
+def by_id(form_id: int) -> LiveForm | None:
+    return _live(pk=form_id)
+
+
+def save_form(spec: FormSpec, author: str = "") -> Form:
+    """Creates or updates the form with this slug, from a checked `spec`. An unchanged form keeps its version."""
+    definition = to_document(spec, secrets=True)
+    with writing():
+        form = Form.objects.select_for_update().filter(slug=spec.slug).first() or Form(slug=spec.slug, version=0)
+        if form.definition != definition:
+            form.title, form.definition, form.version = spec.title, definition, form.version + 1
+            form.save()
+            FormVersion.objects.create(form=form, number=form.version, definition=to_document(spec), author=author)
+            after_commit(lambda: form_saved.send(Form, form=live(form)))
+    return form

@@ -1,0 +1,1 @@
+"""Text to proposed changes, offline and by a model."""
