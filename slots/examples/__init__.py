@@ -1,0 +1,23 @@
+"""The forms that a new installation starts with."""
+
+import json
+from importlib.resources import files
+
+from slots.catalog import by_slug, save_form
+from slots.database import writing
+from slots.document import from_document
+from slots.spec import FormSpec
+
+_SLUGS = ("credit-card", "device-repair", "class-dinner", "spare-key", "exam-paper", "meeting-room")
+
+
+def examples() -> list[FormSpec]:
+    return [from_document(json.loads(files(__name__).joinpath(f"{slug}.json").read_bytes())) for slug in _SLUGS]
+
+
+def load_examples() -> None:
+    """Stores each example whose slug is free."""
+    for spec in examples():
+        with writing():
+            if by_slug(spec.slug) is None:
+                save_form(spec)
