@@ -1,0 +1,103 @@
+"""Finds home addresses. A place counts when its structure is a dwelling's, or when a cue says someone lives there."""
+
+from collections.abc import Iterator
+
+from slots.denylist.matching import Finding, after_links, back_over, follows, rule
+
+_NUMBER = r"(?:[a-z]?\d{1,5}+[a-z]?|[一二三四五六七八九十百零]{1,5}+|(?<![a-z])[a-h])"
+_ROOM = r"(?:[a-z]?\d{1,4}+(?:[-#]\d{1,4}+){1,3}+|[a-z]?\d{3,4}+|\d{1,2}[a-h](?![a-z]))(?!\d|@measures)[室房]?"
+# The numbered end of a Chinese address: 86号7栋2单元1103, or 花园3-2-501.
+_NUMBERED = rf"""
+    (?<![\d月]) (?:\d{{1,4}}-)? {_NUMBER} \ ? @address_units
+    (?: [\ ,-]? (?:[东西南北甲乙丙附]|@estates|[一-鿿]{{2,6}}?@estates)? {_NUMBER} \ ? @address_units ){{0,7}}+
+    (?: [\ -]? {_ROOM} )?
+  | (?<=[区园苑村寓城府湾庭里舍路街]) \ ? {_ROOM}
+"""
+_FLAT = r"(?:@flats\.?\ ?\#?|\#\ ?)(?:\d{1,5}[a-z]?|[a-z]\d{0,4})(?![a-z0-9])"
+_POSTCODE = r"(?:\d{5}(?:-\d{4})?|[a-z]{1,2}\d[a-z\d]?\ ?\d[a-z]{2}|[a-z]\d[a-z]\ ?\d[a-z]\d)(?![a-z0-9])"
+_WORD = r"(?!@not_in_names)(?:[a-z][a-z'.-]{0,20}+|\d{1,3}(?:st|nd|rd|th))"
+_STREET = rf"""(?<![a-z0-9:$])
+    (?P<flat> {_FLAT} ,?\ (?:(?:{_WORD},?\ ){{1,3}})? )?
+    (?P<house> \d{{1,6}}+[a-z]?(?:[/-]\d{{1,4}})? ,?\ ) (?:{_WORD}\ ){{1,4}} @streets
+"""
+_TOWN = rf"""
+    (?:\ (?:[ns][ew]|north|south|east|west)(?![a-z]))? (?P<flat> \.?,?\ {_FLAT} )?
+    (?: (?P<posted> \.?(?:,?\ (?:{_WORD}|in|me|or)){{0,5}}? ,?\ {_POSTCODE} )
+      | (?: (?:\.?,|\ in)\ {_WORD}(?:\ {_WORD})?(?<!\.) (?=[,.;!\n]|$|\ and\ ) ){{1,2}} )?
+"""
+
+
+def find(text: str) -> Iterator[Finding]:
+    yield from _chinese(text)
+    yield from _english(text)
+    yield from _named_after_cue(text)
+
+
+def _with_cue(text: str, at: int) -> tuple[int, bool] | None:
+    """Where the cue before `at` starts, and whether it speaks of a home rather than of any address."""
+    for end in (at, back_over(text, at, "links")):
+        for cues in ("home_cues", "address_cues"):
+            if (start := back_over(text, end, cues, once=True)) < end:
+                if cues == "address_cues" and follows(text, start, "public_places", "other_addresses"):
+                    return None
+                return back_over(text, start, "owners", "address_leads"), cues == "home_cues"
+    return None
+
+
+def _chinese(text: str) -> Iterator[Finding]:
+    floor = 0
+    for numbered in rule(_NUMBERED).finditer(text):
+        before = text[max(floor, numbered.start() - 48) : numbered.start()][::-1]
+        # Read backwards: the place names, up to a character that no place name has.
+        names = rule(r"(?:(?!家[我他她]|@not_in_places)[一-鿿]|[\ ,](?=[省市区县镇乡村路街道园苑]))*+").match(before)
+        start = numbered.start() - (names.end() if names else 0)
+        floor = end = numbered.end()
+        place, cue = text[start:end], _with_cue(text, start)
+        if rule(r"\ ?(?:的|那家|这家)?[一-鿿]{0,4}?@public_places|[线口]").match(text, end) and not (cue and cue[1]):
+            continue
+        on_street = rule(rf"@roads\ ?[甲乙丙]?(?:\d{{1,4}}-)?{_NUMBER}\ ?[号弄]").search(place)
+        in_estate = rule(rf"@estates[东西南北]?区?\ ?(?:{_NUMBER}(?!\d)[^\d楼层]|\d+[-#]|\d{{3}})").search(place)
+        to_door = rule(r"单元|[栋幢楼座号层].{0,2}\d{3}|\d[室户]|\d-\d+-\d|[组队社]\d+号|村.{1,3}组").search(place)
+        public = rule("@public_places").search(place[-14:]) or follows(text, start, "public_places")
+        if cue and (on_street or in_estate or to_door or (cue[1] and rule("[栋幢]|号楼").search(place))):
+            if not public or (cue[1] and not rule("@lodgings").search(place)) or "单元" in place:
+                yield Finding(cue[0], start, end)
+        elif not public and (
+            (to_door and (on_street or in_estate))
+            or (in_estate and rule("[栋幢]|号楼").search(place))
+            or (on_street and rule("[省市县].{1,12}[区县镇乡]").search(place))
+            or rule(r"(?:[栋幢]|号楼).{1,3}单元|[区园苑]\ ?\d+-\d+-\d{3}").search(place)
+        ):
+            first = rule(r"@regions|[一-鿿]{2}[省市县]|[一-鿿]{2}(?<!小)区|[一-鿿]{1,4}?(?:@roads|@estates)|\d").search(
+                place
+            )
+            region = rule("@regions").search(place, 0, first.end() + 2) if first else None
+            start += (region or first).start() if first else 0  # type: ignore[union-attr]
+            yield Finding(start, start, end)
+
+
+def _english(text: str) -> Iterator[Finding]:
+    for street in rule(_STREET).finditer(text):
+        town = rule(_TOWN).match(text, street.end())
+        start, cue = street.start(), _with_cue(text, street.start())
+        if town is None or rule(r"\ @public_places").match(text, street.end()):
+            continue
+        public = rule("@public_places").search(text, max(0, start - 30), start)
+        if cue and (cue[1] or not public):
+            yield Finding(cue[0], start, town.end())
+        elif street["flat"] or town["flat"] or (town["posted"] and not public):
+            yield Finding(start, start, town.end())
+
+
+def _named_after_cue(text: str) -> Iterator[Finding]:
+    """After words such as 家住 or "I live on", a street or an estate is an address even without a number."""
+    named = rf"""
+        (?:(?!@not_in_places|@next_thought)[一-鿿]){{2,24}} (?:@estates|@roads)
+        (?![一-鿿]{{0,3}}?(?:@nearby|@public_places))
+      | (?: (?:{_FLAT}|\d{{1,5}}[a-z]?) (?!\ ?@measures) (?:,?\ {_WORD}){{1,4}} (?<!\.) | {_FLAT} | {_POSTCODE}
+          | (?:{_WORD}\ ){{1,3}} @streets (?!\ @public_places) ) {_TOWN}
+    """
+    for cue in rule("@home_cues").finditer(text):
+        at = after_links(text, cue.end())
+        if place := rule(named).match(text, at):
+            yield Finding(back_over(text, cue.start(), "owners", "address_leads"), at, place.end())

@@ -1,0 +1,202 @@
+"""The denylist's entries, and the two things done with them: cutting text and checking a form's fields."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from slots.denylist import addresses, id_numbers, illness
+from slots.denylist.matching import Finding, after_links, any_of, back_over, clause_end, rule, words
+from slots.spec import FieldSpec, FormSpec, Language
+from slots.text import CUT, fold
+
+_FINDERS: dict[str, Callable[[str], Iterator[Finding]]] = {
+    "id_number": id_numbers.find,
+    "address": addresses.find,
+    "illness": illness.find,
+}
+_PASSES = 4
+_CODE = r"[$¥£€]?[a-z]{0,4}\d(?:[a-z0-9]|[,./-](?=\d)|\ (?=\d{3})){0,40}+(?:[万千百亿多元块岁]){0,3}"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One kind of detail that is never kept. A built-in kind has its own rules besides what is listed here."""
+
+    kind: str
+    names: tuple[str, str]  # Chinese, English
+    words: tuple[str, ...] = ()  # cut wherever they stand
+    cues: tuple[str, ...] = ()  # cut, with the detail that follows them
+    shapes: tuple[str, ...] = ()  # examples of a number: any digit stands for a digit, any letter for a letter
+    exceptions: tuple[str, ...] = ()  # phrases inside which nothing is cut
+
+    def find(self, text: str) -> Iterator[Finding]:
+        """The details in folded text."""
+        findings = list(self._candidates(text))
+        harmless = _Spans(self._exceptions, text) if findings else None
+        return (each for each in findings if harmless and not harmless.excuse(each))
+
+    def is_asked_in(self, text: str) -> bool:
+        """Whether this folded label or question asks for the detail."""
+        text = self._exceptions.sub(CUT, text)
+        if self.kind == "address":
+            text = rule(r"(?:@public_places|@other_addresses)(?:'s|的)?\ ?(?:详细|具体|street\ )?(?:地址|address)").sub(
+                CUT, text
+            )
+            if rule(r"\W*(?:您的|你的|your\ )?(?:地址|address)\W*").fullmatch(text):
+                return True
+        if self.kind == "id_number":
+            text = rule(r"(?:@other_numbers|@other_ids)\ id").sub(CUT, text)
+        return bool(self._asked.search(text))
+
+    def _candidates(self, text: str) -> Iterator[Finding]:
+        if self.kind in _FINDERS:
+            yield from _FINDERS[self.kind](text)
+        if self.words or self.shapes:
+            for found in self._details.finditer(text):
+                if self.kind == "illness":
+                    yield illness.around(text, *found.span())
+                else:
+                    yield Finding(found.start(), *found.span())
+        for cue in self._cues.finditer(text) if self.cues else ():
+            at = after_links(text, cue.end())
+            code = self._details.match(text, at) or rule(_CODE).match(text, at)
+            end = code.end() if code else clause_end(text, at)
+            if end > at:
+                yield Finding(back_over(text, cue.start(), "owners"), at, end, loose=not code, cue=cue.start())
+
+    def _built_in(self, name: str) -> list[str]:
+        return words(f"{self.kind}_{name}") if self.kind in _FINDERS else []
+
+    @cached_property
+    def _details(self) -> re.Pattern[str]:
+        return re.compile("|".join([*map(_like, self.shapes), any_of(self.words)]))
+
+    @cached_property
+    def _cues(self) -> re.Pattern[str]:
+        return re.compile(any_of(self.cues))
+
+    @cached_property
+    def _exceptions(self) -> re.Pattern[str]:
+        return re.compile(any_of([*self.exceptions, *self._built_in("exceptions")]))
+
+    @cached_property
+    def _asked(self) -> re.Pattern[str]:
+        return re.compile(any_of([*(self._built_in("asked") or self.names), *self.words, *self.cues]))
+
+
+def _like(example: str) -> str:
+    """A pattern for numbers shaped like this one, however they are spaced."""
+    marks = [
+        r"\d" if char.isdigit() else "[a-z]" if char.isascii() else char for char in fold(example) if char.isalnum()
+    ]
+    return rf"(?<![a-z0-9]){'[ ·-]?'.join(marks)}(?![a-z0-9])" if marks else "(?!)"
+
+
+class _Spans:
+    """Where some phrases stand in a text."""
+
+    def __init__(self, phrases: re.Pattern[str], text: str) -> None:
+        self._spans = [found.span() for found in phrases.finditer(text)]
+        self._ends = [end for _, end in self._spans]
+
+    def within(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+        """The phrases that overlap this stretch."""
+        for index in range(bisect_right(self._ends, start), len(self._spans)):
+            if self._spans[index][0] >= end:
+                return
+            yield self._spans[index]
+
+    def excuse(self, finding: Finding) -> bool:
+        """Whether a phrase holds the whole detail, or the cue that led to it."""
+        start, detail, end = finding.start, finding.detail, finding.named or finding.end
+        return any(
+            (left <= detail and end <= right) or (finding.cue is not None and left <= finding.cue < right)
+            for left, right in self.within(start, end)
+        )
+
+
+@lru_cache(maxsize=256)
+def _options(form: FormSpec) -> re.Pattern[str]:
+    options = [option for field in form.fields for option in field.options]
+    # No denied detail fits in a phrase of more than 200 characters, and a pattern nests once a character.
+    return re.compile(any_of(word for each in options for word in (each.value, *each.synonyms) if len(word) <= 200))
+
+
+def _sparing(options: _Spans, finding: Finding) -> Finding | None:
+    """The finding less the form's own options: they are answers, whatever they look like."""
+    start, detail, end = finding.start, finding.detail, finding.end
+    named = finding.named or end
+    for left, right in options.within(start, end):
+        if left <= detail and named <= right:
+            return None
+        if left < start < right <= detail:
+            start = right
+        elif left >= named or (finding.loose and left >= detail and right - left > 1):
+            end = min(end, left)
+    return finding._replace(start=start, end=end) if end > detail else None
+
+
+def _cut(text: str, findings: Iterable[Finding]) -> str:
+    pieces: list[str] = []
+    done = 0
+    for finding in sorted(findings, key=lambda each: each.start):
+        between = text[done : finding.start]
+        if between or not pieces:
+            pieces += [between, CUT]
+        done = max(done, finding.end)
+    return "".join([*pieces, text[done:]])
+
+
+@dataclass(frozen=True)
+class Redacted:
+    text: str
+    kinds: tuple[str, ...]  # what was cut, in the denylist's order
+
+
+@dataclass(frozen=True)
+class Denylist:
+    entries: tuple[Entry, ...]
+
+    def redact(self, text: str, form: FormSpec | None = None) -> Redacted:
+        """Replaces each denied detail and its cue words by `CUT`, and changes nothing else.
+
+        The form's allowed kinds and its own options stay. Redacting the result again changes nothing.
+        """
+        allowed = {allowance.kind for allowance in form.allow} if form else set()
+        denied = [entry for entry in self.entries if entry.kind not in allowed]
+        kinds: set[str] = set()
+        # A cut can uncover a detail that was glued to it, so look again until nothing is found.
+        for _ in range(_PASSES):
+            folded = fold(text)
+            found = [(entry.kind, finding) for entry in denied for finding in entry.find(folded)]
+            if found and form:
+                options = _Spans(_options(form), folded)
+                found = [(kind, spared) for kind, finding in found if (spared := _sparing(options, finding))]
+            if not found:
+                break
+            kinds.update(kind for kind, _ in found)
+            text = _cut(text, (finding for _, finding in found))
+        else:
+            text = CUT  # no message that a person writes is layered this deep
+        return Redacted(text, tuple(entry.kind for entry in denied if entry.kind in kinds))
+
+    def asked_by(self, field: FieldSpec) -> tuple[str, ...]:
+        """The denied kinds that this field's label, aliases or question ask for."""
+        texts = [fold(text) for text in (field.label, *field.aliases, field.question)]
+        return tuple(entry.kind for entry in self.entries if any(map(entry.is_asked_in, texts)))
+
+    def name(self, kind: str, language: Language) -> str:
+        """What to call a kind. One whose entry has been deleted is called by its key."""
+        names = next((entry.names for entry in self.entries if entry.kind == kind), (kind, kind))
+        return names[language == "en"] or names[language != "en"]
+
+
+BUILT_IN = Denylist(
+    (
+        Entry("id_number", ("身份证号", "ID number")),
+        Entry("address", ("家庭住址", "home address")),
+        Entry("illness", ("病情", "illness")),
+    )
+)

@@ -1,0 +1,40 @@
+"""Finds ID numbers by shape or by cue. Never by checksum: a mistyped number is just as private."""
+
+from collections.abc import Iterator
+
+from slots.denylist.matching import Finding, after_links, back_over, follows, rule
+
+_GAP = r"[\s.·_-]{0,2}+"
+_PROVINCE = "(?:1~[1-5]|2~[1-3]|3~[1-7]|4~[1-6]|5~[0-4]|6~[1-5]|7~1|8~[1-3])"
+_BIRTHDAY = r"\d~\d~(?:0~[1-9]|1~[0-2])~(?:[0-2]~\d|3~[01])"
+_SHAPES = rf"""(?<![a-z0-9])(?:
+    {_PROVINCE} (?:~\d){{4}} ~ (?:1~9|2~0) ~ {_BIRTHDAY} (?:~\d){{3}} ~ (?:\d(?!\d)|[x×](?![a-z]))  # mainland
+  | {_PROVINCE} \d{{4}} [ -]? [3-9]\d (?:0[1-9]|1[0-2]) (?:[0-2]\d|3[01]) [ -]? \d{{3}} (?![a-z0-9])  # before 1999
+  | {_PROVINCE} \d{{4}} \*{{8}} \d{{3}} [\dx]                                           # with the birthday starred
+  | (?<!-) (?!000|666|9) \d{{3}}-\d\d-\d{{4}} (?![a-z0-9]|-\d)                             # United States
+  | [a-z]{{1,2}} \d{{6}} \ ?\([\da]\) | [157] \d{{6}} \(\d\)                                # Hong Kong, Macau
+) | (?<=[a-z]) {_PROVINCE} \d{{4}} (?:19|20) {_BIRTHDAY} \d{{3}} [\dx] (?![a-z0-9]) (?<=id.{{18}})
+""".replace("~", _GAP)
+_AFTER_CUE = r"""
+    [a-z]{0,3} [\d*]{15,24}+ (?:[\ -]?[x×](?![a-z]))?
+  | (?:[a-z]{1,3}[\ -]?)? \d[\d*]{1,14}+ (?:[\ -](?!1[3-9]\d{9})[\d*]{2,12}+(?!@measures|[:/])){0,8}+ (?!@measures)
+    (?:[a-z]{1,2}\d{1,9}+){0,3}+ (?:[\ -]?[x×](?![a-z]) | [a-d](?![a-z]) | \ ?\([\da]\)
+      | (?<=\d\d\ \d\d)\ [a-d](?![a-z]))?
+  | [零〇一幺二三四五六七八九]{6,18}+x?
+"""
+
+
+def find(text: str) -> Iterator[Finding]:
+    shaped = {found.start(): found.end() for found in rule(_SHAPES).finditer(text)}
+    for cue in rule("@id_cues").finditer(text):
+        at = after_links(text, cue.end() + text.startswith(",", cue.end()))
+        number = rule(_AFTER_CUE).match(text, at)
+        end = shaped.get(at) or (number.end() if number else at)
+        if end - at < 4 or (cue[0].startswith("id") and follows(text, cue.start(), "other_numbers", "other_ids")):
+            continue
+        if at in shaped or not rule(r"(?:19|20)\d\d-\d\d?-\d\d?|1[3-9]\d{9}").fullmatch(text, at, end):  # date, phone
+            yield Finding(back_over(text, cue.start(), "owners", "id_leads"), at, end, cue=cue.start())
+    for start, end in shaped.items():
+        if not follows(text, start, "other_numbers"):
+            named = rule(r"\ ?(?:这?是|is\ )@owners{0,3}\ ?@id_cues(?:号码?|\ number)?").match(text, end)
+            yield Finding(start, start, named.end() if named else end)

@@ -1,0 +1,1 @@
+"""The denylist as administrators keep it: stored entries and their admin pages."""
