@@ -1,0 +1,65 @@
+"""Choosing the one next question, or the read-back."""
+
+from conversations.engine.draft import Draft
+from conversations.engine.events import EventKind
+from conversations.engine.reply import question, read_back
+from slots.bounds import fault_of
+from slots.vocabulary import Status
+from understanding.changes import Change, Set, Suggest, Yes
+
+
+def accepted_offer(draft: Draft, changes: list[Change]) -> list[Change]:
+    """The offered values that a yes takes: those that the message does not itself speak of. The offer then lapses."""
+    offer = draft.ticket.offer
+    if offer:
+        draft.update(offer={})
+    yes = next((change for change in changes if isinstance(change, Yes)), None)
+    if yes is None:
+        return []
+    spoken_of = {getattr(change, "field", None) for change in changes}
+    return [Set(key, value, words=yes.words) for key, value in offer.items() if key not in spoken_of]
+
+
+def count_strikes(draft: Draft) -> None:
+    """An invalid answer to the pending field adds one, and any other answer ends the run."""
+    answered = {EventKind.SET, EventKind.UNKNOWN, EventKind.REFUSED}
+    if any(event.kind is EventKind.REJECTED and event.field == draft.ticket.asking for event in draft.events):
+        draft.update(strikes=draft.ticket.strikes + 1)
+    elif draft.ticket.strikes and any(event.kind in answered for event in draft.events):
+        draft.update(strikes=0)
+
+
+def mark_refused_contacts(draft: Draft) -> None:
+    for spec in draft.ticket.missing(draft.form) if draft.ticket.constraints else ():
+        if spec.type in draft.ticket.constraints:
+            draft.mark(spec.key, status=Status.REFUSED)
+
+
+def ask_next(draft: Draft, changes: list[Change], *, disputed: bool = False) -> str:
+    """The reply's closing words. Records what the user will have seen, which their next message answers."""
+    form, ticket = draft.form, draft.ticket
+    askable = [spec for spec in ticket.missing(form) if spec.type not in ticket.constraints]
+    # A field that the user didn't know or refused waits until the others are in.
+    spec = min(askable, key=lambda each: bool(ticket.answer(each.key).passes), default=None)
+    for change in changes:
+        if isinstance(change, Suggest) and (suggested := form.by_key.get(change.field)):
+            differs = change.value != ticket.answer(change.field).value
+            if differs and suggested.derive is None and fault_of(suggested, change.value, draft.now) is None:
+                spec = suggested
+                draft.update(offer={change.field: change.value})
+                break
+    for event in draft.events:
+        if event.kind in (EventKind.UNKNOWN, EventKind.REFUSED) and (passed := form.by_key[event.field]) != spec:
+            draft.say("later" if passed.required else "skipped", label=passed.label)
+    if spec is None:
+        values = ticket.fitting(form)
+        # After "that's wrong", a stray "OK" must not submit: the values are read back once more first.
+        draft.update(asking=None, strikes=0, read_back=None if disputed else values)
+        return read_back(form, values, "ask_change" if disputed else "confirm")
+    answer = ticket.answer(spec.key)
+    if answer.status is Status.UNASKED:
+        draft.mark(spec.key, status=Status.ASKED)
+    if answer.passes and not draft.ticket.offer:
+        draft.say("still_needed", label=spec.label)
+    draft.update(asking=spec.key, strikes=ticket.strikes if spec.key == ticket.asking else 0, read_back=None)
+    return question(form, draft.ticket, spec)

@@ -1,0 +1,49 @@
+"""The engine's inputs that do not come from reading a message."""
+
+from dataclasses import dataclass
+
+from understanding.changes import Change
+
+
+@dataclass(frozen=True)
+class HandOver(Change):
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class HandBack(Change):
+    """Staff return a handed-over ticket to the bot."""
+
+
+@dataclass(frozen=True)
+class Finish(Change):
+    """Staff close a handed-over ticket as done."""
+
+
+@dataclass(frozen=True)
+class Fail(Change):
+    """Staff close a handed-over ticket as failed."""
+
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Retry(Change):
+    """Staff run a failed action again."""
+
+
+@dataclass(frozen=True)
+class ActionSucceeded(Change):
+    pass
+
+
+@dataclass(frozen=True)
+class ActionFailed(Change):
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Withheld(Change):
+    """The denylist cut these kinds of detail, by their names in the form's language, out of the message."""
+
+    names: tuple[str, ...]

@@ -1,0 +1,37 @@
+"""What the engine records in the journal."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Actor(StrEnum):
+    USER = "user"
+    STAFF = "staff"
+    SYSTEM = "system"
+
+
+class EventKind(StrEnum):
+    OPENED = "opened"
+    MOVED = "moved"  # `old` and `new` are states, `words` the reason
+    SET = "set"
+    CLEARED = "cleared"
+    UNDONE = "undone"
+    DERIVED = "derived"
+    DROPPED = "dropped"  # its condition stopped holding, or the form changed under it
+    EXPIRED = "expired"
+    REJECTED = "rejected"  # `new` is what was proposed
+    UNKNOWN = "unknown"
+    REFUSED = "refused"
+    CONSTRAINED = "constrained"  # `new` is the way of contact that the user refused
+    PAUSED = "paused"
+    ACTED = "acted"  # the action's result: `new` is `done` or `failed`
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: EventKind
+    actor: Actor
+    field: str = ""
+    old: str | None = None
+    new: str | None = None
+    words: str = ""

@@ -1,0 +1,259 @@
+"""Proposed changes into a ticket's answers: validation, overwriting, undo, and the fields that follow others."""
+
+import datetime as dt
+from collections.abc import Iterable
+from dataclasses import replace
+from decimal import Decimal
+
+from conversations.engine.draft import Draft
+from conversations.engine.events import Actor, EventKind
+from conversations.engine.ticket import BLANK, CLOSED, Answer, Ticket, applies
+from conversations.engine.wording import complaint, is_date
+from slots.bounds import Fault, fault_of, well_formed
+from slots.spec import NUMERIC, TODAY, FieldSpec, FieldType, FormSpec, join_options, split_options
+from slots.text import fold
+from slots.vocabulary import Status
+from understanding.changes import (
+    Add,
+    Change,
+    Clear,
+    Decline,
+    Invalid,
+    Refuse,
+    RefuseContact,
+    Remove,
+    Set,
+    Undo,
+    Unknown,
+)
+
+UNDO_DEPTH = 10  # bounds a ticket's size, so that turn 500 costs what turn 5 does
+FieldChange = Set | Add | Remove | Clear | Invalid | Unknown | Refuse | Decline
+
+
+def merge(form: FormSpec, ticket: Ticket, changes: Iterable[Change], now: dt.datetime) -> Ticket:
+    """The ticket with a user's changes to its answers, and no move of state."""
+    draft = Draft(form, ticket, now, Actor.USER)
+    apply_changes(draft, list(changes))
+    return draft.ticket
+
+
+def apply_changes(draft: Draft, changes: list[Change]) -> None:
+    for change in changes:
+        if isinstance(change, Undo):
+            _undo(draft, change)
+    before = draft.ticket
+    for change in changes:
+        if isinstance(change, FieldChange):
+            _change_field(draft, change)
+    for change in changes:
+        if isinstance(change, RefuseContact):
+            refuse_contact(draft, change)
+    settle(draft)
+    step = {
+        key: before.answer(key)
+        for key, answer in draft.ticket.answers.items()
+        if (answer.value, answer.held) != (before.answer(key).value, before.answer(key).held)
+    }
+    if step and draft.actor is Actor.USER and any(isinstance(change, FieldChange) for change in changes):
+        draft.update(steps=(*draft.ticket.steps, step)[-UNDO_DEPTH:])
+
+
+def _change_field(draft: Draft, change: FieldChange) -> None:
+    spec = draft.form.by_key.get(change.field)
+    if spec is None:
+        draft.reject(change, draft.phrase("no_such_field"))
+    elif spec.derive is not None:
+        draft.reject(change, draft.phrase("is_derived", label=spec.label))
+    elif isinstance(change, Set):
+        _set(draft, spec, change.value, change)
+    elif isinstance(change, Add | Remove):
+        _adjust(draft, spec, change)
+    elif isinstance(change, Clear):
+        _clear(draft, spec, change.words)
+    elif isinstance(change, Invalid):
+        _reject(draft, spec, None, Fault.MALFORMED, change)
+    else:
+        _pass(draft, spec, change)
+
+
+def _set(draft: Draft, spec: FieldSpec, value: str, change: Change) -> None:
+    old = draft.ticket.answer(spec.key)
+    if spec.type is FieldType.DATETIME and not well_formed(spec, value):
+        value = _complete(value, old.value or old.held)
+        if not well_formed(spec, value):
+            _hold_half(draft, spec, value, change)
+            return
+    if fault := fault_of(spec, value, draft.now):
+        _reject(draft, spec, value, fault, change)
+        return
+    draft.put(spec.key, Answer(Status.FILLED, value, draft.now.isoformat()))
+    if value != old.value:
+        draft.record(EventKind.SET, spec.key, old=old.value, new=value, words=change.words)
+
+
+def _complete(half: str, known: str) -> str:
+    """A date or a time, joined with the other half of what the field already has."""
+    others = [part for part in known.split() if is_date(part) != is_date(half)]
+    return " ".join(sorted([half, *others[:1]], key=is_date, reverse=True))
+
+
+def _hold_half(draft: Draft, spec: FieldSpec, half: str, change: Change) -> None:
+    fault: Fault | None
+    if is_date(half):
+        faults = {fault_of(spec, f"{half} {time}", draft.now) for time in ("00:00", "23:59")}
+        fault = faults.pop() if len(faults) == 1 else None
+    else:
+        fault = None if well_formed(FieldSpec("", "", FieldType.TIME), half) else Fault.MALFORMED
+    if fault or draft.actor is not Actor.USER:  # nobody is there to be asked for the other half of a cell
+        _reject(draft, spec, half, fault or Fault.MALFORMED, change)
+    else:
+        draft.put(spec.key, Answer(Status.ASKED, held=half))
+
+
+def _reject(draft: Draft, spec: FieldSpec, value: str | None, fault: Fault, change: Change) -> None:
+    draft.reject(change, complaint(draft.form.language, spec, fault, draft.now))
+    draft.record(EventKind.REJECTED, spec.key, new=value, words=change.words)
+    if draft.actor is not Actor.USER:
+        return
+    if draft.ticket.answer(spec.key).value is None:
+        draft.mark(spec.key, status=Status.INVALID)
+    if fault is Fault.TOO_HIGH and value is not None:
+        draft.too_high[spec.key] = value
+
+
+def _adjust(draft: Draft, spec: FieldSpec, change: Add | Remove) -> None:
+    old, adding = draft.ticket.fitting(draft.form).get(spec.key), isinstance(change, Add)
+    if spec.type in NUMERIC:
+        if not well_formed(spec, change.value):
+            _reject(draft, spec, change.value, Fault.MALFORMED, change)
+        elif old is None:
+            draft.reject(change, draft.phrase("nothing_to_adjust", label=spec.label))
+        else:
+            total = Decimal(old) + Decimal(change.value) * (1 if adding else -1)
+            _set(draft, spec, format(total.normalize(), "f"), change)
+    elif spec.type is FieldType.MULTICHOICE:
+        held, named = set(split_options(spec, old or "")), set(split_options(spec, change.value))
+        chosen = held | named if adding else held - named
+        if chosen or adding:
+            _set(draft, spec, join_options(spec, chosen), change)
+        else:
+            _clear(draft, spec, change.words)
+    elif adding:
+        joined = old is not None and spec.type is FieldType.TEXT
+        _set(draft, spec, f"{old}{draft.phrase('pairs')}{change.value}" if joined else change.value, change)
+    elif old == change.value:
+        _clear(draft, spec, change.words)
+
+
+def _clear(draft: Draft, spec: FieldSpec, words: str) -> None:
+    old = draft.ticket.answer(spec.key)
+    if old.value is not None:
+        # An optional field that somebody emptied on purpose is not asked for again.
+        draft.put(spec.key, BLANK if spec.required else Answer(Status.ASKED, passes=1))
+        draft.record(EventKind.CLEARED, spec.key, old=old.value, words=words)
+    elif old.held:
+        draft.mark(spec.key, held="")
+
+
+def _pass(draft: Draft, spec: FieldSpec, change: Unknown | Refuse | Decline) -> None:
+    old, unknown = draft.ticket.answer(spec.key), isinstance(change, Unknown)
+    if old.value is not None:
+        return
+    passes = old.passes + 1 if draft.ticket.asking == spec.key else max(old.passes, 1)
+    draft.mark(spec.key, status=Status.UNKNOWN if unknown else Status.REFUSED, passes=passes)
+    draft.record(EventKind.UNKNOWN if unknown else EventKind.REFUSED, spec.key, words=change.words)
+
+
+def _undo(draft: Draft, change: Undo) -> None:
+    steps = list(draft.ticket.steps)
+    found = [number for number, step in enumerate(steps) if change.field is None or change.field in step]
+    if not found:
+        draft.reject(change, draft.phrase("nothing_to_undo"))
+        return
+    step = steps[found[-1]]
+    restored = {key: answer for key, answer in step.items() if change.field in (None, key)}
+    steps[found[-1]] = {key: answer for key, answer in step.items() if key not in restored}
+    draft.update(steps=tuple(filter(None, steps)))
+    for key, answer in restored.items():
+        spec, old = draft.form.by_key.get(key), draft.ticket.answer(key).value
+        if spec is not None and spec.derive is None:
+            draft.put(key, answer)
+            if old != answer.value:
+                draft.record(EventKind.UNDONE, key, old=old, new=answer.value, words=change.words)
+
+
+def refuse_contact(draft: Draft, change: RefuseContact) -> None:
+    draft.update(constraints={**draft.ticket.constraints, change.way: change.words})
+    draft.record(EventKind.CONSTRAINED, new=change.way, words=change.words)
+    draft.say(f"no_{change.way}")
+
+
+def reopen_contact_choice(draft: Draft, change: RefuseContact) -> None:
+    """Where the user had picked the way of contact that they now refuse, that choice is emptied and asked again."""
+    for spec in draft.form.fields:
+        source = draft.form.by_key.get(spec.ask_if.field) if spec.type == change.way and spec.ask_if else None
+        values = draft.ticket.fitting(draft.form)
+        if source is None or source.type is not FieldType.CHOICE or not applies(draft.form, spec, values):
+            continue
+        if fold(values[source.key]) in fold(f"{change.words} {spec.label}"):
+            _clear(draft, source, change.words)
+            settle(draft)
+
+
+def expire(draft: Draft) -> None:
+    """Ends answers that are older than their field allows, or whose day has gone by."""
+    for key, value in draft.ticket.fitting(draft.form).items():
+        spec, given = draft.form.by_key[key], draft.ticket.answer(key).at
+        if spec.derive is not None:
+            continue
+        days = spec.expires_after_days
+        aged = days is not None and draft.now - dt.datetime.fromisoformat(given) > dt.timedelta(days=days)
+        if aged or (spec.min == TODAY and fault_of(spec, value, draft.now) is Fault.TOO_LOW):
+            draft.put(key, Answer(Status.EXPIRED))
+            draft.record(EventKind.EXPIRED, key, actor=Actor.SYSTEM, old=value)
+            draft.say("expired", label=spec.label)
+
+
+def settle(draft: Draft) -> None:
+    """Makes conditional and derived fields follow the others, and an open ticket follow a changed form."""
+    for spec in draft.form.fields if draft.ticket.state not in CLOSED else ():
+        value = draft.ticket.answer(spec.key).value
+        if value is not None and not well_formed(spec, value):
+            draft.put(spec.key, Answer(Status.INVALID))
+            draft.record(EventKind.DROPPED, spec.key, actor=Actor.SYSTEM, old=value)
+    followers = [spec for spec in draft.form.fields if spec.ask_if or spec.derive]
+    for _ in followers:  # a chain of followers is no longer than their number
+        before = draft.ticket
+        for spec in followers:
+            _follow(draft, spec)
+        if draft.ticket is before:
+            break
+
+
+def _follow(draft: Draft, spec: FieldSpec) -> None:
+    old, values = draft.ticket.answer(spec.key), draft.ticket.fitting(draft.form)
+    if spec.ask_if is not None and not applies(draft.form, spec, values):
+        _set_aside(draft, spec, old, undecided=spec.ask_if.field not in values and spec.derive is None)
+    elif spec.derive is not None:
+        value = dict(spec.derive.pairs).get(values.get(spec.derive.source, ""))
+        if value != old.value:
+            draft.put(spec.key, BLANK if value is None else Answer(Status.FILLED, value, draft.now.isoformat()))
+            draft.record(EventKind.DERIVED, spec.key, actor=Actor.SYSTEM, old=old.value, new=value)
+    elif old.held and fault_of(spec, old.held, draft.now) is None:
+        draft.put(spec.key, replace(old, status=Status.FILLED, value=old.held, held=""))
+        draft.record(EventKind.SET, spec.key, new=old.held, words=old.held)
+
+
+def _set_aside(draft: Draft, spec: FieldSpec, old: Answer, *, undecided: bool) -> None:
+    """A field that does not apply has no value. While its condition is undecided, one that was given waits."""
+    waiting = (old.value or old.held) if undecided else ""
+    wanted = Answer(at=old.at, held=waiting) if waiting else BLANK
+    if old == wanted:
+        return
+    draft.put(spec.key, wanted)
+    if old.value is not None:
+        just_given = any(event.kind is EventKind.SET and event.field == spec.key for event in draft.events)
+        draft.record(EventKind.DROPPED, spec.key, actor=Actor.SYSTEM, old=old.value)
+        if just_given and (draft.actor is not Actor.USER or not undecided):
+            draft.reject(Set(spec.key, old.value), draft.phrase("not_applicable", label=spec.label))

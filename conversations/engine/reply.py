@@ -1,0 +1,132 @@
+"""Wording a reply from the ticket as it has become, so that it cannot claim what did not happen."""
+
+from collections.abc import Mapping
+
+from conversations.engine.draft import Draft
+from conversations.engine.events import EventKind
+from conversations.engine.ticket import CLOSED, Ticket
+from conversations.engine.wording import MOST_OPTIONS_LISTED, is_date, options_of, phrase, shown
+from slots.spec import LISTED, NUMERIC, FieldSpec, FieldType, FormSpec
+from slots.vocabulary import STATE_NAMES, State
+from understanding.changes import AskOptions, AskProgress, Change, Question, SmallTalk, Unclear, Undecided
+
+LONGEST_ECHO = 40
+
+
+def compose(draft: Draft, closing: str = "") -> str | None:
+    statements = draft.phrase("space").join(draft.notes)
+    gap = "\n" if "\n" in closing else draft.phrase("space")
+    return gap.join(filter(None, [statements, closing])) or None
+
+
+def _echoes(value: str) -> bool:
+    """A value is repeated back unless it is long or would put a second question in the reply."""
+    return len(value) <= LONGEST_ECHO and not set(value) & set("?？\n")
+
+
+def _pair(form: FormSpec, key: str, value: str) -> str:
+    spec = form.by_key[key]
+    return phrase(form.language, "pair", label=spec.label, value=shown(form.language, spec, value))
+
+
+def pairs(form: FormSpec, values: Mapping[str, str]) -> str:
+    parts = [_pair(form, key, value) if _echoes(value) else form.by_key[key].label for key, value in values.items()]
+    return phrase(form.language, "pairs").join(parts)
+
+
+def acknowledge(draft: Draft, before: Mapping[str, str], *, new_values: bool) -> None:
+    """Says what the message changed. New values are left out where a read-back lists them anyway."""
+    after, fresh, notes = draft.ticket.fitting(draft.form), {}, draft.notes
+    draft.notes = []
+    kinds = (EventKind.SET, EventKind.CLEARED, EventKind.UNDONE)
+    for key, kind in {event.field: event.kind for event in draft.events if event.kind in kinds}.items():
+        spec, value, undone = draft.form.by_key[key], after.get(key), kind is EventKind.UNDONE
+        if value == before.get(key):
+            continue
+        if value is None:
+            draft.say("undone_to_empty" if undone else "cleared", label=spec.label)
+        elif undone or key in before:
+            name = ("undone" if undone else "changed") + ("" if _echoes(value) else "_quietly")
+            draft.say(name, label=spec.label, value=shown(draft.form.language, spec, value))
+        else:
+            fresh[key] = value
+    if fresh and new_values:
+        draft.say("noted", pairs=pairs(draft.form, fresh))
+    draft.notes += notes
+
+
+def answer_asides(draft: Draft, changes: list[Change]) -> None:
+    """Answers what changes nothing: questions and, where the message held nothing else, small talk."""
+    form, ticket = draft.form, draft.ticket
+    for change in changes:
+        match change:
+            case Question(faq) if faq is not None and faq < len(form.faqs):
+                draft.note(form.faqs[faq].answer)
+            case AskOptions(key) if key in form.by_key and form.by_key[key].type in LISTED:
+                draft.say("options", label=form.by_key[key].label, options=options_of(form.language, form.by_key[key]))
+            case Question() | AskOptions():
+                draft.say("no_answer")
+            case Undecided(key) if key in form.by_key:
+                draft.say("undecided", label=form.by_key[key].label)
+            case AskProgress() if ticket.number and ticket.state is not State.COLLECTING:
+                draft.say("progress", number=ticket.number, state=STATE_NAMES[form.language][ticket.state])
+            case AskProgress():
+                values = ticket.fitting(form)
+                draft.say("so_far" if values else "nothing_so_far", pairs=pairs(form, values))
+    for change in reversed(changes):
+        if isinstance(change, SmallTalk | Unclear) and not draft.notes and not draft.events:
+            draft.say(change.kind if isinstance(change, SmallTalk) else "unclear")
+
+
+def question(form: FormSpec, ticket: Ticket, spec: FieldSpec) -> str:
+    language, held = form.language, ticket.answer(spec.key).held
+    if spec.key in ticket.offer:
+        value = shown(language, spec, ticket.offer[spec.key]).replace("?", "").replace("？", "")
+        return phrase(language, "ask_typo", label=spec.label, value=value)
+    if held and spec.type is FieldType.DATETIME:
+        name = "ask_time_of" if is_date(held) else "ask_date_of"
+        return phrase(language, name, label=spec.label, held=shown(language, spec, held))
+    name = "ask_number" if spec.type in NUMERIC else "ask_boolean" if spec.type is FieldType.BOOLEAN else "ask_field"
+    asked = spec.question or phrase(language, name, label=spec.label.rstrip("?？"))
+    unnamed = any(option.value.casefold() not in asked.casefold() for option in spec.options)
+    if spec.type in LISTED and unnamed and len(spec.options) <= MOST_OPTIONS_LISTED:
+        name = "with_options" if spec.type is FieldType.CHOICE else "with_several"
+        return phrase(language, name, question=asked, options=options_of(language, spec))
+    return asked
+
+
+def read_back(form: FormSpec, values: Mapping[str, str], closing: str) -> str:
+    lines = [f"· {_pair(form, key, value)}" for key, value in values.items()]
+    return "\n".join([phrase(form.language, "read_back"), *lines, phrase(form.language, closing)])
+
+
+def opening_words(form: FormSpec) -> str:
+    """A message that asks for the task."""
+    return form.triggers[0] if form.triggers else phrase(form.language, "start", title=form.title)
+
+
+def welcome(form: FormSpec) -> str:
+    sentences = [
+        phrase(form.language, "welcome", title=form.title),
+        phrase(form.language, "invite", trigger=opening_words(form)),
+    ]
+    return phrase(form.language, "space").join(sentences)
+
+
+def buttons(form: FormSpec, ticket: Ticket | None) -> list[str]:
+    """Whole messages that answer the last reply, for a channel that can show buttons."""
+    if ticket is None or ticket.state in CLOSED:
+        return [opening_words(form)]
+    spec, names, options = form.by_key.get(ticket.asking or ""), [], []
+    if ticket.state in (State.HANDOFF, State.EXECUTING):
+        pass
+    elif ticket.paused_at:
+        names = ["resume"]
+    elif ticket.offer:
+        names = ["yes", "no"]
+    elif spec is None or spec not in ticket.missing(form):
+        names = ["resume" if ticket.read_back is None else "confirm"]
+    else:
+        names = (["yes", "no"] if spec.type is FieldType.BOOLEAN else []) + ([] if spec.required else ["skip"])
+        options = [option.value for option in spec.options] if spec.type in LISTED else []
+    return options + [phrase(form.language, f"button_{name}") for name in names]

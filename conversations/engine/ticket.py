@@ -1,0 +1,153 @@
+"""A ticket as plain data, and what can be read off it."""
+
+import datetime as dt
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from slots.bounds import well_formed
+from slots.spec import FieldSpec, FormSpec
+from slots.vocabulary import State, Status
+from understanding.changes import Context
+
+OPEN = frozenset({State.COLLECTING, State.CONFIRMING})  # the bot is leading
+CLOSED = frozenset({State.DONE, State.FAILED})
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: Status = Status.UNASKED
+    value: str | None = None
+    at: str = ""  # when the value was given, in ISO form
+    held: str = ""  # half a datetime, or a value given before its field applies
+    passes: int = 0  # how often the user didn't know or refused
+    waived: bool = False  # staff handed the ticket back without it, and the bot may not ask
+
+
+BLANK = Answer()
+Step = Mapping[str, Answer]  # what the fields held before one of the user's changes
+
+
+@dataclass(frozen=True)
+class Ticket:
+    number: str = ""
+    state: State = State.COLLECTING
+    # Answers to fields that were taken off the form stay here, unseen, so that restoring the form restores them.
+    answers: Mapping[str, Answer] = field(default_factory=dict)
+    asking: str | None = None  # the last question that the user saw
+    offer: Mapping[str, str] = field(default_factory=dict)  # values that a yes would take
+    read_back: Mapping[str, str] | None = None  # the values that a yes would execute
+    strikes: int = 0  # invalid answers in a row to `asking`
+    paused_at: str = ""
+    amending: bool = False  # the user said that a done ticket is wrong, but not yet how
+    reason: str = ""  # why it was handed over, or why it failed
+    fired: tuple[str, ...] = ()  # handoff rules that hold, and so cannot become true
+    constraints: Mapping[str, str] = field(default_factory=dict)  # a refused way of contact, and the user's words
+    steps: tuple[Step, ...] = ()
+    submitted: Mapping[str, str] | None = None  # the values as last confirmed
+    runs: int = 0  # how often an outside action was started
+    result: str = ""  # of the last action: `done`, `failed`, or empty while none is known
+
+    def answer(self, key: str) -> Answer:
+        return self.answers.get(key, BLANK)
+
+    @property
+    def stored(self) -> dict[str, str]:
+        return {key: answer.value for key, answer in self.answers.items() if answer.value is not None}
+
+    def fitting(self, form: FormSpec) -> dict[str, str]:
+        """The values that the form, as it is now, can hold, in its order."""
+        pairs = ((spec, self.answer(spec.key).value) for spec in form.fields)
+        return {spec.key: value for spec, value in pairs if value is not None and well_formed(spec, value)}
+
+    def values(self, form: FormSpec) -> dict[str, str]:
+        """An open ticket follows the form as it is now; a closed one keeps what it had."""
+        return self.stored if self.state in CLOSED else self.fitting(form)
+
+    def missing(self, form: FormSpec) -> list[FieldSpec]:
+        if self.state in (State.DONE, State.EXECUTING):
+            return []
+        values = self.fitting(form)
+        return [
+            spec
+            for spec in form.fields
+            if spec.key not in values
+            and spec.derive is None
+            and applies(form, spec, values)
+            and not self.answer(spec.key).waived
+            and (spec.required or not (self.answer(spec.key).passes or spec.type in self.constraints))
+        ]
+
+    def statuses(self, form: FormSpec) -> dict[str, Status]:
+        values, statuses = self.values(form), {spec.key: self.answer(spec.key).status for spec in form.fields}
+        outdated = {key for key, status in statuses.items() if status is Status.FILLED and key not in values}
+        return statuses | dict.fromkeys(outdated, Status.INVALID)
+
+    def to_json(self) -> dict[str, Any]:
+        """Only what differs from a new ticket, so that a field added later needs no migration."""
+        data = _differing(self, _NEW)
+        data["answers"] = _answers_json(self.answers)
+        data["steps"] = [_answers_json(step) for step in self.steps]
+        return data
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "Ticket":
+        typed = {
+            "state": State(data.get("state", State.COLLECTING)),
+            "answers": _answers(data.get("answers", {})),
+            "steps": tuple(map(_answers, data.get("steps", ()))),
+            "fired": tuple(data.get("fired", ())),
+        }
+        return cls(**{**data, **typed})
+
+
+_NEW = Ticket()
+
+
+def _differing(instance: object, default: object) -> dict[str, Any]:
+    return {name: value for name, value in vars(instance).items() if value != getattr(default, name)}
+
+
+def _answers_json(answers: Mapping[str, Answer]) -> dict[str, Any]:
+    return {key: _differing(answer, BLANK) for key, answer in answers.items()}
+
+
+def _answers(data: Mapping[str, Any]) -> dict[str, Answer]:
+    return {key: Answer(**{**item, "status": Status(item.get("status", BLANK.status))}) for key, item in data.items()}
+
+
+def applies(form: FormSpec, spec: FieldSpec, values: Mapping[str, str]) -> bool:
+    return spec.ask_if is None or form.holds(spec.ask_if, values)
+
+
+def snapshot(form: FormSpec, ticket: Ticket) -> dict[str, Any]:
+    """The ticket as the API shows it, but for `synced`."""
+    missing = [spec.key for spec in ticket.missing(form)]
+    asked = ticket.state is State.COLLECTING and not ticket.paused_at and ticket.asking in missing
+    return {
+        "id": ticket.number,
+        "state": ticket.state.value,
+        "asking": ticket.asking if asked else None,
+        "missing": missing,
+        "values": ticket.values(form),
+        "statuses": {key: status.value for key, status in ticket.statuses(form).items()},
+        "handoff_reason": ticket.reason if ticket.state is State.HANDOFF else None,
+        "failure_reason": ticket.reason if ticket.state is State.FAILED else None,
+    }
+
+
+def context_of(form: FormSpec, ticket: Ticket | None, now: dt.datetime) -> Context:
+    """What a reader is told about the ticket."""
+    if ticket is None:
+        return Context(now)
+    leading = ticket.state in OPEN
+    asked = (ticket.asking,) if leading and ticket.asking and ticket.asking in form.by_key else ()
+    return Context(
+        now,
+        values=ticket.fitting(form),
+        asked=asked,
+        held={key: answer.held for key, answer in ticket.answers.items() if answer.held and key in form.by_key},
+        confirming=leading and (bool(ticket.offer) or (ticket.state is State.CONFIRMING and not asked)),
+        finished=not leading,
+        last_set=tuple(key for step in ticket.steps[-1:] for key in step if key in form.by_key),
+    )
