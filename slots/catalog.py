@@ -62,3 +62,11 @@ def save_form(spec: FormSpec, author: str = "") -> Form:
             FormVersion.objects.create(form=form, number=form.version, definition=to_document(spec), author=author)
             after_commit(lambda: form_saved.send(Form, form=live(form)))
     return form
+
+
+def required(form_id: int) -> LiveForm:
+    """The form of a stored ticket or conversation, which cannot outlive it."""
+    form = by_id(form_id)
+    if form is None:
+        raise Form.DoesNotExist(form_id)
+    return form
