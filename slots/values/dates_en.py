@@ -1,0 +1,167 @@
+"""Dates in English."""
+
+import datetime as dt
+import re
+from re import Match
+
+from dateutil.easter import easter
+
+from slots.values import english
+from slots.values.almanac import Almanac, DateReader, last_day, nth_weekday
+from slots.values.found import END, START, Rules, any_of
+from slots.values.numerals import ORDINAL_EN, SMALL_EN, read_numeral, small
+
+rules = Rules[DateReader]("latin")
+
+WEEKDAY = rf"{any_of(english.WEEKDAYS)}{END}"
+# The clause ends, or goes on with a word that is no noun.
+NO_NOUN = rf"(?= ?(?:$|[^a-z\d $%'-])(?!(?<=[.,:/])\d)| - | {any_of(english.FUNCTION_WORDS)}\b)"
+SPAN = r"(?P<span>day|week|fortnight|month|year)s?"
+COUNT = rf"(?P<count>\d{{1,4}}|(?:{SMALL_EN}|a)(?: hundred(?: (?:and )?{SMALL_EN})?)?|(?:a )?couple(?: of)?|the)"
+
+_WEEKDAY = rf"(?P<weekday>{WEEKDAY})"
+_MONTH = rf"(?P<month>{any_of(english.MONTHS)})(?![a-z])"
+_SHIFT = rf"(?:the |this )?(?P<shift>{any_of(english.SHIFTS)})"
+_NTH = rf"(?:\d\d? ?(?:st|nd|rd|th)|{ORDINAL_EN})"
+_NO_CLOCK = r"(?!:\d| ?(?:[ap]\.?m\b|o'?clock|people|persons|guests|adults|days|nights|hours|tickets))"
+_DAY = rf"(?P<day>(?>{_NTH}|\d\d?|{SMALL_EN})){END}{_NO_CLOCK}"
+_SPOKEN_YEAR = (
+    rf"two thousand(?: (?:and )?{SMALL_EN})?|(?:nineteen|twenty) (?:oh |(?=t[ehw]|\w+t(?:y|een)|ele)){SMALL_EN}"
+)
+_YEAR = (
+    rf"(?:(?:[ ,./-]{{1,3}}(?:of |in )?(?P<year>(?:19|20)\d\d|{_SPOKEN_YEAR})|(?:[/-]|,? ')(?P<short>\d\d)(?=$|[ ,.]))"
+    rf"{END}{_NO_CLOCK}|,? (?:of )?(?P<years>this|next|last) year)?"
+)
+_SOME_MONTH = rf"(?:{_SHIFT} month|{_MONTH}{_YEAR})"
+_SOME_WEEK = rf"(?:{_SHIFT} week|(?:the )?week (?P<far>after next|before last))"
+_CENTURY = re.compile(r"(nineteen|twenty) ")
+
+
+def offset(match: Match[str], almanac: Almanac, sign: int, origin: dt.date | None = None) -> dt.date:
+    """The date that a match of `COUNT` and `SPAN` leads to."""
+    numeral = read_numeral(words := match["count"] or "a", 0)
+    count = int(numeral.value) if numeral else 2 if "couple" in words else 1
+    count, span = (2 * count, "week") if match["span"] == "fortnight" else (count, match["span"])
+    return almanac.shifted(sign * count, f"{span}s", origin)
+
+
+def _year(match: Match[str], almanac: Almanac) -> int | None:
+    if match["years"]:
+        return almanac.today.year + english.SHIFTS[match["years"]]
+    words = match["year"] or match["short"]
+    if not words or words.isdigit():
+        return almanac.full_year(words) if words else None
+    if century := _CENTURY.match(words):
+        return small(century[1]) * 100 + small(words[century.end() :])
+    return 2000 + small(words.removeprefix("two"))
+
+
+def _month(match: Match[str], almanac: Almanac) -> dt.date:
+    """A day in the month that `_SOME_MONTH` matched."""
+    if match["shift"]:
+        return almanac.month(english.SHIFTS[match["shift"]])
+    month = english.MONTHS[match["month"]]
+    return almanac.yearly(lambda year: last_day(dt.date(year, month, 1)), _year(match, almanac))
+
+
+@rules.on(rf"{START}{any_of(english.RELATIVE_DAYS)}{END}")
+def _relative_day(match: Match[str], almanac: Almanac) -> dt.date:
+    return almanac.shifted(english.RELATIVE_DAYS[match[0]], "days")
+
+
+@rules.on(
+    rf"{START}(?:{_SHIFT} )?{_WEEKDAY}",
+)
+def _weekday(match: Match[str], almanac: Almanac) -> dt.date | None:
+    day, shift = english.WEEKDAYS[match["weekday"]], match["shift"]
+    if shift in (None, "the"):
+        lead = match.string[max(0, match.start() - 6) : match.start()]
+        whole = len(match.string) <= len(match[0]) + 12 and not lead
+        doubtful = match["weekday"] in english.ALSO_WORDS and not (whole or lead.endswith(("on ", "by ", "til ")))
+        return None if doubtful else almanac.weekday(day)
+    if shift in ("coming", "upcoming"):
+        return almanac.weekday(day) if day != almanac.today.weekday() else almanac.weekday(day, 1)
+    if shift == "past":
+        return almanac.weekday(day) - dt.timedelta(7)
+    if shift == "this" and not almanac.past:
+        return almanac.weekday(day)
+    return almanac.weekday(day, english.SHIFTS[shift])
+
+
+@rules.on(rf"{START}{_WEEKDAY},? (?:of |in )?{_SOME_WEEK}{END}", rf"{START}{_SOME_WEEK}(?:'s|,)? (?:on )?{_WEEKDAY}")
+def _weekday_of_week(match: Match[str], almanac: Almanac) -> dt.date:
+    weeks = english.SHIFTS[match["shift"]] if match["shift"] else 2 if "next" in match["far"] else -2
+    return almanac.weekday(english.WEEKDAYS[match["weekday"]], weeks)
+
+
+@rules.on(rf"{START}(?:the )?{_WEEKDAY} after next{END}")
+def _weekday_after_next(match: Match[str], almanac: Almanac) -> dt.date:
+    return almanac.weekday(english.WEEKDAYS[match["weekday"]], 2)
+
+
+@rules.on(
+    rf"{START}{_MONTH}[ ,./-]{{0,3}}(?:the )?{_DAY}{_YEAR}",
+    rf"{START}(?<![:$])(?:the )?(?P<day>{_NTH}|\d\d?|{SMALL_EN})(?: day)?(?: of |[ ,./-]{{0,2}}){_MONTH}"
+    rf"(?! (?:i|we|be|have|not)\b(?<=may ..)| \d\d?(?:st|nd|rd|th)){_YEAR}",
+)
+def _month_and_day(match: Match[str], almanac: Almanac) -> dt.date | None:
+    if match["month"] == "may" and match["day"] in english.ONES and match.start("day") < match.start("month"):
+        return None  # "one may think"
+    return almanac.date(_year(match, almanac), english.MONTHS[match["month"]], small(match["day"]))
+
+
+@rules.on(rf"{START}(?P<year>(?:19|20)\d\d)[ ,./-]{{1,2}}{_MONTH}[ ./-]{{0,2}}{_DAY}")
+def _year_first(match: Match[str], almanac: Almanac) -> dt.date:
+    return dt.date(int(match["year"]), english.MONTHS[match["month"]], small(match["day"]))
+
+
+@rules.on(
+    rf"{START}(?:the )?(?P<day>{_NTH}|\d\d?(?= of))(?: day)?,? (?:of |in )?{_SHIFT} month{END}",
+    rf"{START}{_SHIFT} month,? (?:on )?(?:the )?(?P<day>{_NTH}|\d\d?{NO_NOUN}){END}",
+)
+def _day_of_some_month(match: Match[str], almanac: Almanac) -> dt.date:
+    return almanac.month(english.SHIFTS[match["shift"]]).replace(day=small(match["day"]))
+
+
+@rules.on(rf"{START}(?:the )?(?:end|last day) of {_SOME_MONTH}{END}")
+def _end_of_month(match: Match[str], almanac: Almanac) -> dt.date:
+    return last_day(_month(match, almanac))
+
+
+@rules.on(rf"{START}(?:the )?(?P<which>{_NTH}|last) {_WEEKDAY} (?:of|in) {_SOME_MONTH}{END}")
+def _weekday_of_month(match: Match[str], almanac: Almanac) -> dt.date:
+    which = -1 if match["which"] == "last" else small(match["which"])
+    return nth_weekday(_month(match, almanac), english.WEEKDAYS[match["weekday"]], which)
+
+
+@rules.on(
+    rf"{START}(?:the )?(?P<day>\d\d?(?:st|nd|rd|th)){END}(?![ -]{any_of(english.NOT_AFTER_DAY)}s?\b)",
+    rf"{START}(?:on|by|until|till|from|to|for) (?P<it>the (?P<day>{ORDINAL_EN}|\d\d?)){NO_NOUN}(?! of)",
+    rf"{START}the (?!first|second|third)(?P<day>{ORDINAL_EN}){NO_NOUN}(?! of)",
+    rf"{START}on (?P<it>(?P<day>\d\d?))(?=[.!?]?$|,? at )",
+)
+def _day_of_month(match: Match[str], almanac: Almanac) -> dt.date | None:
+    day = small(match["day"])
+    return almanac.day_of_month(day) if 1 <= day <= 31 else None
+
+
+@rules.on(rf"{START}{_WEEKDAY},? (?:the )?(?P<day>{_NTH}|(?:1[3-9]|[23]\d){NO_NOUN}){END}(?!,? (?:of |{_MONTH}))")
+def _weekday_and_day(match: Match[str], almanac: Almanac) -> dt.date:
+    return almanac.day_of_month(small(match["day"]), english.WEEKDAYS[match["weekday"]])
+
+
+@rules.on(
+    rf"{START}(?:in|after) {COUNT}(?<!the) {SPAN}(?:'? time| from now)?{END}(?! (?:from|after|before))",
+    rf"{START}{COUNT}(?<!the) {SPAN} (?:from now|later|hence|ago|earlier){END}",
+)
+def _days_away(match: Match[str], almanac: Almanac) -> dt.date:
+    return offset(match, almanac, -1 if match[0].endswith(("ago", "earlier")) else 1)
+
+
+@rules.on(
+    rf"{START}(?<!happy )(?<!merry )(?P<name>{any_of([*english.HOLIDAYS, 'easter', 'easter sunday'])}){_YEAR}{NO_NOUN}"
+)
+def _holiday(match: Match[str], almanac: Almanac) -> dt.date:
+    if match["name"].startswith("easter"):
+        return almanac.yearly(easter, _year(match, almanac))
+    return almanac.holiday(english.HOLIDAYS[match["name"]], _year(match, almanac))

@@ -1,0 +1,52 @@
+"""All the values in a message. Each kind is looked for in what the kinds before it have left."""
+
+import datetime as dt
+import re
+from dataclasses import replace
+
+from slots.text import fold
+from slots.values.almanac import Almanac
+from slots.values.amounts import find_amounts
+from slots.values.contacts import find_emails, find_phones
+from slots.values.dates import find_dates
+from slots.values.found import Found, mask
+from slots.values.times import Time, find_times
+
+_DATE_THEN_TIME = re.compile(r"[ ,]{0,3}(?:t|的|那天|当天|@ ?|(?:(?:at|around|about|by|from|大概|大约|约|从) ?){1,2})?")
+_TIME_THEN_DATE = re.compile(r"[ ,]{1,3}(?:on |of )?")
+
+
+def find_values(text: str, now: dt.datetime, *, past: bool = True) -> list[Found]:
+    """The values in the text, in order and without overlap. `now` is local time.
+
+    A month and day is the next such date, unless it was within the last 30 days and `past` allows that.
+    """
+    whole = fold(text)
+    emails = list(find_emails(whole))
+    rest = mask(whole, emails)
+    phones = list(find_phones(rest))
+    rest = mask(rest, phones)
+    dates = find_dates(rest, Almanac(now.date(), past))
+    rest = mask(rest, dates)
+    times = find_times(rest, whole)
+    rest = mask(rest, (time.found for time in times))
+    found = [*emails, *phones, *_moments(whole, dates, times), *find_amounts(rest)]
+    return sorted(found, key=lambda each: each.start)
+
+
+def _moments(text: str, dates: list[Found], times: list[Time]) -> list[Found]:
+    """The dates and the times, with each date and time that stand together as one."""
+    next_day = {time.found for time in times if time.next_day}
+    moments: list[Found] = []
+    for each in sorted([*dates, *(time.found for time in times)], key=lambda each: each.start):
+        last = moments[-1] if moments else None
+        if last and last.valid and each.valid and {last.kind, each.kind} == {"date", "time"}:
+            date, time, link = (last, each, _DATE_THEN_TIME) if last.kind == "date" else (each, last, _TIME_THEN_DATE)
+            if link.fullmatch(text, last.end, each.start):
+                day = dt.date.fromisoformat(date.value) + dt.timedelta(time in next_day)
+                moments[-1] = replace(
+                    time, start=last.start, end=each.end, kind="datetime", value=f"{day} {time.value}"
+                )
+                continue
+        moments.append(each)
+    return moments
