@@ -28,6 +28,7 @@ ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *_listed("SLOTSHEET_ALLOWED_
 INSTALLED_APPS = [
     "botadmin",
     "slots",
+    "slots.privacy",
     "sheets",
     "memory",
     "conversations",

@@ -5,14 +5,20 @@ from collections.abc import Iterator
 from slots.denylist.matching import Finding, after_links, back_over, follows, rule
 
 _NUMBER = r"(?:[a-z]?\d{1,5}+[a-z]?|[一二三四五六七八九十百零]{1,5}+|(?<![a-z])[a-h])"
+_NAME = "(?:(?!@not_in_places|@nearby)[一-鿿])"
+_ESTATE = "(?:@estates|@estate_endings)"
+_ROAD = "(?:@roads|@road_endings)"
 _ROOM = r"(?:[a-z]?\d{1,4}+(?:[-#]\d{1,4}+){1,3}+|[a-z]?\d{3,4}+|\d{1,2}[a-h](?![a-z]))(?!\d|@measures)[室房]?"
 # The numbered end of a Chinese address: 86号7栋2单元1103, or 花园3-2-501.
 _NUMBERED = rf"""
     (?<![\d月]) (?:\d{{1,4}}-)? {_NUMBER} \ ? @address_units
-    (?: [\ ,-]? (?:[东西南北甲乙丙附]|@estates|[一-鿿]{{2,6}}?@estates)? {_NUMBER} \ ? @address_units ){{0,7}}+
+    (?: [\ ,-]? (?:[东西南北甲乙丙附]|{_NAME}{{0,6}}?{_ESTATE})? {_NUMBER} \ ? @address_units ){{0,7}}+
     (?: [\ -]? {_ROOM} )?
-  | (?<=[区园苑村寓城府湾庭里舍路街]) \ ? {_ROOM}
+  | (?<=[区园苑村寓城府湾庭里舍路街]) \ ? (?!\d{{1,5}}\ ?[号弄栋幢]) {_ROOM}
 """
+_ON_STREET = rf"{_ROAD}\ ?[甲乙丙]?(?:\d{{1,4}}-)?{_NUMBER}\ ?[号弄]"
+_IN_ESTATE = rf"{_ESTATE}[东西南北]?区?\ ?(?:{_NUMBER}\ ?[号栋幢座单期区室组]|\d{{1,4}}[-\#]|\d{{3}})"
+_TO_A_DOOR = r"单元 | [栋幢楼座号层].{0,2}\d{3} | \d[室户] | \d-\d{1,4}-\d | [组队社]\d{1,4}号 | 村.{1,3}组"
 _FLAT = r"(?:@flats\.?\ ?\#?|\#\ ?)(?:\d{1,5}[a-z]?|[a-z]\d{0,4})(?![a-z0-9])"
 _POSTCODE = r"(?:\d{5}(?:-\d{4})?|[a-z]{1,2}\d[a-z\d]?\ ?\d[a-z]{2}|[a-z]\d[a-z]\ ?\d[a-z]\d)(?![a-z0-9])"
 _WORD = r"(?!@not_in_names)(?:[a-z][a-z'.-]{0,20}+|\d{1,3}(?:st|nd|rd|th))"
@@ -52,28 +58,47 @@ def _chinese(text: str) -> Iterator[Finding]:
         names = rule(r"(?:(?!家[我他她]|@not_in_places)[一-鿿]|[\ ,](?=[省市区县镇乡村路街道园苑]))*+").match(before)
         start = numbered.start() - (names.end() if names else 0)
         floor = end = numbered.end()
-        place, cue = text[start:end], _with_cue(text, start)
-        if rule(r"\ ?(?:的|那家|这家)?[一-鿿]{0,4}?@public_places|[线口]").match(text, end) and not (cue and cue[1]):
+        place = text[start:end]
+        if len(place) < 5:
             continue
-        on_street = rule(rf"@roads\ ?[甲乙丙]?(?:\d{{1,4}}-)?{_NUMBER}\ ?[号弄]").search(place)
-        in_estate = rule(rf"@estates[东西南北]?区?\ ?(?:{_NUMBER}(?!\d)[^\d楼层]|\d+[-#]|\d{{3}})").search(place)
-        to_door = rule(r"单元|[栋幢楼座号层].{0,2}\d{3}|\d[室户]|\d-\d+-\d|[组队社]\d+号|村.{1,3}组").search(place)
-        public = rule("@public_places").search(place[-14:]) or follows(text, start, "public_places")
-        if cue and (on_street or in_estate or to_door or (cue[1] and rule("[栋幢]|号楼").search(place))):
-            if not public or (cue[1] and not rule("@lodgings").search(place)) or "单元" in place:
+        cue = _with_cue(text, start)
+        if cue and cue[1]:
+            exact = rule(rf"{_TO_A_DOOR} | {_IN_ESTATE} | [一-鿿]{{2}}\ ?{_NUMBER}\ ?[号弄栋幢](?!线)")
+            if exact.search(text, start, end + 1) and not _is_lodging(text, start, end):
                 yield Finding(cue[0], start, end)
-        elif not public and (
-            (to_door and (on_street or in_estate))
-            or (in_estate and rule("[栋幢]|号楼").search(place))
-            or (on_street and rule("[省市县].{1,12}[区县镇乡]").search(place))
-            or rule(r"(?:[栋幢]|号楼).{1,3}单元|[区园苑]\ ?\d+-\d+-\d{3}").search(place)
-        ):
-            first = rule(r"@regions|[一-鿿]{2}[省市县]|[一-鿿]{2}(?<!小)区|[一-鿿]{1,4}?(?:@roads|@estates)|\d").search(
-                place
-            )
-            region = rule("@regions").search(place, 0, first.end() + 2) if first else None
-            start += (region or first).start() if first else 0  # type: ignore[union-attr]
-            yield Finding(start, start, end)
+        elif _is_dwelling(place, cued=bool(cue)) and not _is_public(text, start, end):
+            start += 0 if cue else _first_name(place)
+            yield Finding(cue[0] if cue else start, start, end)
+
+
+def _is_dwelling(place: str, cued: bool) -> bool:
+    on_street, in_estate = rule(_ON_STREET).search(place), rule(_IN_ESTATE).search(place)
+    return bool(
+        ((on_street or in_estate) and (cued or rule(_TO_A_DOOR).search(place)))
+        or (on_street and rule("[省市县].{1,12}[区县镇乡]").search(place))
+        or rule(r"@estates.{1,8}(?:[栋幢]|号楼) | (?:[栋幢]|号楼).{1,3}单元 | 单元\ ?\d{3}").search(place)
+    )
+
+
+def _is_lodging(text: str, start: int, end: int) -> bool:
+    return bool(rule("@lodgings").search(text, start, end) or rule("的[一-鿿]{0,4}?@lodgings").match(text, end))
+
+
+def _is_public(text: str, start: int, end: int) -> bool:
+    """Whether a shop, an office or the like is named just before, in or after the place. Only homes have a 单元."""
+    return "单元" not in text[start:end] and bool(
+        follows(text, start, "public_places")
+        or follows(text, back_over(text, start, "address_cues", "links"), "public_places")
+        or rule("@public_places").search(text, max(start, end - 14), end)
+        or rule(rf"\ ?(?:的|那家|这家)?{_NAME}{{0,4}}?@public_places|[线口]").match(text, end)
+    )
+
+
+def _first_name(place: str) -> int:
+    """Where the address begins in a run of characters that may open with something else."""
+    first = rule(rf"""@regions | [一-鿿]{{2}} (?:[省市县区]|{_ESTATE}) | [一-鿿]{{1,3}}? @roads
+        | {_NUMBER} @address_units""").search(place)
+    return (rule("@regions").search(place, 0, first.end() + 2) or first).start() if first else 0
 
 
 def _english(text: str) -> Iterator[Finding]:
@@ -92,12 +117,11 @@ def _english(text: str) -> Iterator[Finding]:
 def _named_after_cue(text: str) -> Iterator[Finding]:
     """After words such as 家住 or "I live on", a street or an estate is an address even without a number."""
     named = rf"""
-        (?:(?!@not_in_places|@next_thought)[一-鿿]){{2,24}} (?:@estates|@roads)
-        (?![一-鿿]{{0,3}}?(?:@nearby|@public_places))
-      | (?: (?:{_FLAT}|\d{{1,5}}[a-z]?) (?!\ ?@measures) (?:,?\ {_WORD}){{1,4}} (?<!\.) | {_FLAT} | {_POSTCODE}
-          | (?:{_WORD}\ ){{1,3}} @streets (?!\ @public_places) ) {_TOWN}
+        (?:(?!@next_thought){_NAME}){{2,24}} (?:@estates|@roads) (?![一-鿿]{{0,3}}?(?:@nearby|@public_places))
+      | (?: (?:{_WORD}\ ){{1,3}} @streets (?!\ @public_places) | {_FLAT} | {_POSTCODE}
+          | \d{{1,5}}+[a-z]? (?!\ ?@measures) ,? (?:\ {_WORD}){{1,4}} (?<!\.) ) {_TOWN}
     """
     for cue in rule("@home_cues").finditer(text):
         at = after_links(text, cue.end())
-        if place := rule(named).match(text, at):
+        if not rule(_STREET).match(text, at) and (place := rule(named).match(text, at)):
             yield Finding(back_over(text, cue.start(), "owners", "address_leads"), at, place.end())

@@ -30,6 +30,7 @@ class Entry:
     cues: tuple[str, ...] = ()  # cut, with the detail that follows them
     shapes: tuple[str, ...] = ()  # examples of a number: any digit stands for a digit, any letter for a letter
     exceptions: tuple[str, ...] = ()  # phrases inside which nothing is cut
+    active: bool = True  # a kind that is switched off stays known, since forms may still name it
 
     def find(self, text: str) -> Iterator[Finding]:
         """The details in folded text."""
@@ -71,7 +72,7 @@ class Entry:
 
     @cached_property
     def _details(self) -> re.Pattern[str]:
-        return re.compile("|".join([*map(_like, self.shapes), any_of(self.words)]))
+        return re.compile("|".join([*map(_like, sorted(self.shapes, key=len, reverse=True)), any_of(self.words)]))
 
     @cached_property
     def _cues(self) -> re.Pattern[str]:
@@ -165,7 +166,7 @@ class Denylist:
         The form's allowed kinds and its own options stay. Redacting the result again changes nothing.
         """
         allowed = {allowance.kind for allowance in form.allow} if form else set()
-        denied = [entry for entry in self.entries if entry.kind not in allowed]
+        denied = [entry for entry in self.entries if entry.active and entry.kind not in allowed]
         kinds: set[str] = set()
         # A cut can uncover a detail that was glued to it, so look again until nothing is found.
         for _ in range(_PASSES):
@@ -185,7 +186,7 @@ class Denylist:
     def asked_by(self, field: FieldSpec) -> tuple[str, ...]:
         """The denied kinds that this field's label, aliases or question ask for."""
         texts = [fold(text) for text in (field.label, *field.aliases, field.question)]
-        return tuple(entry.kind for entry in self.entries if any(map(entry.is_asked_in, texts)))
+        return tuple(entry.kind for entry in self.entries if entry.active and any(map(entry.is_asked_in, texts)))
 
     def name(self, kind: str, language: Language) -> str:
         """What to call a kind. One whose entry has been deleted is called by its key."""

@@ -11,7 +11,7 @@ _AFTER_HAVING = r"(?:(?!@next_thought|[的了个吗没])[一-鿿a-z0-9]){1,8}?(?
 
 def around(text: str, start: int, end: int) -> Finding:
     """The illness named from `start` to `end`, with the words that say who has it, since when and how badly."""
-    tail = rule(r"(?:\ ?@illness_tails){1,4}+").match(text, end)
+    tail = rule(r"(?:\ ?@illness_tails | (?:\ and\ |,\ |[和、]) @ailments){1,4}+").match(text, end)
     lead = back_over(text, start, "owners", "having", "illness_leads", "body_parts", "diagnosis_cues")
     return Finding(lead, start, tail.end() if tail else end, named=end)
 
@@ -20,11 +20,13 @@ def find(text: str) -> Iterator[Finding]:
     for start, end in _names(text):
         if not rule(r"\ ?的?@illness_topics").match(text, end):
             yield around(text, start, end)
-    for cue in rule("@diagnosis_cues").finditer(text):
+    end = 0
+    while cue := rule("@diagnosis_cues").search(text, end):
         at = after_links(text, cue.end())
         end = clause_end(text, at)
-        if name := rule(f"{_NAMED}|{_AFTER_HAVING}").search(text, at, end):
-            yield around(text, cue.start(), name.end())._replace(detail=at)
+        if name := rule(f"{_NAMED}|{_AFTER_HAVING}(?<!重症)").search(text, at, min(end, at + 24)):
+            end = name.end()
+            yield around(text, cue.start(), end)._replace(detail=name.start())
         elif end > at and not _of_a_thing(text, cue.start()) and not rule("@things").search(text, at, end):
             yield Finding(around(text, cue.start(), end).start, at, end, loose=True, cue=cue.start())
 

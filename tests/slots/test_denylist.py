@@ -1,0 +1,131 @@
+import datetime as dt
+import re
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from slots.denylist import BUILT_IN, Denylist, Entry
+from slots.spec import Allowance, FieldSpec, FieldType, FormSpec, Option
+from slots.text import CUT
+from tests.support import ROOT, example
+
+SALARY = Entry("salary", ("工资", ""), ("年终奖",), ("工资", "salary"), ("AB123456",), ("工资卡",))
+OWN = Denylist((*BUILT_IN.entries, SALARY))
+
+
+def form_with(*options):
+    return FormSpec("f", "F", (FieldSpec("k", "K", FieldType.CHOICE, options=tuple(map(Option, options))),))
+
+
+@pytest.mark.parametrize(
+    ("kind", "marked"),
+    [
+        ("id_number", "我是学生[身份证号330106200304175923]想办金卡"),
+        ("id_number", "是这个[４２０１１１１９９１０８２６８１５Ｘ]，额度２万"),
+        ("id_number", "[身份证是 420111 19910826 7430] 13800138000"),
+        ("id_number", "[320311770706001]"),
+        ("id_number", "[我的身份证尾号5923]要金卡"),
+        ("id_number", "[身分證字號A123456789]，謝謝"),
+        ("id_number", "[My SSN is 219 09 9999] and we are 4"),
+        ("id_number", "Ann, [Z683365(5)]"),
+        ("address", "办卡[我家住杭州市西湖区梧桐栖路86号7栋2单元1103]我是自由职业"),
+        ("address", "屏幕不亮[南京市鼓楼区中山北路200号5栋301]明天来"),
+        ("address", "[我住幸福小区]想办普卡"),
+        ("address", "[I live at 42 Maple Street, Springfield, IL 62704] and need a projector"),
+        ("address", "[My mom lives at 15 Birch Lane], book for 3"),
+        ("illness", "10个人[我妈有高血压]不吃辣"),
+        ("illness", "[我得了川崎病]想改期"),
+        ("illness", "[本人患有重症肌无力]，需要一楼"),
+        ("illness", "[I was diagnosed with vertigo] so Room A please"),
+        ("illness", "[my son has tonsillitis] and we need 4 seats"),
+        ("salary", "[我的工资是8000元]想办金卡"),
+        ("salary", "[My salary is $52,000] a year"),
+        ("salary", "[工资很低]，要普卡"),
+        ("salary", "等[年终奖]，编号[xy 654321]"),
+    ],
+)
+def test_a_detail_goes_with_its_cue_and_the_rest_stays_as_typed(kind, marked):
+    redacted = OWN.redact(re.sub(r"[\[\]]", "", marked))
+    assert (redacted.text, redacted.kinds) == (re.sub(r"\[.*?\]", CUT, marked), (kind,))
+
+
+def test_the_labelled_look_alikes_stay():
+    lines = (ROOT / "benchmarks/redaction_messages/1-working.txt").read_text("utf-8").splitlines()
+    harmless = [line for line in lines if "⟦" not in line]
+    assert len(harmless) > 50
+    assert [line for line in harmless if BUILT_IN.redact(line).kinds] == []
+
+
+def test_an_exception_and_a_longer_number_stay():
+    assert OWN.redact("工资卡丢了 AB1234567").kinds == ()
+
+
+def test_an_allowed_kind_stays_and_the_others_still_go():
+    form = replace(example("credit-card"), allow=(Allowance("id_number", "The law requires it."),))
+    assert BUILT_IN.redact("330106200304175923，我有哮喘", form).text == f"330106200304175923，{CUT}"
+
+
+def test_the_forms_own_options_stay():
+    form = form_with("糖尿病餐", "其他", "金卡", "1", "杭州市")
+    assert BUILT_IN.redact("要糖尿病餐", form).kinds == ()
+    assert BUILT_IN.redact("其他有哮喘", form).text == f"其他{CUT}"
+    assert BUILT_IN.redact("确诊美尼尔金卡", form).text == f"{CUT}金卡"
+    assert BUILT_IN.redact("我有糖尿病，家住杭州市梧桐路1号", form).text == f"{CUT}，{CUT}"
+
+
+def test_an_entry_that_is_switched_off_does_nothing():
+    denylist = Denylist((replace(SALARY, active=False),))
+    assert denylist.redact("工资8000").kinds == denylist.asked_by(FieldSpec("k", "工资", FieldType.MONEY)) == ()
+
+
+@pytest.mark.parametrize(
+    ("kinds", "labels"),
+    [
+        (("id_number",), ["身份证号", "身份證號碼", "证件号码", "Passport number", "SSN"]),
+        (("address",), ["家庭住址", "地址", "收货地址", "Home address", "Address", "Where do you live?"]),
+        (("illness",), ["病史", "您得过什么病？", "Medical conditions"]),
+        (("salary",), ["每月工资"]),
+        (
+            (),
+            ["IP地址", "邮箱地址", "公司详细地址", "Email address", "What is your email address?", "故障现象", "身份"],
+        ),
+        ((), ["Employee ID number", "Restaurant address", "准考证号", "病假天数", "设备有什么毛病？", "工资卡"]),
+    ],
+)
+def test_what_a_field_asks_for(kinds, labels):
+    blank = FieldSpec("k", "K", FieldType.TEXT)
+    for label in labels:
+        for field in (replace(blank, label=label), replace(blank, aliases=(label,)), replace(blank, question=label)):
+            assert OWN.asked_by(field) == kinds, label
+
+
+def test_names():
+    assert [OWN.name("id_number", "zh"), OWN.name("id_number", "en")] == ["身份证号", "ID number"]
+    assert [OWN.name("salary", "en"), OWN.name("deleted", "zh")] == ["工资", "deleted"]
+
+
+PIECES = (
+    "我|有|家住|身份证|号|是|330106200304175923|219-09-9999|杭州市|梧桐路|86号|7栋|2单元|1103|"
+    "糖尿病|确诊|病|毒|胃|炎|了|，| |\n|１|Ｘ|證|İ|"
+    f"I live at |12 |Elm St|flu|sick|I have |and |工资|卡|AB123456|金卡|{CUT}"
+)
+MESSAGES = st.lists(st.sampled_from(PIECES.split("|")) | st.text(max_size=2), max_size=14).map("".join)
+
+
+@settings(max_examples=400)
+@given(MESSAGES, st.sampled_from([None, form_with("金卡", "是", "糖尿病了")]))
+def test_redacting_is_idempotent_and_changes_nothing_outside_the_cuts(text, form):
+    once = OWN.redact(text, form)
+    again = OWN.redact(once.text, form)
+    assert (again.text, again.kinds) == (once.text, ())
+    assert re.fullmatch(".+".join(map(re.escape, once.text.split(CUT))), text, re.DOTALL)
+    assert bool(once.kinds) == (once.text != text)
+
+
+@given(
+    st.dates(dt.date(1900, 1, 1), dt.date(2050, 1, 1)), st.sampled_from(["", " ", "-"]), st.sampled_from("0123456789Xx")
+)
+def test_any_birthday_and_any_check_digit(day, gap, check):
+    assert BUILT_IN.redact(f"好{gap.join(['510107', f'{day:%Y%m%d}', f'964{check}'])}的").text == f"好{CUT}的"
