@@ -80,7 +80,9 @@ def _present(data: Document) -> Document:
 def _native(field: FieldSpec, value: str | None) -> str | int | float | None:
     if value is None or field.type not in NUMERIC:
         return value
-    return float(value) if "." in value else int(value)
+    if "." not in value:
+        return int(value)
+    return float(value) if _text(float(value)) == value else value  # more digits than a float holds stay text
 
 
 def _condition_document(form: FormSpec, condition: Condition) -> Document:

@@ -1,7 +1,7 @@
 """Judges a form that someone wrote, and says what to do about each mistake."""
 
+import json
 import re
-from typing import TYPE_CHECKING
 
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
@@ -10,10 +10,9 @@ from slots.checks.connections import read_action, read_wecom
 from slots.checks.fields import check_names, read_field
 from slots.checks.links import check_cycles, read_rule, with_links
 from slots.checks.parts import MAX_PHRASE, FormError, Part, Problem, shown
+from slots.denylist import Denylist
+from slots.document import to_document
 from slots.spec import Allowance, Faq, FieldSpec, FormSpec, Language
-
-if TYPE_CHECKING:
-    from slots.denylist import Denylist
 
 __all__ = ["FormError", "Problem", "checked"]
 
@@ -22,9 +21,10 @@ MAX_FIELDS = 200
 MAX_RULES = 200
 MAX_FAQS = 1000
 MAX_ANSWER = 4000
+MAX_CHARACTERS = 500_000  # so that every export is small enough to import
 
 
-def checked(document: object, denylist: "Denylist") -> FormSpec:
+def checked(document: object, denylist: Denylist) -> FormSpec:
     """The form of an untrusted JSON document, with canonical values. Raises only FormError, with every problem."""
     if not isinstance(document, dict):
         raise FormError([Problem((), _("A form is one JSON object, with a slug, a title and fields."))])
@@ -57,6 +57,8 @@ def checked(document: object, denylist: "Denylist") -> FormSpec:
     )
     if form.problems:
         raise FormError(dict.fromkeys(form.problems))
+    if len(json.dumps(to_document(spec), ensure_ascii=False)) > MAX_CHARACTERS:
+        raise FormError([Problem((), _("The form is too large. Keep it to %d characters in all.") % MAX_CHARACTERS)])
     return spec
 
 
@@ -79,7 +81,7 @@ def _faq(part: Part) -> Faq:
     return Faq(part.phrases("questions", required=True), part.text("answer", MAX_ANSWER, required=True, lines=True))
 
 
-def _allowances(form: Part, denylist: "Denylist") -> tuple[Allowance, ...]:
+def _allowances(form: Part, denylist: Denylist) -> tuple[Allowance, ...]:
     kinds = [entry.kind for entry in denylist.entries]
     allowed: dict[str, Allowance] = {}
     for part in form.parts("allow", MAX_RULES, _("Denylist exception %d")):
@@ -92,7 +94,7 @@ def _allowances(form: Part, denylist: "Denylist") -> tuple[Allowance, ...]:
     return tuple(allowed.values())
 
 
-def _check_denied(part: Part, field: FieldSpec, allow: tuple[Allowance, ...], denylist: "Denylist") -> None:
+def _check_denied(part: Part, field: FieldSpec, allow: tuple[Allowance, ...], denylist: Denylist) -> None:
     for kind in sorted(denylist.asked_by(field)):
         names = {"name": denylist.name(kind, "zh" if (get_language() or "").startswith("zh") else "en"), "kind": kind}
         if all(allowance.kind != kind for allowance in allow):

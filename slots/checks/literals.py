@@ -1,5 +1,6 @@
 """Values that an author writes into a form: bounds, and what conditions and mappings name."""
 
+import datetime as dt
 from dataclasses import replace
 from decimal import Decimal
 
@@ -9,8 +10,10 @@ from slots.bounds import well_formed
 from slots.checks.parts import MAX_PHRASE, Part, Path, shown
 from slots.spec import LISTED, NO, NUMERIC, TODAY, YES, FieldSpec, FieldType, compare
 from slots.text import fold
+from slots.values import parse_value
 
 _BOOLEANS = {YES: YES, NO: NO, "true": YES, "false": NO, "是": YES, "否": NO}
+_MOMENTS = [dt.datetime(2020, 1, 6, 8, tzinfo=dt.UTC), dt.datetime(2031, 8, 21, 19, 45, tzinfo=dt.UTC)]
 _EXAMPLES = {
     FieldType.INTEGER: "12",
     FieldType.NUMBER: "12.5",
@@ -34,6 +37,9 @@ def canonical(field: FieldSpec, text: str) -> str | None:
         meant = [option.value for option in field.options if fold(text) in map(fold, option.synonyms)]
         return meant[0] if len(meant) == 1 else None
     value: str | None = _BOOLEANS.get(fold(text), text) if field.type is FieldType.BOOLEAN else text
+    if field.type in (FieldType.PHONE, FieldType.EMAIL) or not well_formed(field, value or ""):
+        value, later = (parse_value(field, text, moment) for moment in _MOMENTS)
+        value = value if value == later else None
     if value is None or not well_formed(field, value):
         return None
     return format(Decimal(value).normalize() + 0, "f") if field.type in NUMERIC else value

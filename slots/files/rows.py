@@ -1,0 +1,192 @@
+"""Any uploaded workbook or CSV file as rows of text, within limits of size."""
+
+import csv
+import datetime as dt
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import PurePath
+
+from django.utils.translation import gettext as _
+
+from slots.checks import FormError, Problem
+from slots.text import fold
+
+MIB = 1024 * 1024
+MAX_BYTES = 5 * MIB
+MAX_UNPACKED = 20 * MIB
+MAX_ROWS = 10_000
+MAX_COLUMNS = 100
+
+_MAX_LINES = 1_200_000  # with the empty ones: formatting may reach a sheet's last row
+_SEPARATORS = ",;\t|，"
+_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+
+
+@dataclass(frozen=True)
+class Row:
+    """`number` is the one that a spreadsheet shows. Cells are trimmed, and the last is not empty."""
+
+    number: int
+    cells: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A sheet without its empty rows. A CSV file is one sheet, with no name."""
+
+    name: str
+    rows: tuple[Row, ...]
+
+    def place(self, row: int) -> str:
+        if self.name:
+            return _("Sheet “%(sheet)s”, row %(row)d") % {"sheet": self.name, "row": row}
+        return _("Row %d") % row
+
+
+def refusal(message: str, place: str = "") -> FormError:
+    return FormError([placed(place, Problem((), message))])
+
+
+def placed(place: str, problem: Problem) -> Problem:
+    if not place:
+        return problem
+    return Problem(problem.path, _("%(place)s: %(problem)s") % {"place": place, "problem": problem.message})
+
+
+def plain_heading(text: str) -> str:
+    """Equal for headings that differ only in case, spaces, marks or a note in brackets."""
+    return re.sub(r"\([^()]*\)|[\W_]", "", fold(text[:200]))
+
+
+def check_size(content: bytes) -> None:
+    if len(content) > MAX_BYTES:
+        raise refusal(_("The file is larger than %d MB. Remove pictures and other sheets.") % (MAX_BYTES // MIB))
+    if not content.strip():
+        raise refusal(_("The file is empty."))
+
+
+def decoded(content: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0)
+    if not matches:
+        raise refusal(_("The file is not text that can be read. Save it again as UTF-8."))
+    return str(min(matches, key=lambda match: match.encoding != "utf_8"))  # the best, unless it is valid UTF-8
+
+
+def read_rows(name: str, content: bytes, headings: Collection[str] = ()) -> list[Sheet]:
+    """The visible sheets of an .xlsx or .csv file. Raises FormError for a broken or oversized one.
+
+    `headings` are those that the caller will look for. They settle which separator a CSV file uses.
+    """
+    check_size(content)
+    ending = PurePath(name).suffix.lower()
+    if ending in (".xlsx", ".xlsm"):
+        return _workbook(content)
+    if ending in (".csv", ".tsv", ".txt"):
+        return [_csv(decoded(content), set(map(plain_heading, headings)))]
+    raise refusal(_("This kind of file cannot be read. In Excel or WPS, save it as .xlsx or .csv."))
+
+
+def _text(value: object) -> str:
+    match value:
+        case None:
+            return ""
+        case float():
+            return format(Decimal(f"{value:.15g}"), "f")
+        case dt.datetime():
+            return value.isoformat(" ", "minutes").removesuffix(" 00:00")
+        case dt.time():
+            return value.isoformat("minutes")
+    return str(value).strip()
+
+
+def _rows(lines: Iterable[Iterable[str]], room: int) -> tuple[Row, ...]:
+    rows = []
+    for number, line in enumerate(lines, 1):
+        cells = [cell.strip() for cell in line][:MAX_COLUMNS]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            rows.append(Row(number, tuple(cells)))
+        if len(rows) > room:
+            raise _too_many_rows()
+    return tuple(rows)
+
+
+def _too_many_rows() -> FormError:
+    return refusal(_("The file has more than %d rows. Remove those that are not needed.") % MAX_ROWS)
+
+
+def _workbook(content: bytes) -> list[Sheet]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+        if unpacked > MAX_UNPACKED:
+            message = _("The workbook unpacks to more than %d MB. Copy the rows into a new one.")
+            raise refusal(message % (MAX_UNPACKED // MIB))
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # about features that we don't read
+            return list(_sheets(content))
+    except FormError:
+        raise
+    except Exception as error:  # a damaged workbook fails in openpyxl with an exception of any type
+        message = _("The workbook is damaged, has a password, or is not an .xlsx file. Save it again as .xlsx.")
+        raise refusal(message) from error
+
+
+def _sheets(content: bytes) -> Iterator[Sheet]:
+    import openpyxl
+    from openpyxl.utils.escape import unescape
+
+    room, lines_left = MAX_ROWS, _MAX_LINES
+
+    def texts(lines: Iterable[tuple]) -> Iterator[list[str]]:
+        nonlocal lines_left
+        for line in lines:
+            lines_left -= 1
+            if lines_left < 0:
+                raise _too_many_rows()
+            yield [] if line.count(None) == len(line) else [unescape(_text(value)) for value in line]
+
+    book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
+    for sheet in book.worksheets:
+        if sheet.sheet_state == "visible":
+            sheet.reset_dimensions()  # some programs state a wrong size
+            rows = _rows(texts(sheet.iter_rows(max_col=MAX_COLUMNS, values_only=True)), room)
+            room -= len(rows)
+            yield Sheet(sheet.title, rows)
+
+
+def _csv(text: str, headings: set[str]) -> Sheet:
+    if "\0" in text:
+        raise refusal(_("The file is not text that can be read. Save it again as UTF-8."))
+    top = [line[:2000] for line in text[:100_000].splitlines()[:100]]
+
+    def fit(separator: str) -> tuple[int, int]:
+        lines = list(csv.reader(top, delimiter=separator)) if top else []
+        found = max((sum(plain_heading(cell) in headings for cell in line) for line in lines), default=0)
+        # Under one heading alone there is one column, whatever marks its cells hold.
+        return found, sum(len(line) > 1 for line in lines) if found != 1 or separator in ",;\t" else 0
+
+    separator = max(_SEPARATORS, key=fit)
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+    done = 0
+
+    def lines() -> Iterator[list[str]]:
+        nonlocal done
+        for line in reader:
+            done += 1
+            if done > _MAX_LINES:
+                raise _too_many_rows()
+            yield line
+
+    try:
+        return Sheet("", _rows(lines(), MAX_ROWS))
+    except csv.Error as error:
+        message = _('A quotation mark (") is not closed, or a cell is far too long. Correct it and save again.')
+        raise refusal(message, _("Row %d") % (done + 1)) from error

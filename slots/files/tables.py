@@ -1,0 +1,91 @@
+"""Finds a form's tables in a file by their headings, wherever they stand and whatever the sheets are called."""
+
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+
+from slots.checks.parts import shown
+from slots.files.layout import COLUMNS, SHEETS, index
+from slots.files.rows import Row, Sheet, plain_heading, refusal
+
+_INDEXES = {kind: index(columns) for kind, columns in COLUMNS.items()}
+_MAX_ABOVE = 50  # rows of titles and notes above the headings
+
+
+@dataclass(frozen=True)
+class Line:
+    """A row's cells by column. It has a key for each column that the table has."""
+
+    place: str
+    cells: dict[str, str]
+
+
+@dataclass(frozen=True)
+class _Table:
+    kind: str
+    sheet: Sheet
+    header: Row
+    columns: tuple[str | None, ...]
+
+    @property
+    def weight(self) -> int:
+        return len(set(self.columns) - {None})
+
+    def lines(self) -> list[Line]:
+        for position, column in enumerate(self.columns):
+            if column and column in self.columns[:position]:
+                message = _("Two columns mean “%s”. Remove or rename one.") % shown(self.header.cells[position])
+                raise refusal(message, self.sheet.place(self.header.number))
+        rows = [row for row in self.sheet.rows if row.number > self.header.number and row.cells != self.header.cells]
+        return [line for line in map(self._line, rows) if any(line.cells.values())]
+
+    def _line(self, row: Row) -> Line:
+        place, beyond = self.sheet.place(row.number), [cell for cell in row.cells[len(self.columns) :] if cell]
+        # In a workbook such a cell is a note, unless options run on into it. In a CSV file the columns have slipped.
+        if beyond and (not self.sheet.name or self.columns[-1] == "options"):
+            message = _(
+                "“%s” is under no heading. Give its column a heading, or keep a list in one cell "
+                "(in a CSV file, between double quotes)."
+            )
+            raise refusal(message % shown(beyond[0]), place)
+        cells = dict(zip(self.columns, row.cells, strict=False))
+        return Line(place, {column: cells.get(column, "") for column in self.columns if column})
+
+
+def _table(sheet: Sheet) -> _Table | None:
+    candidates = [
+        _Table(kind, sheet, row, tuple(known.get(plain_heading(cell)) for cell in row.cells))
+        for row in sheet.rows[:_MAX_ABOVE]
+        for kind, known in _INDEXES.items()
+    ]
+    whole = [each for each in candidates if ("label" in each.columns if each.kind == "fields" else each.weight > 1)]
+    return max(whole, key=lambda each: each.weight, default=None)
+
+
+def find_tables(sheets: list[Sheet]) -> dict[str, list[Line]]:
+    """The lines of each table that the file has, by its key in `SHEETS`. The fields are always among them."""
+    ours, found = index(SHEETS), []
+    for sheet in sheets:
+        if table := _table(sheet):
+            found.append(table)
+        elif sheet.rows and (kind := ours.get(plain_heading(sheet.name), "fields")) != "fields":
+            headings = ", ".join(f"{names[0]} ({names[1]})" for names in COLUMNS[kind].values())
+            raise refusal(_("The headings are missing. They are: %s.") % headings, sheet.place(sheet.rows[0].number))
+
+    def rank(table: _Table) -> tuple[bool, int]:
+        return ours.get(plain_heading(table.sheet.name)) == table.kind, table.weight
+
+    tables = {}
+    for kind in SHEETS:
+        best, *others = sorted((each for each in found if each.kind == kind), key=rank, reverse=True) or [None]
+        if best is None:
+            continue
+        tables[kind] = best.lines()
+        for rival in others:
+            if rival and rank(rival) == rank(best) and rival.sheet.rows != best.sheet.rows and rival.lines():
+                message = _("The sheets “%(one)s” and “%(other)s” have the same headings. Keep one form in a file.")
+                raise refusal(message % {"one": best.sheet.name, "other": rival.sheet.name})
+    if "fields" not in tables:
+        message = _("No row of headings was found. Put 字段 or Field above the column of field names.")
+        raise refusal(message, next((sheet.place(sheet.rows[0].number) for sheet in sheets if sheet.rows), ""))
+    return tables
