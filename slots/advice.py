@@ -33,6 +33,7 @@ def advise(form: FormSpec) -> list[Advice]:
 
 # Patterns are for folded text, where Chinese commas and question marks have become ASCII ones.
 _ASIDE = re.compile(r'\([^()]*\)|"[^"]*"|(?:比如|例如|譬如|\be\.g\.|\bfor example|\bsuch as)[^?。]*\??')
+_NOT_ASKING = re.compile(r"(?:什么|哪.?|几.|多少|谁)[都也]|几个问题|(?:不管|无论|不论|如果)[^,?。]*,")  # 什么都行
 _ZH_OPEN = re.compile(
     r"什么|啥|哪(?!怕)|(?<![好十这那前])几(?!乎)|多少|多[大久长高重远]|谁|怎[么样]|如何|为何|何[时处地]|贵姓"
 )
@@ -69,7 +70,7 @@ _JUDGEMENT = re.compile(
 
 
 def _asks_twice(field: FieldSpec) -> bool:
-    text = _ASIDE.sub("", fold(field.question))
+    text = _NOT_ASKING.sub("", _ASIDE.sub("", fold(field.question)))
     for option in field.options if field.type in LISTED else ():
         if re.search(r"和|与|及|、|&|\band\b|\?", option.value):
             text = text.replace(fold(option.value), "x")
@@ -97,8 +98,6 @@ def _questions_in(sentence: str, field: FieldSpec) -> int:
     count = 0
     for clause in re.split("[,;]", sentence):
         opened, closed = len(_ZH_OPEN.findall(clause)), bool(_ZH_CLOSED.search(clause))
-        if re.search(r"(?:什么|哪.?|几.|多少|谁)(?:都|也)|几个问题|不管|无论|不论|如果", clause):
-            continue  # 什么都可以 asks nothing
         if closed:  # 有什么忌口吗 is one question, and 请问能告诉我吗 only leads up to one
             count += not (_ZH_POLITE.search(clause) and _ZH_OPEN.search(sentence.replace(clause, "")))
         else:
