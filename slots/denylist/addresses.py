@@ -16,6 +16,9 @@ _NUMBERED = rf"""
     (?: [\ -]? {_ROOM} )?
   | (?<=[区园苑村寓城府湾庭里舍路街]) \ ? (?!\d{{1,5}}\ ?[号弄栋幢]) {_ROOM}
 """
+# The place names before the numbers, read backwards up to a character that no place name has, or to 我家 or 现居.
+_NAMES_BACKWARDS = r"""(?: (?!家[我他她]|居[现定]|@not_in_places)[一-鿿·] | (?<=区小)\d{1,4}+
+  | [\ ,](?=[省市区县镇乡村路街道园苑]) )*+"""
 _ON_STREET = rf"{_ROAD}\ ?[甲乙丙]?(?:\d{{1,4}}-)?{_NUMBER}\ ?[号弄]"
 _IN_ESTATE = rf"{_ESTATE}[东西南北]?区?\ ?(?:{_NUMBER}\ ?[号栋幢座单期区室组]|\d{{1,4}}[-\#]|\d{{3}})"
 _TO_A_DOOR = r"单元 | [栋幢楼座号层].{0,2}\d{3} | \d[室户] | \d-\d{1,4}-\d | [组队社]\d{1,4}号 | 村.{1,3}组"
@@ -23,8 +26,9 @@ _FLAT = r"(?:@flats\.?\ ?\#?|\#\ ?)(?:\d{1,5}[a-z]?|[a-z]\d{0,4})(?![a-z0-9])"
 _POSTCODE = r"(?:\d{5}(?:-\d{4})?|[a-z]{1,2}\d[a-z\d]?\ ?\d[a-z]{2}|[a-z]\d[a-z]\ ?\d[a-z]\d)(?![a-z0-9])"
 _WORD = r"(?!@not_in_names)(?:[a-z][a-z'.-]{0,20}+|\d{1,3}(?:st|nd|rd|th))"
 _STREET = rf"""(?<![a-z0-9:$])
-    (?P<flat> {_FLAT} ,?\ (?:(?:{_WORD},?\ ){{1,3}})? )?
-    (?P<house> \d{{1,6}}+[a-z]?(?:[/-]\d{{1,4}})? ,?\ ) (?:{_WORD}\ ){{1,4}} @streets
+    (?P<flat> {_FLAT} / | {_FLAT} (?:,|\ at)?\ (?:(?:{_WORD},?\ ){{1,3}})? )?
+    \d{{1,6}}+[a-z]?(?:[/-]\d{{1,4}})? (?!\ @measures) ,?\  (?:{_WORD}\ ){{1,4}} @streets
+  | p\.?\ ?o\.?\ box\ \d{{1,6}}+
 """
 _TOWN = rf"""
     (?:\ (?:[ns][ew]|north|south|east|west)(?![a-z]))? (?P<flat> \.?,?\ {_FLAT} )?
@@ -39,23 +43,39 @@ def find(text: str) -> Iterator[Finding]:
     yield from _named_after_cue(text)
 
 
+def is_asked_in(texts: list[str]) -> bool:
+    """Whether a field's folded label, aliases and question ask for a home address. A bare "Address" does."""
+    elsewhere = rule(r"(?:@public_places|@other_addresses)(?:'s|的)?\ ?(?:详细|具体|street\ )?(?:地址|address)")
+    if any(rule("@address_asked").search(elsewhere.sub(" ", text)) for text in texts):
+        return True
+    bare = any(rule(r"\W*+(?:地址|address)\W*+").fullmatch(text) for text in texts)
+    return bare and not rule("@public_places|@other_addresses").search(" ".join(texts))
+
+
 def _with_cue(text: str, at: int) -> tuple[int, bool] | None:
     """Where the cue before `at` starts, and whether it speaks of a home rather than of any address."""
-    for end in (at, back_over(text, at, "links")):
+    for _ in range(4):
         for cues in ("home_cues", "address_cues"):
-            if (start := back_over(text, end, cues, once=True)) < end:
+            if (start := back_over(text, at, cues, once=True)) < at:
                 if cues == "address_cues" and follows(text, start, "public_places", "other_addresses"):
                     return None
-                return back_over(text, start, "owners", "address_leads"), cues == "home_cues"
+                return back_over(text, start, "owners", "possessive", "address_leads"), cues == "home_cues"
+        if (link := back_over(text, at, "links", once=True)) == at:
+            break
+        at = link
     return None
+
+
+def _speaks_of_home(text: str, start: int, end: int) -> bool:
+    """Whether a home is mentioned close by, though not as a cue: "from my house, …", …是我家."""
+    return bool(rule("@home_words").search(text, max(0, start - 24), end + 18))
 
 
 def _chinese(text: str) -> Iterator[Finding]:
     floor = 0
     for numbered in rule(_NUMBERED).finditer(text):
         before = text[max(floor, numbered.start() - 48) : numbered.start()][::-1]
-        # Read backwards: the place names, up to a character that no place name has.
-        names = rule(r"(?:(?!家[我他她]|@not_in_places)[一-鿿]|[\ ,](?=[省市区县镇乡村路街道园苑]))*+").match(before)
+        names = rule(_NAMES_BACKWARDS).match(before)
         start = numbered.start() - (names.end() if names else 0)
         floor = end = numbered.end()
         place = text[start:end]
@@ -66,7 +86,9 @@ def _chinese(text: str) -> Iterator[Finding]:
             exact = rule(rf"{_TO_A_DOOR} | {_IN_ESTATE} | [一-鿿]{{2}}\ ?{_NUMBER}\ ?[号弄栋幢](?!线)")
             if exact.search(text, start, end + 1) and not _is_lodging(text, start, end):
                 yield Finding(cue[0], start, end)
-        elif _is_dwelling(place, cued=bool(cue)) and not _is_public(text, start, end):
+        elif _is_dwelling(place, cued=bool(cue) or _speaks_of_home(text, start, end)) and not _is_public(
+            text, start, end
+        ):
             start += 0 if cue else _first_name(place)
             yield Finding(cue[0] if cue else start, start, end)
 
@@ -74,9 +96,10 @@ def _chinese(text: str) -> Iterator[Finding]:
 def _is_dwelling(place: str, cued: bool) -> bool:
     on_street, in_estate = rule(_ON_STREET).search(place), rule(_IN_ESTATE).search(place)
     return bool(
-        ((on_street or in_estate) and (cued or rule(_TO_A_DOOR).search(place)))
+        (rule(rf"@roads{_NAME}{{2,8}}{_NUMBER}[栋幢]\ ?{_ROOM}").search(place))
+        or ((on_street or in_estate) and (cued or rule(_TO_A_DOOR).search(place)))
         or (on_street and rule("[省市县].{1,12}[区县镇乡]").search(place))
-        or rule(r"@estates.{1,8}(?:[栋幢]|号楼) | (?:[栋幢]|号楼).{1,3}单元 | 单元\ ?\d{3}").search(place)
+        or rule(r"@estates.{1,8}(?:[栋幢]|号楼) | (?:[栋幢]|号楼).{1,3}单元 | 单元\ ?\d{3,4}室").search(place)
     )
 
 
@@ -90,13 +113,13 @@ def _is_public(text: str, start: int, end: int) -> bool:
         follows(text, start, "public_places")
         or follows(text, back_over(text, start, "address_cues", "links"), "public_places")
         or rule("@public_places").search(text, max(start, end - 14), end)
-        or rule(rf"\ ?(?:的|那家|这家)?{_NAME}{{0,4}}?@public_places|[线口]").match(text, end)
+        or rule(rf"\ ?(?:的|那家|这家)?{_NAME}{{0,6}}?@public_places|[线口]").match(text, end)
     )
 
 
 def _first_name(place: str) -> int:
     """Where the address begins in a run of characters that may open with something else."""
-    first = rule(rf"""@regions | [一-鿿]{{2}} (?:[省市县区]|{_ESTATE}) | [一-鿿]{{1,3}}? @roads
+    first = rule(rf"""@regions | [一-鿿]{{2}} (?:[省市县区]|\d{{0,4}}{_ESTATE}) | [一-鿿]{{1,3}}? @roads
         | {_NUMBER} @address_units""").search(place)
     return (rule("@regions").search(place, 0, first.end() + 2) or first).start() if first else 0
 
@@ -110,7 +133,11 @@ def _english(text: str) -> Iterator[Finding]:
         public = rule("@public_places").search(text, max(0, start - 30), start)
         if cue and (cue[1] or not public):
             yield Finding(cue[0], start, town.end())
-        elif street["flat"] or town["flat"] or (town["posted"] and not public):
+        elif (
+            street["flat"]
+            or town["flat"]
+            or (not public and (town["posted"] or _speaks_of_home(text, start, town.end())))
+        ):
             yield Finding(start, start, town.end())
 
 
@@ -119,9 +146,11 @@ def _named_after_cue(text: str) -> Iterator[Finding]:
     named = rf"""
         (?:(?!@next_thought){_NAME}){{2,24}} (?:@estates|@roads) (?![一-鿿]{{0,3}}?(?:@nearby|@public_places))
       | (?: (?:{_WORD}\ ){{1,3}} @streets (?!\ @public_places) | {_FLAT} | {_POSTCODE}
-          | \d{{1,5}}+[a-z]? (?!\ ?@measures) ,? (?:\ {_WORD}){{1,4}} (?<!\.) ) {_TOWN}
+          | (?<!\ in\ ) \d{{1,5}}+[a-z]? (?!\ ?@measures) ,? (?:\ {_WORD}){{1,4}} (?<!\.) ) {_TOWN}
     """
     for cue in rule("@home_cues").finditer(text):
         at = after_links(text, cue.end())
         if not rule(_STREET).match(text, at) and (place := rule(named).match(text, at)):
-            yield Finding(back_over(text, cue.start(), "owners", "address_leads"), at, place.end())
+            yield Finding(
+                back_over(text, cue.start(), "owners", "possessive", "address_leads"), at, place.end(), cue=cue.start()
+            )

@@ -2,20 +2,18 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from slots.denylist import addresses, id_numbers, illness
 from slots.denylist.matching import Finding, after_links, any_of, back_over, clause_end, rule, words
-from slots.spec import FieldSpec, FormSpec, Language
+from slots.spec import LISTED, TEMPORAL, FieldSpec, FieldType, FormSpec, Language
 from slots.text import CUT, fold
 
-_FINDERS: dict[str, Callable[[str], Iterator[Finding]]] = {
-    "id_number": id_numbers.find,
-    "address": addresses.find,
-    "illness": illness.find,
-}
+_RULES = {"id_number": id_numbers, "address": addresses, "illness": illness}
+# These cannot hold a number or an address, whatever they are called: 是否带了身份证, 身份证有效期.
+_NO_ROOM = {FieldType.BOOLEAN, FieldType.EMAIL, *LISTED, *TEMPORAL}
 _PASSES = 4
 _CODE = r"[$¥£€]?[a-z]{0,4}\d(?:[a-z0-9]|[,./-](?=\d)|\ (?=\d{3})){0,40}+(?:[万千百亿多元块岁]){0,3}"
 
@@ -38,22 +36,15 @@ class Entry:
         harmless = _Spans(self._exceptions, text) if findings else None
         return (each for each in findings if harmless and not harmless.excuse(each))
 
-    def is_asked_in(self, text: str) -> bool:
-        """Whether this folded label or question asks for the detail."""
-        text = self._exceptions.sub(CUT, text)
-        if self.kind == "address":
-            text = rule(r"(?:@public_places|@other_addresses)(?:'s|的)?\ ?(?:详细|具体|street\ )?(?:地址|address)").sub(
-                CUT, text
-            )
-            if rule(r"\W*(?:您的|你的|your\ )?(?:地址|address)\W*").fullmatch(text):
-                return True
-        if self.kind == "id_number":
-            text = rule(r"(?:@other_numbers|@other_ids)\ id").sub(CUT, text)
-        return bool(self._asked.search(text))
+    def is_asked_by(self, field: FieldSpec) -> bool:
+        if self.kind in ("id_number", "address") and field.type in _NO_ROOM:
+            return False
+        texts = [self._exceptions.sub(CUT, fold(text)) for text in (field.label, *field.aliases, field.question)]
+        return any(map(self._asked.search, texts)) or (self.kind in _RULES and _RULES[self.kind].is_asked_in(texts))
 
     def _candidates(self, text: str) -> Iterator[Finding]:
-        if self.kind in _FINDERS:
-            yield from _FINDERS[self.kind](text)
+        if self.kind in _RULES:
+            yield from _RULES[self.kind].find(text)
         if self.words or self.shapes:
             for found in self._details.finditer(text):
                 if self.kind == "illness":
@@ -65,10 +56,9 @@ class Entry:
             code = self._details.match(text, at) or rule(_CODE).match(text, at)
             end = code.end() if code else clause_end(text, at)
             if end > at:
-                yield Finding(back_over(text, cue.start(), "owners"), at, end, loose=not code, cue=cue.start())
-
-    def _built_in(self, name: str) -> list[str]:
-        return words(f"{self.kind}_{name}") if self.kind in _FINDERS else []
+                yield Finding(
+                    back_over(text, cue.start(), "owners", "possessive"), at, end, loose=not code, cue=cue.start()
+                )
 
     @cached_property
     def _details(self) -> re.Pattern[str]:
@@ -80,11 +70,12 @@ class Entry:
 
     @cached_property
     def _exceptions(self) -> re.Pattern[str]:
-        return re.compile(any_of([*self.exceptions, *self._built_in("exceptions")]))
+        built_in = words(f"{self.kind}_exceptions") if self.kind in _RULES else []
+        return re.compile(any_of([*self.exceptions, *built_in]))
 
     @cached_property
     def _asked(self) -> re.Pattern[str]:
-        return re.compile(any_of([*(self._built_in("asked") or self.names), *self.words, *self.cues]))
+        return re.compile(any_of([*(() if self.kind in _RULES else self.names), *self.words, *self.cues]))
 
 
 def _like(example: str) -> str:
@@ -110,10 +101,12 @@ class _Spans:
             yield self._spans[index]
 
     def excuse(self, finding: Finding) -> bool:
-        """Whether a phrase holds the whole detail, or the cue that led to it."""
+        """Whether a phrase holds the whole detail, ends it (什么毛病), or holds the cue that led to it."""
         start, detail, end = finding.start, finding.detail, finding.named or finding.end
         return any(
-            (left <= detail and end <= right) or (finding.cue is not None and left <= finding.cue < right)
+            (left <= detail and end <= right)
+            or right == end
+            or (finding.cue is not None and left <= finding.cue < right)
             for left, right in self.within(start, end)
         )
 
@@ -185,8 +178,7 @@ class Denylist:
 
     def asked_by(self, field: FieldSpec) -> tuple[str, ...]:
         """The denied kinds that this field's label, aliases or question ask for."""
-        texts = [fold(text) for text in (field.label, *field.aliases, field.question)]
-        return tuple(entry.kind for entry in self.entries if entry.active and any(map(entry.is_asked_in, texts)))
+        return tuple(entry.kind for entry in self.entries if entry.active and entry.is_asked_by(field))
 
     def name(self, kind: str, language: Language) -> str:
         """What to call a kind. One whose entry has been deleted is called by its key."""

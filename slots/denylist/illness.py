@@ -4,54 +4,90 @@ from collections.abc import Iterator
 
 from slots.denylist.matching import Finding, after_links, back_over, clause_end, follows, rule
 
-_NAMED = "@illnesses"
-_BUILT = r"@illness_endings | (?<![a-z])[a-z]{3,24}+(?:(?<=itis)|(?<=emia)|(?<=osis)|(?<=ectomy)|(?<=opathy))"
-_AFTER_HAVING = r"(?:(?!@next_thought|[的了个吗没])[一-鿿a-z0-9]){1,8}?(?:病|症|炎|癌|瘤)(?![假毒例房人床状])"
+_LETTER = "(?:(?!@next_thought|[的了个吗没有得是在人不])[一-鿿a-z0-9])"
+_ANY_NAME = rf"{_LETTER}{{1,8}}? [病症炎癌瘤] (?![假毒例房人床状结热]|(?<=重症))"
+_NAME_AFTER_CUE = f"@illnesses | {_ANY_NAME}"
+_LATIN = r"""(?<![a-z]) [a-z]{3,24}+ (?: (?<=itis) | (?<=emia) | (?<=osis) | (?<=algia) | (?<=ectomy) | (?<=opathy)
+    | (?<=plegia) | (?<=formin) | (?<=statin) | (?<=oxetine) | (?<=azepam) )"""
 
 
 def around(text: str, start: int, end: int) -> Finding:
     """The illness named from `start` to `end`, with the words that say who has it, since when and how badly."""
     tail = rule(r"(?:\ ?@illness_tails | (?:\ and\ |,\ |[和、]) @ailments){1,4}+").match(text, end)
-    lead = back_over(text, start, "owners", "having", "illness_leads", "body_parts", "diagnosis_cues")
-    return Finding(lead, start, tail.end() if tail else end, named=end)
+    return Finding(_lead(text, start), start, tail.end() if tail else end, named=end)
+
+
+def _lead(text: str, start: int) -> int:
+    return back_over(text, start, "owners", "possessive", "having", "illness_leads", "body_parts", "diagnosis_cues")
+
+
+def is_asked_in(texts: list[str]) -> bool:
+    return any(map(rule("@illness_asked").search, texts))
 
 
 def find(text: str) -> Iterator[Finding]:
-    for start, end in _names(text):
-        if not rule(r"\ ?的?@illness_topics").match(text, end):
-            yield around(text, start, end)
+    things = rule("@things").search(text)
+    for start, end in {*_named(text), *_built(text), *_had(text)}:
+        finding = around(text, start, end)
+        if not rule(r"\ ?的?@illness_topics").match(text, end) and not (things and _of_a_thing(text, finding)):
+            yield finding
     end = 0
     while cue := rule("@diagnosis_cues").search(text, end):
         at = after_links(text, cue.end())
         end = clause_end(text, at)
-        if name := rule(f"{_NAMED}|{_AFTER_HAVING}(?<!重症)").search(text, at, min(end, at + 24)):
+        if name := rule(_NAME_AFTER_CUE).search(text, at, min(end, at + 24)):
             end = name.end()
             yield around(text, cue.start(), end)._replace(detail=name.start())
-        elif end > at and not _of_a_thing(text, cue.start()) and not rule("@things").search(text, at, end):
-            yield Finding(around(text, cue.start(), end).start, at, end, loose=True, cue=cue.start())
+        elif end > at and not (things and things.re.search(text, at, end)):
+            finding = Finding(_lead(text, cue.start()), at, end, loose=True, cue=cue.start())
+            if not (things and _of_a_thing(text, finding)):
+                yield finding
 
 
-def _names(text: str) -> Iterator[tuple[int, int]]:
-    for found in rule(_NAMED).finditer(text):
-        yield found.span()
-    for found in rule(_BUILT).finditer(text):
-        start = back_over(text, found.start(), "body_parts")
-        if start < found.start() or len(found[0]) > 7 or rule("[a-z]+(?:itis|emia)").fullmatch(found[0]):
-            yield start, found.end()
-    for found in rule("@ailments").finditer(text):
+def _named(text: str) -> Iterator[tuple[int, int]]:
+    for found in rule("(?:@illnesses)++").finditer(text):
+        # What stands between 得了 and a listed name belongs to the name: 得了带状疱疹.
+        longer = rule(rf"(?:得了|我有|患了?)({_LETTER}{{1,4}})\Z").search(
+            text, max(0, found.start() - 6), found.start()
+        )
+        yield longer.start(1) if longer else found.start(), found.end()
+    for found in rule(r"@ailments (?: (?<![a-z]) | (?=\ ?(?:[^a-z\ ]|$|@next_thought|@after_ailments)) )").finditer(
+        text
+    ):
         # These words have other senses, so a person must have them.
-        lead = around(text, *found.span()).start
-        person = rule("@owners").search(text, lead, found.start())
-        if person and not rule(r"\ ?@ailment_idioms").match(text, found.end()):
+        if rule("@owners").search(text, _lead(text, found.start()), found.start()):
             yield found.span()
-    for found in rule(rf"(?:得了|得过|患了?|有|犯了)({_AFTER_HAVING})").finditer(text):
-        if not _of_a_thing(text, found.start()):
-            yield found.span(1)
-    for found in rule(r"@english_endings").finditer(text):
-        had = rule(r"(?:@having|@diagnosis_cues)\ ((?:(?!@next_thought)[a-z0-9'-]{1,20}+\ ){0,3})\Z")
+
+
+def _built(text: str) -> Iterator[tuple[int, int]]:
+    for found in rule(r"@body_parts (?:部|\ )? @degrees? @illness_endings{1,3}+ | @measured @degrees? [高低]").finditer(
+        text
+    ):
+        if not rule("@not_body_parts").match(text, max(0, found.start() - 1)):
+            yield found.span()
+    for found in rule(r"@injuring\ @owners\ (?:left\ |right\ )?(?:@body_parts|@limbs)").finditer(text):
+        yield found.span()
+    for found in rule(_LATIN).finditer(text):
+        yield found.span()
+
+
+def _had(text: str) -> Iterator[tuple[int, int]]:
+    """Names that no list has, known by their ending and by someone having them."""
+    for found in rule(rf"(?:得了|得过|患了?|有|犯了|查出|我(?:妈妈?|爸爸?|爷爷|奶奶)) ({_ANY_NAME})").finditer(text):
+        yield found.span(1)
+    for found in rule(
+        rf"(?:做完?|动)[了过]?个? ({_LETTER}{{0,6}}? 手术) | [吃服]着? ([抗降治]{_LETTER}{{1,5}}?的?药)"
+    ).finditer(text):
+        yield found.span()
+    for found in rule("@english_endings").finditer(text):
+        had = rule(r"(?:@having|@diagnosis_cues)\ ((?:(?!@next_thought|@after_ailments)[a-z0-9'-]{1,20}+\ ){0,3})\Z")
         if name := had.search(text, max(0, found.start() - 60), found.start()):
             yield name.start(1), found.end()
 
 
-def _of_a_thing(text: str, at: int) -> bool:
-    return follows(text, back_over(text, at, "illness_leads", "having"), "things")
+def _of_a_thing(text: str, finding: Finding) -> bool:
+    """Whether a machine is what has it: 风扇有点发烧, "the server has an infection"."""
+    said_of = text[finding.start : finding.detail]
+    if not said_of or rule("@owners").search(said_of):
+        return False
+    return follows(text, finding.start, "things") or follows(text, finding.start + 1, "things")  # 电脑 ends in 脑

@@ -129,3 +129,16 @@ def test_redacting_is_idempotent_and_changes_nothing_outside_the_cuts(text, form
 )
 def test_any_birthday_and_any_check_digit(day, gap, check):
     assert BUILT_IN.redact(f"好{gap.join(['510107', f'{day:%Y%m%d}', f'964{check}'])}的").text == f"好{CUT}的"
+
+
+def test_a_field_that_cannot_hold_the_detail_does_not_ask_for_it():
+    assert BUILT_IN.asked_by(FieldSpec("k", "是否带了身份证", FieldType.BOOLEAN)) == ()
+    assert BUILT_IN.asked_by(FieldSpec("k", "地址", FieldType.TEXT, question="餐厅在哪里？")) == ()
+    assert BUILT_IN.asked_by(FieldSpec("k", "是否有心脏病", FieldType.BOOLEAN)) == ("illness",)
+
+
+@pytest.mark.parametrize(
+    "text", ["我想住酒店式公寓", "I'd like to live on Elm Street", "有什么毛病", "电脑的发热很严重"]
+)
+def test_a_wish_is_no_address_and_a_machine_has_no_illness(text):
+    assert BUILT_IN.redact(text).text == text
