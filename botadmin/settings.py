@@ -32,6 +32,7 @@ INSTALLED_APPS = [
     "sheets",
     "memory",
     "conversations",
+    "conversations.assist",
     "desk",
     "classroom",
     "django_htmx",

@@ -24,7 +24,7 @@ _AMERICAN = re.compile(r"(?:1[ .-])?(?:\([2-9]\d\d\) ?|[2-9]\d\d[ .-])\d{3}[ .-]
 _COUNTED = re.compile(rf" ?(?!号){MEASURE}")
 _HAN = re.compile(f"[{HAN}]")
 _NOT_DIALLED = re.compile(r"[^\d+]")
-_DATED = re.compile(r"\d\d?[.-]\d\d?[.-]\d\d|\d+\.\d+$")
+_DATED = re.compile(r"(?:\d\d?|\d{4})[.-]\d\d?[.-]\d\d?(?:\d\d)?(?: |$)|\d+\.\d+$|\d\d?(?: \d\d?)+$")
 
 
 def find_emails(text: str) -> Iterator[Found]:
@@ -65,17 +65,19 @@ def phone_number(written: str, *, foreign: bool) -> str | None:
     dialled = _NOT_DIALLED.sub("", written)
     if not 8 <= len(dialled) <= 18:
         return None
+    if _DATED.match(written):
+        return None
     if mobile := _MOBILE.fullmatch(dialled):
         return mobile[1]
-    if _DATED.match(written) and dialled[0] != "+":
-        return None
     if foreign and dialled[0] == "0" and _valid(dialled, "GB"):
         return dialled
     if landline := _LANDLINE.fullmatch(dialled):
         return f"0{landline[1]}-{landline[2]}"
     if dialled.startswith(("+", "00")):
         return _valid("+" + dialled.removeprefix("+").removeprefix("00"), None)
-    if _SERVICE.fullmatch(dialled) or _AMERICAN.fullmatch(written) or (foreign and _valid(dialled, "US")):
+    if _SERVICE.fullmatch(dialled) or _AMERICAN.fullmatch(written):
+        return dialled
+    if foreign and written.isdigit() and _valid(dialled, "US"):
         return dialled
     return None
 

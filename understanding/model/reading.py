@@ -1,0 +1,57 @@
+"""One message through the model, and back to the offline reading on any failure."""
+
+import datetime as dt
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from slots.spec import FieldSpec, FieldType, FormSpec
+from understanding.changes import Context, Reading, Set
+from understanding.model import prompt
+from understanding.model.client import Cause, ModelError, Tokens, ask
+from understanding.model.merging import merged
+from understanding.model.proposals import proposals_in, supported
+from understanding.model.servers import Settings
+
+Recent = Callable[[], list[tuple[str, str]]]  # the last few turns, redacted, each as (user, bot)
+
+
+@dataclass(frozen=True)
+class Consultation:
+    reading: Reading
+    tokens: Tokens = field(default_factory=Tokens)
+    failure: Cause | None = None  # with a failure, `reading` is the offline one
+    taken: int = 0  # proposals that added to the offline reading
+    dropped: int = 0  # proposals that the message did not support
+
+
+def consult(
+    settings: Settings, form: FormSpec, text: str, context: Context, offline: Reading, recent: Recent
+) -> Consultation:
+    """Asks the model about a redacted message. It returns by the deadline, and a failure is an ordinary result."""
+    try:
+        answer = ask(settings, prompt.messages(form, text, context, recent()), prompt.schema(form))
+    except ModelError as error:
+        return Consultation(offline, error.tokens, error.cause)
+    if (proposals := proposals_in(answer.text)) is None:
+        return Consultation(offline, answer.tokens, Cause.UNREADABLE)
+    checked = [change for proposal in proposals if (change := supported(proposal, form, text, context))]
+    changes = merged(form, text, offline.changes, checked)
+    taken = sum(change not in offline.changes for change in changes)
+    reading = Reading(tuple(changes), sure=offline.sure) if taken else offline
+    return Consultation(reading, answer.tokens, None, taken, len(proposals) - len(checked))
+
+
+def read_with_model(
+    settings: Settings, form_spec: FormSpec, text: str, context: Context, offline: Reading, recent: Recent
+) -> Reading:
+    """The reading of a live turn with this model, with nothing recorded."""
+    return offline if offline.sure else consult(settings, form_spec, text, context, offline, recent).reading
+
+
+def try_out(settings: Settings, now: dt.datetime) -> bool:
+    """Whether the model reads one easy, made-up message correctly. Raises `ModelError` if it gives no usable answer."""
+    form = FormSpec("trial", "Table booking", (FieldSpec("guests", "Guests", FieldType.INTEGER),), "en")
+    result = consult(settings, form, "There will be 4 guests.", Context(now), Reading((), sure=False), list)
+    if result.failure:
+        raise ModelError(result.failure)
+    return result.reading.changes == (Set("guests", "4"),)
