@@ -1,0 +1,151 @@
+"""Finding a message's labels and possible values, before anything is known of what they are for."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import islice
+
+from slots.spec import NUMERIC, FieldSpec, FieldType
+from slots.text import fold
+from slots.values import Found, allows_past, find_values, parse_value
+from understanding.offline.lexicon import WORDS, is_han, stem
+from understanding.offline.message import Label, Mention, Message
+from understanding.offline.vocabulary import Traits
+
+MAX_MENTIONS = 60
+_TYPES = {
+    "number": tuple(NUMERIC),
+    "money": tuple(NUMERIC),
+    "date": (FieldType.DATE, FieldType.DATETIME),
+    "time": (FieldType.TIME, FieldType.DATETIME),
+    "phone": (FieldType.PHONE,),
+    "email": (FieldType.EMAIL,),
+}
+_NEXT_WORDS = re.compile(r"[ -]?([a-z]+)(?: ([a-z]+))?")
+_AMOUNT = re.compile(r"\d+(?:\.\d+)?")
+
+
+def find_mentions(message: Message) -> None:
+    """Fills in the message's labels, clauses and mentions."""
+    labels = [
+        Label(start, end, tuple(each.field for each in meanings), meanings[0].rank == 0)
+        for start, end, meanings in islice(message.vocabulary.labels.spot(message.text), MAX_MENTIONS)
+    ]
+    found = find_values(message.text, message.context.now)[:MAX_MENTIONS]
+    options = [each for each in _options(message) if not _swallowed(each, labels, found)]
+    firm = [each for each in options if not each.weak]
+    values = [each for one in found for each in _values(message, one) if not _yields(each, firm, labels)]
+    message.labels = [label for label in labels if not any(_inside(label, each) for each in firm)]
+    mentions = sorted([*options, *values], key=lambda each: each.start)
+    message.split([(each.start, each.end) for each in mentions])
+    for mention in mentions:
+        for clause in message.clauses:
+            if clause.start <= mention.start and mention.end <= clause.end and mention.values:
+                mention.clause = clause
+                message.spotted.append(mention)
+    message.mentions = list(message.spotted)
+
+
+def _inside(inner: Label | Mention, outer: Label | Mention | Found) -> bool:
+    return outer.start <= inner.start and inner.end <= outer.end
+
+
+def _options(message: Message) -> Iterator[Mention]:
+    for start, end, meanings in islice(message.vocabulary.options.spot(message.text), MAX_MENTIONS):
+        keys = [each.field for each in meanings]
+        values = {each.field: each.value for each in meanings if keys.count(each.field) == 1}
+        listed = {k: v for k, v in values.items() if message.vocabulary.fields[k].spec.type is not FieldType.BOOLEAN}
+        said = message.text[start:end]
+        weak = meanings[0].rank == 2 or len(said) == 1 or said.isdigit() or WORDS.commonplace.whole(said)
+        yield Mention(start, end, "option" if listed else "boolean", listed or values, weak=weak)
+
+
+def _swallowed(option: Mention, labels: list[Label], found: list[Found]) -> bool:
+    """Whether the option is only a piece of a longer label or value, as 电话 is of 联系电话."""
+    for label in labels:
+        longer = label.end - label.start > option.end - option.start
+        if _inside(option, label) and (option.weak or (label.whole and longer)):
+            if option.kind != "boolean" or not set(label.keys) & set(option.values):
+                return True
+            option.start, option.end = label.start, label.end
+    covering = [each for each in found if _inside(option, each) and each.end - each.start > option.end - option.start]
+    return any(option.weak or each.kind in ("email", "phone") for each in covering)
+
+
+def _yields(value: Mention, options: list[Mention], labels: list[Label]) -> bool:
+    """A number gives way to an option or a label that it is part of. 周六 may be both a date and an option."""
+    if value.kind in ("number", "money"):
+        spans: list[Label | Mention] = [*(each for each in options if each.kind == "option")]
+        overlaps = any(each.start < value.end and value.start < each.end for each in spans)
+        return overlaps or any(label.whole and label.start <= value.start < label.end for label in labels)
+    return any(_inside(value, each) and each.end - each.start > value.end - value.start for each in options)
+
+
+def _values(message: Message, found: Found) -> Iterator[Mention]:
+    halves = dict(zip(("date", "time"), found.value.split() or ["", ""], strict=False))
+    for kind, value in (halves if found.kind == "datetime" else {found.kind: found.value}).items():
+        mention = Mention(found.start, found.end, kind, {}, found.unit, found.bare)
+        for traits in message.vocabulary.of_type(*_TYPES[kind]):
+            mention.values[traits.spec.key] = value
+            if kind == "date" and value and not allows_past(traits.spec):
+                ahead = find_values(message.text[found.start : found.end], message.context.now, past=False)
+                mention.values[traits.spec.key] = ahead[0].value[:10] if ahead else value
+        if kind in ("number", "money") and found.valid:
+            _read_number(message, mention, value)
+        yield mention
+
+
+def _read_number(message: Message, mention: Mention, value: str) -> None:
+    """Notes whose unit follows the number, and what else than a number it could answer."""
+    said, rest = message.text[mention.start : mention.end], message.text[mention.end : mention.end + 30]
+    tail = mention.unit + rest if mention.unit and said.endswith(mention.unit) else rest
+    lengths = {each.spec.key: _unit_length(each, tail) for each in message.vocabulary.of_type(*NUMERIC)}
+    if longest := max(lengths.values(), default=0):
+        mention.counted = frozenset(key for key, length in lengths.items() if length == longest)
+        mention.end += max(0, longest - (len(tail) - len(rest)))
+    for key in mention.values:
+        spec = message.vocabulary.fields[key].spec
+        if fold(spec.unit)[:1] in ("万", "亿"):
+            mention.values[key] = parse_value(spec, said, message.context.now) or value
+    for traits in message.vocabulary.of_type(FieldType.CHOICE):
+        if band := _band(traits.spec, Decimal(value)):
+            mention.values[traits.spec.key] = band
+
+
+def _unit_length(traits: Traits, tail: str) -> int:
+    """How much of the text after a number names the field's unit. "Bed" and "bed rooms" both name bedrooms."""
+    indent, words, lengths = len(tail) - len(tail.lstrip(" -")), _NEXT_WORDS.match(tail), [0]
+    for unit in traits.units:
+        if is_han(unit) or not unit.isalpha():
+            lengths += [tail.index(unit) + len(unit)] if re.match(rf" ?[个间]?{re.escape(unit)}", tail) else []
+        elif words:
+            if (
+                words[2]
+                and stem(unit) in (stem(words[1] + words[2]), stem(words[2]))
+                and not WORDS.filler.whole(words[1])
+            ):
+                lengths.append(words.end())
+            elif stem(unit) == stem(words[1]) or (len(words[1]) > 2 and unit.startswith(words[1].removesuffix("s"))):
+                lengths.append(words.end(1))
+    if traits.counts_people and (people := WORDS.people.opens(tail.removeprefix("个"))):
+        lengths.append(people.end() + tail.startswith("个"))
+    if any(map(WORDS.same_units.whole, traits.units)) and (same := WORDS.same_units.opens(tail[indent:])):
+        lengths.append(indent + same.end())
+    return max(lengths)
+
+
+def _band(spec: FieldSpec, amount: Decimal) -> str | None:
+    """The one option, such as 50-100元 or "under 18", that the amount falls in."""
+    fitting = []
+    for option in spec.options[:20]:
+        name = fold(option.value)
+        ends = [Decimal(each) for each in _AMOUNT.findall(name)]
+        if len(ends) == 2 and ":" not in name:
+            fits = ends[0] <= amount <= ends[1]
+        elif len(ends) == 1:
+            below, above = WORDS.at_most.within(name), WORDS.at_least.within(name)
+            fits = amount < ends[0] if below else amount >= ends[0] if above else amount == ends[0]
+        else:
+            continue
+        fitting += [option.value] * fits
+    return fitting[0] if len(fitting) == 1 else None

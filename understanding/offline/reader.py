@@ -1,0 +1,116 @@
+"""One message into proposed changes, in stages that each take the words they can account for."""
+
+from dataclasses import replace
+
+from slots.spec import FieldType, FormSpec
+from understanding import changes as said
+from understanding.changes import Context, Reading
+from understanding.offline.answers import read_answers
+from understanding.offline.commands import read_commands, read_keywords
+from understanding.offline.free_text import read_account, read_labelled, read_short_answers
+from understanding.offline.lexicon import WORDS
+from understanding.offline.mentions import find_mentions
+from understanding.offline.message import Clause, Message, Mood
+from understanding.offline.questions import read_faqs, read_other_questions
+from understanding.offline.replies import read_replies, read_typos
+from understanding.offline.tasks import NEAR, PLAIN, asking_strength
+from understanding.offline.vocabulary import vocabulary_of
+
+_ANSWERS = (said.Set, said.Add, said.Remove, said.Suggest, said.Undecided, said.Invalid)
+_BRIEF = 8  # more than this beside the form's words is a remark, and no failed attempt at a value
+
+
+def read(form: FormSpec, text: str, context: Context) -> Reading:
+    """What a cleaned and redacted message proposes. It never proposes a value for a derived field."""
+    message = Message(vocabulary_of(form), text, context)
+    find_mentions(message)
+    read_keywords(message)
+    read_commands(message)
+    read_faqs(message)
+    correction = _correction(message)
+    message.correcting = correction is not None
+    strength = asking_strength(form, ",".join(clause.text for clause in message.open_clauses()))
+    if message.has(said.Restart) or (context.finished and not message.correcting and strength >= PLAIN):
+        message.context, message.pending = replace(context, values={}, asked=(), held={}, last_set=()), []
+    read_labelled(message)
+    read_account(message)
+    read_answers(message)
+    if message.vocabulary.texts:
+        read_short_answers(message)
+    read_replies(message)
+    read_typos(message)
+    starts = strength >= (PLAIN if context.asked or context.finished else NEAR)
+    read_other_questions(message, starts=starts)
+    if starts:
+        message.changes.insert(0, said.Start(words=text[:200]))
+    if _corrects(message, correction, starts=strength >= PLAIN):
+        message.changes.insert(0, said.Correcting(words=message.words(correction) if correction else text[:200]))
+    rest = [clause for clause in message.open_clauses() if _unexplained(message, clause)]
+    changes = _reconciled(message) or [_fallback(message, rest)]
+    return Reading(tuple(changes), sure=not rest and not message.guessed and said.Unclear() not in changes)
+
+
+def _correction(message: Message) -> Clause | None:
+    for clause in message.open_clauses():
+        cue = WORDS.correcting.within(clause.text) if clause.mood is not Mood.INQUIRES else None
+        if cue and not WORDS.negation.closes(clause.text[: cue.start()]):
+            return clause
+    return None
+
+
+def _corrects(message: Message, correction: Clause | None, *, starts: bool) -> bool:
+    """A cue that was not part of a text value, or "X, not Y" about a present value."""
+    values = message.context.values
+    denies = any(
+        each.stance.name in ("OLD", "DENIED") and each.values.items() & values.items() for each in message.mentions
+    )
+    if correction is None:
+        return bool(denies or message.correcting)
+    if starts and message.context.finished and WORDS.another.within(message.text):
+        return False
+    return bool(WORDS.correcting.within(message.unread(correction))) or correction.spent or bool(denies)
+
+
+def _unexplained(message: Message, clause: Clause) -> bool:
+    return message.leftover(clause) > (2 if clause in message.answering else 0)
+
+
+def _reconciled(message: Message) -> list[said.Change]:
+    """The changes, less those that the rest of the message overrules."""
+    changes = list(dict.fromkeys(message.changes))
+    answered = {change.field for change in changes if isinstance(change, _ANSWERS)}
+    overruled: list[said.Change] = [kind(key) for key in answered for kind in (said.Unknown, said.Refuse, said.Decline)]
+    if answered:
+        overruled.append(said.Unclear())
+        # 算了，还是金卡吧 and "scratch that, make it Friday" lead into a correction.
+        overruled += [
+            each for each in changes if isinstance(each, said.Pause) and WORDS.never_mind.whole(each.words.lower())
+        ]
+        overruled += [said.Undo()] * bool(WORDS.never_mind.within(message.text))
+    if message.has(
+        said.Cancel, said.Restart, said.Undo, said.Clear, said.Resume, said.Human, said.Unknown, said.Refuse
+    ):
+        overruled += [
+            each for each in changes if isinstance(each, said.Pause) and WORDS.never_mind.whole(each.words.lower())
+        ]
+    if message.has(said.Cancel):
+        overruled += [said.Pause(), said.Start()]
+    if any(not isinstance(change, said.SmallTalk) for change in changes):
+        overruled += [said.SmallTalk(), said.SmallTalk("greeting")]
+    if answered or message.has(said.Question):
+        overruled.append(said.SmallTalk("wait"))
+    return [change for change in changes if change not in overruled]
+
+
+def _fallback(message: Message, rest: list[Clause]) -> said.Change:
+    """Nothing was understood. A brief reply to a question is a failed answer; anything else is just unclear."""
+    words = message.original[:200]
+    if not message.pending or message.context.confirming or not rest or any(each.cut for each in message.clauses):
+        return said.Unclear(words=words)
+    spec = message.pending[0].spec
+    talks = any(not each.weak and each.kind in ("option", "boolean") for each in message.spotted)
+    chats = any(WORDS.chatty.within(clause.text) for clause in rest) and not WORDS.vague.within(message.text)
+    long = sum(map(message.leftover, rest)) > _BRIEF and not any(spec.key in each.values for each in message.spotted)
+    if spec.type is FieldType.TEXT or talks or chats or long:
+        return said.Unclear(words=words)
+    return said.Invalid(spec.key, words=words)

@@ -1,0 +1,186 @@
+"""Short replies that mean something only next to the bot's question: yes, no, none, "the second one", a bare 7."""
+
+import re
+
+from slots.spec import LISTED, NO, TEMPORAL, YES, FieldSpec, FieldType, join_options
+from slots.text import fold
+from slots.values import find_values, parse_value
+from understanding import changes as said
+from understanding.offline.answers import settle_hour
+from understanding.offline.lexicon import WORDS, content, is_han, terms
+from understanding.offline.message import Clause, Message, Mood
+from understanding.offline.tasks import PLAIN, asking_strength
+from understanding.offline.typos import likely_option
+
+_ORDINALS = (("一", "1", "first", "前", "former"), ("二", "2", "second"), ("三", "3", "third"), ("四", "4", "fourth"))
+
+
+def polarity(text: str) -> tuple[str, str] | None:
+    """The yes or the no that the folded clause opens with, and the rest of the clause."""
+    text = WORDS.hesitation.without(text).strip() or text
+    for _ in range(2):
+        yes, no = WORDS.yes.opens(text), WORDS.no.opens(text)
+        if match := max(filter(None, (yes, no)), key=lambda each: each.end(), default=None):
+            rest = text[match.end() :]
+            if match is yes and WORDS.mild_yes.whole(match[0]) and (after := WORDS.no.opens(rest)):
+                return NO, rest[after.end() :]
+            return YES if match is yes else NO, rest
+        if not (subject := WORDS.verdict_on.opens(text)):
+            return None
+        text = text[subject.end() :].strip()
+    return None
+
+
+def _verdict(clause: Clause) -> str | None:
+    """Yes or no, for a clause that says nothing else."""
+    found = polarity(clause.text[:80]) if clause.mood is Mood.STATES else None
+    if found is None:
+        return None
+    rest = WORDS.thanks.without(WORDS.yes.without(found[1]) if found[0] == YES else WORDS.no.without(found[1]))
+    return None if content(WORDS.verdict_on.without(rest)) else found[0]
+
+
+def read_replies(message: Message) -> None:
+    for traits in message.pending if not message.context.confirming else ():
+        if traits.spec.type is FieldType.BOOLEAN and not message.touched(traits.spec.key):
+            _read_boolean(message, traits.spec)
+            break
+    verdicts = [(clause, verdict) for clause in message.open_clauses() if (verdict := _verdict(clause))]
+    if message.pending and not message.answering and not message.context.confirming:
+        _read_for_pending(message, message.pending[0].spec)
+    verdicts = [(clause, verdict) for clause, verdict in verdicts if clause not in message.answering]
+    for clause, _ in verdicts:
+        message.spend(clause)
+    if not verdicts:
+        return
+    words = " ".join(message.words(clause) for clause, _ in verdicts)
+    if any(verdict == NO for _, verdict in verdicts):
+        message.changes.append(said.No(words=words))
+    elif _wholehearted(message, [clause for clause, _ in verdicts]):
+        message.changes.append(said.Yes(words=words))
+
+
+def _wholehearted(message: Message, clauses: list[Clause]) -> bool:
+    """ "Yes, but…" and "OK, wait" are no yes. A yes to an offer may come with other values."""
+    if message.has(said.Pause, said.Unknown) or said.SmallTalk("wait") in message.changes:
+        return False
+    rest = [each for each in message.open_clauses() if each not in message.answering and message.leftover(each)]
+    asks = message.has(said.Question) or any(each.mood is not Mood.STATES for each in rest)
+    if asks and all(WORDS.mild_yes.whole(WORDS.particle.without(each.text)) for each in clauses):
+        return False
+    doubts = any(
+        each.mood is Mood.STATES and (WORDS.denies.within(each.text) or WORDS.wish.within(each.text)) for each in rest
+    )
+    return not doubts and (bool(message.answering) or not WORDS.but.within(message.text))
+
+
+def _read_boolean(message: Message, spec: FieldSpec) -> None:
+    """A yes or a no, or the question's own verb: 需要, 不带, "we don't need one"."""
+    asked = set(terms(fold(f"{spec.question} {spec.label}")))
+    found: list[tuple[Clause, str]] = []
+    for clause in message.open_clauses():
+        text = clause.text[:80]
+        if clause.mood is not Mood.STATES or WORDS.correcting.within(text):
+            continue
+        opening = polarity(text)
+        if clause in message.answering:
+            value = opening[0] if opening and not is_han(text) and not message.correcting else None
+        elif opening and (not is_han(text) or message.leftover(clause) <= 2):
+            value = NO if WORDS.mild_yes.opens(text) and WORDS.denies.within(opening[1]) else opening[0]
+        elif asking_strength(message.vocabulary.form, text) >= PLAIN:
+            value = None
+        elif len(set(content(WORDS.affirms.without(WORDS.denies.without(text)))) - asked) > 1:
+            value = None
+        elif WORDS.denies.within(text):
+            value = NO
+        else:
+            value = YES if WORDS.affirms.within(text) or (content(text) and set(content(text)) <= asked) else None
+        if value:
+            found.append((clause, value))
+    # "No, make it Friday" rejects something else than this question.
+    if not found or (
+        message.correcting
+        and message.answering
+        and found[0][1] == NO
+        and WORDS.no.whole(found[0][0].text)
+        and _overwrites(message)
+    ):
+        return
+    firm = [each for each in found if not WORDS.mild_yes.whole(WORDS.particle.without(each[0].text))]
+    if not firm and (message.has(said.Question, said.Pause, said.Unknown) or said.SmallTalk("wait") in message.changes):
+        return
+    clause, value = (firm or found)[0]
+    message.changes.append(said.Set(spec.key, value, words=message.words(clause)))
+    for clause, _ in found:
+        message.claim(clause.start, clause.end)
+        message.answering.add(clause)
+
+
+def _overwrites(message: Message) -> bool:
+    return any(isinstance(each, said.Set) and each.field in message.context.values for each in message.changes)
+
+
+def _read_for_pending(message: Message, spec: FieldSpec) -> None:
+    for clause in message.open_clauses():
+        if clause.mood is not Mood.INQUIRES and len(clause.text) < 80 and (change := _bare(message, spec, clause)):
+            message.changes.append(change)
+            message.claim(clause.start, clause.end)
+            message.answering.add(clause)
+            return
+
+
+def _bare(message: Message, spec: FieldSpec, clause: Clause) -> said.Change | None:
+    words, text = message.words(clause), clause.text
+    core = " ".join(WORDS.hedge.without(text).split())
+    if (none := WORDS.none.within(text)) and message.leftover(clause) <= len(content(none[0])) * 2:
+        nothing = [option.value for option in spec.options if WORDS.none_option.whole(fold(option.value))]
+        if nothing and spec.type in LISTED:
+            return said.Set(spec.key, nothing[0], words=words)
+        if not spec.required:
+            return said.Decline(spec.key, words=words)
+        if spec.type is FieldType.TEXT and not WORDS.no.whole(core):
+            return said.Unknown(spec.key, words=words)
+    if spec.type in LISTED:
+        return _listed(spec, core, words)
+    if spec.type in TEMPORAL:
+        if spec.type is not FieldType.TIME and "-" not in message.context.held.get(spec.key, ""):
+            value = parse_value(spec, core, message.context.now)
+        elif value := parse_value(FieldSpec("", "", FieldType.TIME), core, message.context.now):
+            bare = all(each.bare for each in find_values(f"at {core}", message.context.now))
+            value = settle_hour(message, spec, value) if bare else value
+        return said.Set(spec.key, value, words=words) if value else None
+    return None
+
+
+def _listed(spec: FieldSpec, core: str, words: str) -> said.Change | None:
+    if spec.type is FieldType.MULTICHOICE and WORDS.every_option.whole(core):
+        every = [each.value for each in spec.options if not WORDS.none_option.whole(fold(each.value))]
+        return said.Set(spec.key, join_options(spec, set(every)), words=words)
+    if WORDS.picks.whole(core):
+        places = [number for number, names in enumerate(_ORDINALS) if any(name in core for name in names)]
+        place = -1 if WORDS.last.within(core) else places[0] if places else len(spec.options)
+        if place < len(spec.options):
+            return said.Set(spec.key, spec.options[place].value, words=words)
+    return None
+
+
+def read_typos(message: Message) -> None:
+    """Suggests an option for a misspelling, where its field was asked for or named, or has no value yet."""
+    for clause in message.open_clauses()[:4]:
+        if clause.mood is Mood.INQUIRES or not message.leftover(clause) or WORDS.negation.within(clause.text):
+            continue
+        named = {key for label in message.labels_in(clause) for key in label.keys}
+        for traits in message.vocabulary.of_type(*LISTED):
+            key = traits.spec.key
+            open_to = key not in message.context.values or message.correcting
+            likely = key in named or traits in message.pending or (open_to and message.leftover(clause) <= 4)
+            if (
+                not likely
+                or message.touched(key)
+                or any(key in each.values for each in message.spotted if each.clause is clause and not each.weak)
+            ):
+                continue
+            if value := likely_option(traits.spec, re.sub("\0+", " ", message.unread(clause))):
+                message.changes.append(said.Suggest(key, value, words=message.words(clause)))
+                message.answering.add(clause)
+                return

@@ -1,0 +1,44 @@
+"""Options that a message nearly names."""
+
+import difflib
+import os
+from functools import lru_cache
+
+from slots.spec import FieldSpec
+from slots.text import fold
+from understanding.offline.lexicon import WORDS, is_han
+
+
+@lru_cache(maxsize=4096)
+def _sounds(char: str) -> frozenset[str]:
+    """A character's readings, without the differences that accents and input methods blur."""
+    os.environ.setdefault("PYPINYIN_NO_PHRASES", "1")  # its phrase book would cost some 40 MiB
+    from pypinyin import Style, pinyin
+
+    readings = pinyin(char, style=Style.NORMAL, heteronym=True)[0][:2]
+    return frozenset(each.replace("h", "", each[1:2] == "h").removesuffix("g") for each in readings)
+
+
+def likely_option(spec: FieldSpec, text: str) -> str | None:
+    """The one option that the folded text misspells, if there is just one."""
+    names = [(fold(name), option.value) for option in spec.options[:200] for name in (option.value, *option.synonyms)]
+    near = [(len(name), value) for name, value in names if len(name) > 1 and _misspelt(name, text[:60])]
+    longest = {value for length, value in near if length == max(near)[0]}
+    return longest.pop() if len(longest) == 1 else None
+
+
+def _misspelt(name: str, text: str) -> bool:
+    if not is_han(name):
+        words, size = text.split(), len(name.split())
+        pieces = [" ".join(words[start : start + size]) for start in range(len(words))]
+        unusual = [piece for piece in pieces if len(piece) > 3 and not WORDS.everyday.whole(piece)]
+        swapped = any(sorted(piece) == sorted(name) and piece[0] == name[0] for piece in unusual)
+        return swapped or bool(difflib.get_close_matches(name, unusual, 1, 0.8))
+    if len(name) > 3 and any(name[:gap] + name[gap + 1 :] in text for gap in range(1, len(name) - 1)):
+        return True
+    for start in range(len(text) - len(name) + 1):
+        pairs = list(zip(name, text[start:], strict=False))
+        wrong = [(meant, typed) for meant, typed in pairs if meant != typed]
+        if len(wrong) <= len(name) // 2 and all(is_han(b) and _sounds(a) & _sounds(b) for a, b in wrong):
+            return True
+    return False
