@@ -26,10 +26,10 @@ def is_asked_in(texts: list[str]) -> bool:
 
 
 def find(text: str) -> Iterator[Finding]:
-    things = rule("@things").search(text)
+    things, topic = rule("@things").search(text), rule(r"\ ?的?@illness_topics")
     for start, end in {*_named(text), *_built(text), *_had(text)}:
         finding = around(text, start, end)
-        if not rule(r"\ ?的?@illness_topics").match(text, end) and not (things and _of_a_thing(text, finding)):
+        if not topic.match(text, end) and not (things and _of_a_thing(text, finding)):
             yield finding
     end = 0
     while cue := rule("@diagnosis_cues").search(text, end):
@@ -45,12 +45,9 @@ def find(text: str) -> Iterator[Finding]:
 
 
 def _named(text: str) -> Iterator[tuple[int, int]]:
-    for found in rule("(?:@illnesses)++").finditer(text):
-        # What stands between 得了 and a listed name belongs to the name: 得了带状疱疹.
-        longer = rule(rf"(?:得了|我有|患了?)({_LETTER}{{1,4}})\Z").search(
-            text, max(0, found.start() - 6), found.start()
-        )
-        yield longer.start(1) if longer else found.start(), found.end()
+    # What stands between 得了 and a listed name belongs to the name: 得了带状疱疹.
+    for pattern in ("((?:@illnesses)++)", rf"(?:得了|我有|患了?) ({_LETTER}{{1,4}} @illnesses)"):
+        yield from (found.span(1) for found in rule(pattern).finditer(text))
     for found in rule(r"@ailments (?: (?<![a-z]) | (?=\ ?(?:[^a-z\ ]|$|@next_thought|@after_ailments)) )").finditer(
         text
     ):

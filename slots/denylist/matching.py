@@ -65,7 +65,9 @@ def _branches(rests: Iterable[str], last: str, depth: int) -> str:
 def any_of(listed: Iterable[str]) -> str:
     """A pattern for the longest of these words. Latin words match whole, and a space also matches a hyphen."""
     folded = {" ".join(fold(word).split()) for word in listed} - {""}
-    return f"(?:{_branches(folded, '', 0)})" if folded else "(?!)"
+    # One test of the first character spares trying hundreds of branches at each place where no word begins.
+    firsts = "".join(map(re.escape, sorted({word[0] for word in folded})))
+    return f"(?:(?=[{firsts}]){_branches(folded, '', 0)})" if folded else "(?!)"
 
 
 @cache

@@ -31,7 +31,7 @@ _BUILT_IN_RULES = {
 def _trial(request: HttpRequest, denylist: Denylist) -> dict[str, Any]:
     """What the box for trying a sentence shows. The sentence is posted, so it is in no address and no log."""
     sentence = clean(request.POST.get("sentence", ""))[:MAX_MESSAGE]
-    language: Language = "zh" if get_language().startswith("zh") else "en"
+    language: Language = "zh" if (get_language() or "").startswith("zh") else "en"
     result = denylist.redact(sentence)
     names = [denylist.name(kind, language) for kind in result.kinds]
     return {"sentence": sentence, "kept": result.text, "names": names, "limit": MAX_MESSAGE}
