@@ -1,5 +1,6 @@
 """A form as its JSON document, and back. These functions trust their input: `slots.checks` judges a user's."""
 
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -55,11 +56,22 @@ def _field(data: Document) -> FieldSpec:
     )
 
 
+def _in_order(field: FieldSpec, fields: list[FieldSpec]) -> FieldSpec:
+    """A JSON object has no order (PostgreSQL changes it), so a mapping takes that of its source's options."""
+    if (derive := field.derive) is None:
+        return field
+    options = next((each.options for each in fields if each.key == derive.source), ())
+    rank = {option.value: number for number, option in enumerate(options)}
+    pairs = sorted(derive.pairs, key=lambda pair: (rank.get(pair[0], len(rank)), len(pair[0]), pair[0]))
+    return replace(field, derive=replace(derive, pairs=tuple(pairs)))
+
+
 def from_document(data: Document) -> FormSpec:
+    fields = [_field(each) for each in data["fields"]]
     return FormSpec(
         slug=data["slug"],
         title=data["title"],
-        fields=tuple(map(_field, data["fields"])),
+        fields=tuple(_in_order(field, fields) for field in fields),
         language=data.get("language", "zh"),
         triggers=tuple(data.get("triggers", ())),
         handoff=tuple(

@@ -17,10 +17,10 @@ _TYPES = [
     (FieldType.BOOLEAN, r"是否|有无|有没有|能否|可否|(.)不\1|吗$|^(?:is|are|do|does|has|have|can|will|needs?)\b"),
     (FieldType.BOOLEAN, r"\b(?:needed|required|allowed|included|wanted|confirmed|agreed?|consent)$"),
     (FieldType.EMAIL, r"(?:邮箱|电子邮件|电邮)(?:地址)?$|e-?mail(?: address)?$"),
+    (FieldType.PHONE, r"(?:电话|座机)(?:号码?)?$|手机(?:号码?)?$"),
     (
         FieldType.PHONE,
-        r"(?:电话|座机)(?:号码?)?$|手机(?:号码?)?$"),
-    (FieldType.PHONE, r"\b(?:(?:tele|cell)?phone|mobile|tel)(?: number| no)?$",
+        r"\b(?:(?:tele|cell)?phone|mobile|tel)(?: number| no)?$",
     ),
     (FieldType.DATETIME, r"日期[和与及]?时间$|\bdate ?(?:and|&|/)? ?time$"),
     (FieldType.DATE, r"(?:日期|生日|截止日|到期日|哪天|年月日)$|\b(?:date|birthday|deadline)$|^date of\b"),

@@ -11,7 +11,7 @@ from slots.checks.fields import check_names, read_field
 from slots.checks.links import check_cycles, read_rule, with_links
 from slots.checks.parts import MAX_PHRASE, FormError, Part, Problem, shown
 from slots.denylist import Denylist
-from slots.document import to_document
+from slots.document import from_document, to_document
 from slots.spec import Allowance, Faq, FieldSpec, FormSpec, Language
 
 __all__ = ["FormError", "Problem", "checked"]
@@ -57,9 +57,10 @@ def checked(document: object, denylist: Denylist) -> FormSpec:
     )
     if form.problems:
         raise FormError(dict.fromkeys(form.problems))
-    if len(json.dumps(to_document(spec), ensure_ascii=False)) > MAX_CHARACTERS:
+    stored = to_document(spec, secrets=True)
+    if len(json.dumps(stored, ensure_ascii=False)) > MAX_CHARACTERS:
         raise FormError([Problem((), _("The form is too large. Keep it to %d characters in all.") % MAX_CHARACTERS)])
-    return spec
+    return from_document(stored)  # exactly as it will be read back
 
 
 def _slug(form: Part) -> str:

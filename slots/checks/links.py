@@ -20,8 +20,8 @@ _MATCHING = (Op.EQ, Op.NE, Op.IN)
 def _named(part: Part, key: str, known: Known) -> FieldSpec | None:
     name = part.text(key, required=True)
     if name and name not in known:
-        labelled = [field.key for field in known.values() if field and field.label == name]
-        hint = did_you_mean(labelled[0] if labelled else name, known) or " " + _("Name one of this form's fields.")
+        keys = {field.label: field.key for field in known.values() if field}
+        hint = did_you_mean(keys.get(name, name), [*keys, *known]) or " " + _("Name one of this form's fields.")
         part.complain(key, _("There is no field “%s”.") % shown(name) + hint)
     return known.get(name)
 

@@ -18,7 +18,6 @@ _EXAMPLES = {
     FieldType.INTEGER: "12",
     FieldType.NUMBER: "12.5",
     FieldType.MONEY: "1200",
-    FieldType.DATE: "2026-03-04",
     FieldType.TIME: "09:30",
     FieldType.DATETIME: "2026-03-04 09:30",
     FieldType.PHONE: "13800138000",
@@ -60,6 +59,8 @@ def literal(part: Part, at: Path, given: object, field: FieldSpec, *, whole_day:
         if field.type in LISTED:
             names["options"] = shown(", ".join(option.value for option in field.options))
             message = _("“%(value)s” is not an option of “%(label)s”. Use one of these: %(options)s.")
+        elif field.type is FieldType.DATE:
+            message = _("“%(value)s” is not one certain date. Write the year first, like this: 2026-03-04.")
         else:
             names["example"] = _EXAMPLES[field.type]
             message = _("“%(value)s” is not a value that “%(label)s” can hold. Write it like this: %(example)s.")

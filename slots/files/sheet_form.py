@@ -16,7 +16,7 @@ from slots.checks.parts import Path, did_you_mean, shown
 from slots.denylist import Denylist
 from slots.document import Document, to_document
 from slots.files import layout
-from slots.files.rows import placed, plain_heading, read_rows, refusal
+from slots.files.rows import Sheet, placed, plain_heading, read_rows, refusal
 from slots.files.tables import Line, find_tables
 from slots.spec import FieldSpec, FieldType, FormSpec
 from slots.suggest import new_key
@@ -32,7 +32,7 @@ _TYPES, _SETTINGS, _LANGUAGES = map(layout.index, (layout.TYPES, layout.SETTINGS
 
 def read_sheet_form(name: str, content: bytes, denylist: Denylist) -> FormSpec:
     headings = [heading for names in layout.COLUMNS["fields"].values() for heading in names]
-    draft = _Draft(PureWindowsPath(name).stem, find_tables(read_rows(name, content, headings)))
+    draft = _Draft(PureWindowsPath(name).stem, read_rows(name, content, headings))
     while True:
         try:
             spec = checked(draft.document, denylist)
@@ -48,12 +48,13 @@ def read_sheet_form(name: str, content: bytes, denylist: Denylist) -> FormSpec:
 class _Draft:
     """The JSON document that the tables stand for, and the row that each part of it came from."""
 
-    def __init__(self, stem: str, tables: dict[str, list[Line]]) -> None:
+    def __init__(self, stem: str, sheets: list[Sheet]) -> None:
         self.problems: list[Problem] = []
         self._places: dict[Path, str] = {}
         self._inherited: set[Path] = set()
         self._keys: dict[str, str] = {}
 
+        tables = find_tables(sheets)
         settings = self._settings(tables.get("settings", []))
         stem = unicodedata.normalize("NFC", clean(stem))
         slug = settings.get("slug") or re.sub(r"[^\w-]+", " ", stem).strip().replace(" ", "-")[:MAX_SLUG]
@@ -61,7 +62,7 @@ class _Draft:
         self.document: Document = to_document(stored.spec) if stored else {"slug": slug, "title": stem[:200]}
         self.document["fields"] = self._fields(tables["fields"], self.document.get("fields", []))
         if not stored:
-            wording = "".join(field["label"] + field.get("question", "") for field in self.document["fields"])
+            wording = "".join(cell for sheet in sheets for row in sheet.rows for cell in row.cells)
             self.document["language"] = "zh" if re.search("[\u3400-\u9fff]", wording) else "en"
         self._apply(settings)
         for kind, read in (("handoff", self._rule), ("faqs", _faq), ("allow", _allowance)):
@@ -133,6 +134,8 @@ class _Draft:
                 keys[number] = old_key if old_key and old_key not in keys else new_key(label, {*keys, *by_key})
             self._keys.setdefault(same_name(label), keys[number])
             self._places["fields", number] = line.place
+        # A condition may still use the old name of a renamed field.
+        self._keys = {label: key for label, key in old_keys.items() if key in keys} | self._keys
 
         marks = {line.cells.get("required", "") for line in lines} - {""}
         ticked = bool(marks) and marks <= _TICKS  # then a row without a tick is optional

@@ -1,5 +1,6 @@
 """Finds a form's tables in a file by their headings, wherever they stand and whatever the sheets are called."""
 
+import re
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
@@ -10,6 +11,8 @@ from slots.files.rows import Row, Sheet, plain_heading, refusal
 
 _INDEXES = {kind: index(columns) for kind, columns in COLUMNS.items()}
 _MAX_ABOVE = 50  # rows of titles and notes above the headings
+# Alone in a row, under the field names: a ruled line, a comment, or a note at the foot of the table.
+_REMARK = re.compile(r"[\W_]+|#\s.*|(?:注|备注|注意|说明|制表人?|填表人|notes?)\s*[:：].+", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,10 @@ class Line:
 
     place: str
     cells: dict[str, str]
+
+    @property
+    def says_nothing(self) -> bool:
+        return all(not text or (column == "label" and _REMARK.fullmatch(text)) for column, text in self.cells.items())
 
 
 @dataclass(frozen=True)
@@ -37,7 +44,7 @@ class _Table:
                 message = _("Two columns mean “%s”. Remove or rename one.") % shown(self.header.cells[position])
                 raise refusal(message, self.sheet.place(self.header.number))
         rows = [row for row in self.sheet.rows if row.number > self.header.number and row.cells != self.header.cells]
-        return [line for line in map(self._line, rows) if any(line.cells.values())]
+        return [line for line in map(self._line, rows) if not line.says_nothing]
 
     def _line(self, row: Row) -> Line:
         place, beyond = self.sheet.place(row.number), [cell for cell in row.cells[len(self.columns) :] if cell]
@@ -77,12 +84,13 @@ def find_tables(sheets: list[Sheet]) -> dict[str, list[Line]]:
 
     tables = {}
     for kind in SHEETS:
-        best, *others = sorted((each for each in found if each.kind == kind), key=rank, reverse=True) or [None]
-        if best is None:
+        ranked = sorted((each for each in found if each.kind == kind), key=rank, reverse=True)
+        if not ranked:
             continue
+        best, *others = ranked
         tables[kind] = best.lines()
         for rival in others:
-            if rival and rank(rival) == rank(best) and rival.sheet.rows != best.sheet.rows and rival.lines():
+            if rank(rival) == rank(best) and rival.sheet.rows != best.sheet.rows and rival.lines():
                 message = _("The sheets “%(one)s” and “%(other)s” have the same headings. Keep one form in a file.")
                 raise refusal(message % {"one": best.sheet.name, "other": rival.sheet.name})
     if "fields" not in tables:

@@ -144,7 +144,7 @@ def _field_records(form: FormSpec, field: FieldSpec) -> list[Record]:
             "synonyms": "\n".join(phrases),
             "map": "\n".join(mapped),
         }
-        for options, phrases, mapped in zip_longest(batches, _batches(synonyms), _batches(pairs), fillvalue=[])
+        for options, phrases, mapped in zip_longest(batches, _batches(synonyms), _batches(pairs), fillvalue=())
     ]
     for column, bound in (("min", field.min), ("max", field.max)):
         native = bound and field.type in NUMERIC and re.fullmatch(r"-?\d{1,11}", bound)

@@ -73,6 +73,7 @@ def test_a_plain_sheet_is_a_form_named_after_its_file():
             for options in ('"小,中,大"', '"小\n中\n大"', "小；中；大", "小/中/大", "小 中 大")
         ),
         CSV.replace(",", ";").replace("、", ","),
+        f"```csv\n{CSV}```\n注：尺码以实物为准",
         "报名表，2026,,\n\n" + CSV.replace("\n", "\n,,,,\n"),
         "序号,REQUIRED *,Options,Field:,Question\n1,√,-,姓名,您叫什么？\n2,,小、中、大,尺码,要哪个尺码？",
         CSV.replace("小、中、大", "小") + ",,,中,\n,,,大,\n",
@@ -278,6 +279,21 @@ def test_a_sheet_over_a_stored_form_keeps_keys_and_what_it_has_no_column_for():
     assert (card.key, card.options) == ("card_type", (Option("普卡", ("普通卡",)), Option("黑卡")))
     assert added.key == "identity_2"  # not the removed field's key, whose values open tickets still hold
     assert replace(new, fields=old.fields) == old
+
+
+def test_a_field_renamed_in_an_export_keeps_its_key_and_its_rules():
+    old = example("credit-card")
+    save_form(old)
+    book = openpyxl.load_workbook(io.BytesIO(write_workbook(old)))
+    book["字段"]["A5"] = "申请额度"
+    new = read(saved(book), "a.xlsx")
+    assert differences(old, new)[-1] == "Field “申请额度”: Label: “期望额度” becomes “申请额度”."
+    assert (new.by_key.keys(), new.handoff) == (old.by_key.keys(), old.handoff)
+
+
+def test_the_order_of_a_mapping_in_json_changes_nothing():
+    spec = example("device-repair")
+    assert read(json.dumps(json.loads(write_json(spec)), sort_keys=True), "a.json") == spec
 
 
 def test_stored_settings_that_no_longer_fit_are_dropped_and_the_preview_says_so():
