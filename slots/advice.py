@@ -56,11 +56,11 @@ _ZH_PAIR = re.compile(r"([\u4e00-\u9fff]{2,})(?:和|与|以及|及|、|还有)([
 # Things that forms ask for. Two of them joined by "and" are two questions; "salt and pepper" is not.
 _ZH_THINGS = (
     "姓名|名字|称呼|电话|手机|号码?|邮箱|地址|地点|日期|时间|人数|数量|预算|金额|年龄|性别|部门|班级|单位|职位|品牌|"
-    "颜色|尺码|尺寸|原因|方式|类型|名称|[出目][发的]地"
+    "型号|年份|身高|体重|颜色|尺码|尺寸|原因|方式|类型|名称|[出目][发的]地"
 )
 _EN_THINGS = (
     "name|phone|number|e-?mail|address|date|day|time|place|location|age|gender|budget|amount|quantity|size|colou?r|"
-    "department|company|title|brand|make|model|reason|city|origin|destination"
+    "height|weight|year|department|company|title|brand|make|model|reason|city|origin|destination"
 )
 _JUDGEMENT = re.compile(
     r"急不急|紧急(?!联|电话|出口)|急吗|加不加急|着急|优先级|严重(?:程度|性|吗|不)|重要(?:程度|性|吗|不)|风险(?:等级|级别)|"
