@@ -7,6 +7,7 @@ from typing import Any
 import dj_database_url
 
 from botadmin.home import data_folder, secret_key
+from botadmin.security.public import settings_for
 
 
 def _listed(name: str) -> list[str]:
@@ -24,6 +25,8 @@ SLOTSHEET_URL = os.environ.get("SLOTSHEET_URL", "").rstrip("/")
 SECRET_KEY = os.environ.get("SLOTSHEET_SECRET_KEY") or secret_key(SLOTSHEET_HOME)
 DEBUG = False
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *_listed("SLOTSHEET_ALLOWED_HOSTS")]
+globals().update(settings_for(SLOTSHEET_URL, ALLOWED_HOSTS))
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 30_000  # the editor sends about 20 inputs a field, and 3 an option
 
 INSTALLED_APPS = [
     "botadmin",
@@ -36,7 +39,7 @@ INSTALLED_APPS = [
     "desk",
     "classroom",
     "django_htmx",
-    "django.contrib.admin",
+    "botadmin.admin_config.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -46,6 +49,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "botadmin.security.policy.middleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",

@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.db import models
+from django.utils.encoding import iri_to_uri
 from django.utils.translation import gettext_lazy as _
 
 
@@ -28,6 +29,10 @@ class Form(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+    def get_absolute_url(self) -> str:
+        """The form's chat page."""
+        return iri_to_uri(f"/chat/{self.slug}/")
 
 
 class FormVersion(models.Model):

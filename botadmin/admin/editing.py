@@ -1,0 +1,109 @@
+"""Making and changing a form: the ways to start, and the editor with its preview."""
+
+from dataclasses import replace
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from botadmin.admin.history import changes_between
+from botadmin.admin.pages import NEW, Overtaken, editable, may_delete, page, require_author, slug_taken, store
+from conversations import preview as rehearsals
+from slots.access import editable_forms, is_administrator
+from slots.catalog import live
+from slots.checks import MAX_FIELDS
+from slots.document import from_document, to_document
+from slots.editor import Editor
+from slots.editor.editor import blank_form, page_language
+from slots.examples import examples
+from slots.models import Form
+from slots.spec import Action, FormSpec, Language
+from slots.suggest import fields_from_list
+
+MAX_PASTED = 20_000
+
+
+def _start_page(request: HttpRequest, **context: str) -> HttpResponse:
+    own_language_first = sorted(examples(), key=lambda example: example.language != page_language())
+    forms = editable_forms(request.user).defer("definition")
+    return page(request, "start", _("New form"), examples=own_language_first, forms=forms, **context)
+
+
+def start(request: HttpRequest) -> HttpResponse:
+    require_author(request)
+    if request.method != "POST":
+        return _start_page(request)
+    names = request.POST.get("names", "")
+    language: Language = "zh" if any("\u4e00" <= char <= "\u9fff" for char in names) else "en"
+    fields = fields_from_list(names, language) if len(names) <= MAX_PASTED else []
+    if not 0 < len(fields) <= MAX_FIELDS:
+        return _start_page(request, names=names, mistake=_("Type from 1 to %d field names, one a line.") % MAX_FIELDS)
+    draft = from_document({"slug": "", "title": "", "language": language, "fields": fields})
+    messages.info(request, _("Kinds of answer and questions are suggestions. Check them, add a title and save."))
+    return _editor_page(request, _editor(request, None, draft), None)
+
+
+def _draft(request: HttpRequest) -> FormSpec:
+    """What a new form starts from. A copy has no secrets, and an author's has nothing that is for administrators."""
+    if slug := request.GET.get("example"):
+        found = [example for example in examples() if example.slug == slug]
+        if not found:
+            raise Http404
+        return replace(found[0], slug="")
+    if not request.GET.get("copy"):
+        return blank_form()
+    source = from_document(to_document(live(editable(request, request.GET["copy"])).spec))
+    copy = replace(source, slug="", title=_("%s (copy)") % source.title, wecom=None)
+    return copy if is_administrator(request.user) else replace(copy, action=Action(), allow=())
+
+
+def _editor(request: HttpRequest, form: Form | None, draft: FormSpec | None = None) -> Editor:
+    data = request.POST if request.method == "POST" and draft is None else None
+    spec = live(form).spec if form else draft
+    return Editor(spec, data, is_administrator(request.user), slug_taken=None if form else slug_taken)
+
+
+def _editor_page(request: HttpRequest, editor: Editor, form: Form | None, **context: object) -> HttpResponse:
+    version, listed = str(form.version) if form else NEW, form.listed if form else True
+    if editor.submitted:
+        version, listed = request.POST.get("version", ""), "listed" in request.POST
+    preview_url = reverse("admin:slots_form_preview", args=[form.pk] if form else [])
+    context = {"editor": editor, "version": version, "listed": listed, "preview_url": preview_url} | context
+    context["deletable"] = form and may_delete(request, form)
+    return page(request, "edit", form.title if form else _("New form"), form, **context)
+
+
+def _overtaken_page(request: HttpRequest, editor: Editor, form: Form) -> HttpResponse:
+    """Says what the other person changed. The page then carries their version, so saving again replaces it."""
+    form.refresh_from_db()
+    versions = {str(each.number): each for each in form.versions.order_by("number")}
+    seen, latest = versions.get(request.POST.get("version", "")), versions[str(form.version)]
+    changes = changes_between(request, seen, latest) if seen else []
+    return _editor_page(request, editor, form, version=form.version, overtaken_by=latest, their_changes=changes)
+
+
+def edit(request: HttpRequest, object_id: str | None) -> HttpResponse:
+    require_author(request)
+    form = None if object_id is None else editable(request, object_id)
+    editor = _editor(request, form, None if form or request.method == "POST" else _draft(request))
+    if not editor.submitted or editor.result is None:
+        return _editor_page(request, editor, form)
+    seen_version = request.POST.get("version", "") if form else NEW
+    try:
+        saved = store(request, editor.result, seen_version, listed="listed" in request.POST)
+    except Overtaken:
+        return _overtaken_page(request, editor, form) if form else _editor_page(request, _editor(request, None), None)
+    share = reverse("admin:slots_form_share", args=[saved.pk])
+    said = _("“%s” is saved, and the bot uses it from now on.") % saved.title
+    messages.success(request, format_html('{} <a href="{}">{}</a>', said, share, _("Get the link and QR code")))
+    return redirect("admin:slots_form_change", saved.pk)
+
+
+@require_POST
+def preview(request: HttpRequest, object_id: str | None = None) -> HttpResponse:
+    require_author(request)
+    return rehearsals.respond(request, _editor(request, None if object_id is None else editable(request, object_id)))

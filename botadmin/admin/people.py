@@ -1,0 +1,103 @@
+"""Accounts. An administrator picks a role and forms, never single permissions."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+
+from botadmin.admin.writes import QueuedWrites
+from slots.access import Role, is_administrator, role_of, set_role, watched_forms
+from slots.models import Form
+
+_DUTIES = {
+    Role.ADMINISTRATOR: _("Everything, including accounts, secrets, file paths and outside addresses."),
+    Role.AUTHOR: _("Makes forms. Edits their own and those ticked below, and works on their tickets."),
+    Role.STAFF: _("Works at the desk, on the tickets of the forms ticked below."),
+    Role.TEACHER: _("Runs classes in the classroom."),
+    Role.MEMBER: _("Can log in and join a class. Sees no tickets."),
+}
+
+
+def _role_choices() -> list[tuple[str, str]]:
+    return [(role, format_html("<b>{}</b> {}", role.label, duties)) for role, duties in _DUTIES.items()]
+
+
+class PersonForm(forms.ModelForm):
+    role = forms.ChoiceField(label=_("Role"), choices=_role_choices, widget=forms.RadioSelect, initial=Role.STAFF)
+    given = forms.ModelMultipleChoiceField(
+        Form.objects.defer("definition"),
+        label=_("Forms"),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text=_("Only for form authors and staff."),
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk:
+            self.initial["role"] = role_of(self.instance)
+            if not self.instance.is_superuser:
+                # A disabled account keeps its forms for the day that it is enabled again.
+                self.initial["given"] = list(watched_forms(User(pk=self.instance.pk)))
+
+
+class NewPersonForm(PersonForm, UserCreationForm):
+    pass
+
+
+class PersonAdmin(QueuedWrites, UserAdmin):
+    form = PersonForm  # type: ignore[assignment]
+    add_form = NewPersonForm
+    add_form_template = None  # type: ignore[assignment]
+    add_fieldsets = [(None, {"fields": ["username", "first_name", "password1", "password2", "role", "given"]})]
+    fieldsets = [(None, {"fields": ["username", "first_name", "new_password", "role", "given", "is_active"]})]
+    readonly_fields = ["new_password"]
+    list_display = ["username", "first_name", "role", "is_active", "last_login"]
+    list_filter = ["is_active"]
+    actions = None
+
+    @admin.display(description=_("Role"))
+    def role(self, user: User) -> str:
+        return str(role_of(user).label)
+
+    @admin.display(description=_("Password"))
+    def new_password(self, user: User) -> str:
+        url = reverse("admin:auth_user_password_change", args=[user.pk])
+        return format_html('<a href="{}">{}</a>', url, _("Set a new password"))
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        return super().get_queryset(request).prefetch_related("groups")
+
+    def get_form(self, request: HttpRequest, obj: User | None = None, change: bool = False, **kwargs: Any) -> Any:
+        made = super().get_form(request, obj, change=change, **kwargs)
+        if obj != request.user:
+            return made
+
+        class OwnForm(made):  # type: ignore[misc,valid-type]
+            """Nobody can lock themselves out, so there is always an administrator."""
+
+            def __init__(self, *args: Any, **kwargs: Any) -> None:
+                super().__init__(*args, **kwargs)
+                self.fields["role"].disabled = self.fields["is_active"].disabled = True
+                self.fields["role"].help_text = _("Only another administrator can change your own role.")
+
+        return OwnForm
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        set_role(form.instance, Role(form.cleaned_data["role"]), form.cleaned_data["given"])
+
+    def has_view_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        return is_administrator(request.user)
+
+    has_add_permission = has_change_permission = has_module_permission = has_view_permission
+
+    def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        return is_administrator(request.user) and obj != request.user

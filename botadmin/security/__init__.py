@@ -1,0 +1,1 @@
+"""What keeps a served Slotsheet safe: the content security policy, the login and the settings of a public site."""

@@ -1,0 +1,20 @@
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, JsonResponse
+from django.views.decorators.http import require_GET
+
+from slots.checks.parts import MAX_NAME
+from slots.document import from_document
+from slots.editor.showing import plain_inputs
+from slots.suggest import field_from_name
+from slots.text import clean
+
+
+@login_required
+@require_GET
+def suggest(request: HttpRequest) -> JsonResponse:
+    """The likely inputs of a field with this name."""
+    name = clean(request.GET.get("name", ""))[:MAX_NAME]
+    if not name:
+        return JsonResponse({"error": "Give the field's name."}, status=400)
+    field = field_from_name(name, "en" if request.GET.get("language") == "en" else "zh")
+    return JsonResponse(plain_inputs(from_document({"slug": "", "title": "", "fields": [field]}).fields[0]))
