@@ -1,0 +1,1 @@
+"""Measures understanding on a folder of labelled dialogues and single values."""
