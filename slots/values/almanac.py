@@ -16,6 +16,7 @@ class Almanac:
     today: dt.date
     past: bool  # whether a month and day may be a recent date
     since: dt.date | None = None  # the first day of a range, when its last day is being read
+    mentioned: dt.date | None = None  # the date before this one in the message
 
     def shifted(self, count: float, span: str, origin: dt.date | None = None) -> dt.date:
         """`span` is "days", "weeks", "months" or "years"."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from slots.values import chinese, english
-from slots.values.found import END, HAN, START, TAKEN, Found, any_of
+from slots.values.found import END, HAN, MOST_TRIES, START, TAKEN, Found, any_of
 from slots.values.numerals import HAN_DIGITS, SMALL_EN, SMALL_ZH, Numeral, plain, read_numeral, small
 
 MEASURE = any_of([*chinese.QUANTITIES, *chinese.COUNTERS, *chinese.CURRENCIES])
@@ -14,7 +14,7 @@ RANGE = re.compile(r" ?(?:[-~–—〜到至]{1,2}|to|till|until|through|thru) ?
 _NUMERAL_WORD = any_of([*english.ONES, *english.TEENS, *english.TENS, "zero"])
 _BEGINNING = re.compile(
     rf"(?P<idiom>{any_of(chinese.IDIOMS)})|(?P<code>{START}(?!{any_of(english.CURRENCY_CODES)}\d|x\d{{1,2}}{END})"
-    rf"[a-z]{{1,12}}+-?\d[a-z\d.-]*+)|[\d十拾半俩仨{HAN_DIGITS}]|(?<![\w.{HAN}])\.\d"
+    rf"[a-z]{{1,12}}+-?\d[a-z\d.-]*+)|[\d十拾廿卅半俩仨{HAN_DIGITS}]|(?<![\w.{HAN}])\.\d"
     rf"|{START}(?:{_NUMERAL_WORD}|an?|half|quarter|couple|dozen|hundred|thousand)",
     re.ASCII,
 )
@@ -25,24 +25,25 @@ _CURRENCY_BEFORE = re.compile(
     rf"({any_of(english.CURRENCY_SIGNS)}|{START}{any_of(english.CURRENCY_CODES)}|人民币|美元|港币) ?$"
 )
 _CURRENCY_AFTER = re.compile(
-    rf"[多来]?[ -]?(?:(?:{any_of(english.CURRENCY_OWNERS)} )?"
+    rf"[多来]?[ -]?(?:{any_of(english.CURRENCY_OWNERS)} |{any_of(chinese.CURRENCY_OWNERS)})?(?:"
     rf"(?P<word>{any_of([*english.CURRENCIES, *english.CURRENCY_CODES])})(?![a-z])"
     rf"|(?P<sign>{any_of([*english.CURRENCY_SIGNS, *chinese.CURRENCIES])})(?!(?<=[$¥€£])\d))"
 )
 _MONEY_SCALE = re.compile(rf" ?({any_of(english.MONEY_SCALES)}){END}")
 _CHANGE_ZH = re.compile(rf"零?([\d{HAN_DIGITS}])(?:([毛角分])钱?|(?![\d十百千万{HAN_DIGITS}]|{MEASURE}))", re.ASCII)
-_CHANGE_EN = re.compile(
-    rf",? (?:and )?(\d\d?|{SMALL_EN})(?: ?{any_of(english.CENTS)}\b|(?<!, \d)(?<!, \d\d)(?=[.!?]?$))", re.ASCII
-)
-_COINS = re.compile(rf" ?({any_of(english.CENTS)}\b|[毛角]|分钱)钱?")
+_CENT = rf" ?{any_of([*english.CENTS, *chinese.CENTS])}(?![a-z])"
+_CENTS = re.compile(rf"(?:,? (?:and )?|零)?({SMALL_ZH}|{SMALL_EN}){_CENT}", re.ASCII)
+_LAST_CENTS = re.compile(rf" (?:and )?(\d\d?|{SMALL_EN})(?=[.!?]?$)", re.ASCII)
+_COINS = re.compile(rf"(?:{_CENT}| ?[毛角]钱?| ?分钱)")
 _UNIT_ZH = re.compile(
     rf" ?[多来余]?(?:个(?P<half>半)?多?(?P<counted>{any_of(chinese.COUNTED)})|(?P<unit>{MEASURE}|%)(?P<and_half>半)?)"
 )
 _UNIT_EN = re.compile(r"[ -]?(?:(?:more|extra|additional) )?([a-z]{1,20})\b(?!')(?P<and_half> and a half\b)?", re.ASCII)
 _ORDINAL = re.compile(rf"(?:st|nd|rd|th){END}(?: ({any_of(english.NUMBERED)})\b)?")
-_HALF_ZH = re.compile(rf"半个?({any_of([*chinese.QUANTITIES, '份', '箱', '打'])})")
+_HALF_ZH = re.compile(rf"半个?{any_of([*chinese.QUANTITIES, '份', '箱', '打'])}")
 _IDIOMATIC_EN = re.compile(
-    rf"(?:(?P<half>(?:a )?half(?: an?)?)|(?P<quarter>(?:a )?quarter of an?)|an?)[ -](?={any_of(english.DURATIONS)}\b)"
+    rf"(?:(?P<half>(?:a )?half(?: an?)?)|(?P<quarter>(?:a )?quarter of an?)|an?)"
+    rf"[ -](?={any_of([*english.DURATIONS, 'dollar', 'buck', 'euro'])}\b)"
     r"|(?P<couple>(?:a )?couple(?: of)?) (?=[a-z]+s\b|people)"
 )
 _RATE = re.compile(rf"(?:[\d{TAKEN}]|times|once|twice|have|what|{any_of(english.CURRENCIES)}|s) $")
@@ -56,6 +57,7 @@ _PER_CENT = re.compile("百分之$")
 _AND_MINUTES = re.compile(rf"零?({SMALL_ZH})分钟?", re.ASCII)
 _LOOK_BACK = 14  # characters: the longest word that is looked for before a number
 _FUNCTION_WORDS = frozenset(english.FUNCTION_WORDS)
+_TOO_LONG = 10**15
 _HALF = Decimal("0.5")
 
 
@@ -67,7 +69,9 @@ def before(pattern: re.Pattern[str], text: str, position: int) -> re.Match[str] 
 def find_amounts(text: str) -> list[Found]:
     found: list[Found] = []
     position = 0
-    while beginning := _BEGINNING.search(text, position):
+    for _ in range(MOST_TRIES):
+        if not (beginning := _BEGINNING.search(text, position)):
+            break
         start, position = beginning.span()
         if beginning["idiom"] or beginning["code"]:
             continue
@@ -96,13 +100,14 @@ def _idiomatic(text: str, start: int) -> Found | None:
     """A number said without a numeral: 半天, 俩, "half an hour", "a couple of days"."""
     if text[start] in chinese.HEAD_COUNTS:
         return _counted(text, start, start + 1, Decimal(chinese.HEAD_COUNTS[text[start]]))
-    if half := _HALF_ZH.match(text, start):
-        return Found(start, half.end(), "number", "0.5", half[1])
+    if _HALF_ZH.match(text, start):
+        return _counted(text, start, start + 1, _HALF)
     if words := _IDIOMATIC_EN.match(text, start):
         if not words.lastgroup and before(_RATE, text, start):
             return None  # "twice a week"
         value = {"half": "0.5", "quarter": "0.25", "couple": "2"}.get(words.lastgroup or "", "1")
-        return _counted(text, start, words.end() - 1, Decimal(value))
+        quantity = text, start, words.end() - 1, Decimal(value)
+        return _money(*quantity) or _counted(*quantity)
     if scale := _SCALE_ALONE.match(text, start):
         return _amount(text, start, Numeral(Decimal(english.SCALES[scale[1]]), scale.end()))
     return None
@@ -111,11 +116,11 @@ def _idiomatic(text: str, start: int) -> Found | None:
 def _amount(text: str, start: int, numeral: Numeral) -> Found | None:
     value, end = numeral.value, numeral.end
     words = text[start:end]
-    if _MORE_NUMERAL.match(text, end) and not (words[-1].isdigit() and text[end] in HAN_DIGITS):
+    if _MORE_NUMERAL.match(text, end) and not _changes_script(words[-1], text[end]):
         return None  # 三四个, 十几, 1.2.3
     if text[start - 1 : start] in ("几", "数") and words[0] == "十":
         return None
-    if words.isdigit() and (len(words) > 15 or (len(words) > 2 and words[0] == "0")):
+    if value >= _TOO_LONG or (words.isdigit() and len(words) > 2 and words[0] == "0"):
         return None  # a code, which would lose digits as a number
     if ordinal := _ORDINAL.match(text, end):
         return Found(start, ordinal.start() + 2, "number", plain(value), ordinal[1]) if ordinal[1] else None
@@ -127,6 +132,11 @@ def _amount(text: str, start: int, numeral: Numeral) -> Found | None:
         return Found(per_cent.start(), end, "number", plain(value), "%")
     amount = _counted(text, start, end, value)
     return amount if _means_a_number(text, amount, words) else None
+
+
+def _changes_script(last: str, following: str) -> bool:
+    """Whether another number begins, as in 两万3个人."""
+    return following in HAN_DIGITS if last.isdigit() else following.isdigit()
 
 
 def _means_a_number(text: str, amount: Found, words: str) -> bool:
@@ -165,9 +175,11 @@ def _money(text: str, start: int, end: int, value: Decimal) -> Found | None:
         unit = word["word"] or word["sign"]
         change, end = _change(text, word.end(), "毛")
     elif sign:
-        unit, change = sign[1], Decimal(0)
+        cents = _CENTS.match(text, end)
+        unit, change, end = sign[1], Decimal(small(cents[1]) if cents else 0) / 100, cents.end() if cents else end
     elif coins := _COINS.match(text, end):
-        unit, value = coins[1], value * Decimal(chinese.CHANGE.get(coins[1][0], "0.01"))
+        unit = coins[0].strip()
+        value *= Decimal(chinese.CHANGE.get(unit[0], "0.01"))
         change, end = _change(text, coins.end(), "分")
     else:
         return None
@@ -176,7 +188,7 @@ def _money(text: str, start: int, end: int, value: Decimal) -> Found | None:
 
 def _change(text: str, end: int, coin: str) -> tuple[Decimal, int]:
     """The small change after a currency, and where it ends: 三块五, 五元三毛二, "15 dollars 50"."""
-    if cents := _CHANGE_EN.match(text, end):
+    if cents := _CENTS.match(text, end) or (text[end - 1].isascii() and _LAST_CENTS.match(text, end)):
         return Decimal(small(cents[1])) / 100, cents.end()
     total = Decimal(0)
     while digit := _CHANGE_ZH.match(text, end):

@@ -18,9 +18,12 @@ SCALES = _table(("十 拾", 10), ("百 佰", 100), ("千 仟 k", 1000), ("万 w"
 TWENTIES = {"廿": "二十", "卅": "三十"}
 HEAD_COUNTS = {"俩": 2, "仨": 3}
 
-CURRENCIES = _words(
-    "元 圆 块 块钱 元钱 人民币 美元 美金 刀 欧元 英镑 日元 韩元 港币 港元 台币 新台币 澳元 加元 卢布 泰铢 法郎"
-)
+CURRENCIES = _words("""
+    元 圆 块 块钱 元钱 人民币 美元 美金 刀 欧元 英镑 日元 韩元 港币 港元 台币
+    新台币 澳元 加元 卢布 泰铢 法郎 卢比 比索 克朗 新币
+""")
+CURRENCY_OWNERS = _words("瑞士 新加坡 加拿大 澳大利亚 新西兰 澳门 香港 法国 印度 俄罗斯 墨西哥 菲律宾")
+CENTS = _words("美分 欧分 便士")
 CHANGE = {"毛": "0.1", "角": "0.1", "分": "0.01"}
 # Things that are measured, so that 三点五 before one is a decimal and 半 before one is a half.
 QUANTITIES = _words("""
@@ -102,7 +105,7 @@ HOLIDAYS: dict[str, tuple[int, ...]] = {
     }.items()
     for word in words.split()
 }
-NOT_AFTER_HOLIDAY = _words("快乐 晚会 活动 礼 树 老人 路 广场 大道 街 期间 假期 长假 前 后 主题 促销")
+NOT_AFTER_HOLIDAY = _words("快乐 晚会 活动 礼 树 老人 路 广场 大道 街 期间 假期 长假 主题 促销")
 LUNAR = _words("农历 阴历 旧历")
 # 三号楼 is no day of the month.
 NOT_AFTER_DAY = _words("""
@@ -114,7 +117,8 @@ NOT_AFTER_DAY = _words("""
 PERIODS = {
     word: period
     for period, words in {
-        "small hours": "凌晨 半夜 午夜 深夜 夜里 夜间 后半夜 夜",
+        "small hours": "凌晨 后半夜",
+        "night": "半夜 午夜 深夜 夜里 夜间 夜",
         "morning": "早上 早晨 上午 清晨 清早 一早 一大早 大清早 黎明 早间 早 晨",
         "noon": "中午 正午 午间 晌午",
         "afternoon": "下午 午后 傍晚 黄昏",

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from slots.values.amounts import MEASURE
-from slots.values.found import END, HAN, Found
-from slots.values.numerals import AS_DIGITS
+from slots.values.found import END, HAN, MOST_TRIES, Found
+from slots.values.numerals import AS_DIGITS, HAN_DIGITS
 
 _ADDRESS = re.compile(
     r"(?<![\w.%+'-])(\w[\w.%+'-]{0,63}+) ?@{1,2}+ ?((?:[\w.-]|。(?=com|cn|net|org)){0,190}+)", re.ASCII
@@ -13,8 +13,9 @@ _ADDRESS = re.compile(
 _DOMAIN = re.compile(r"(?:[a-z\d][a-z\d-]{0,62}\.){1,8}[a-z]{2,24}")
 _SEPARATOR = r"[ .\-–]"
 _DIGITS = re.compile(
-    rf"(?<![a-z\d.+])(?<![a-z]-)\(?\+?\(?\d(?:(?:{_SEPARATOR}|\) ?|\)-| ?\()?\d){{6,40}}{END}", re.ASCII
+    rf"(?<![a-z\d.+])(?<![a-z]-)\(?\+?\(?\d(?:(?:{_SEPARATOR}|\) ?|\)-| ?\()?\d){{6,17}}{END}", re.ASCII
 )
+_SPOKEN = re.compile(rf"[{HAN_DIGITS}](?: ?[{HAN_DIGITS}]){{6,}}")
 _GROUP_END = re.compile(r"\d(?!\d)")
 _MOBILE = re.compile(r"(?:\+?(?:00)?86)?(1[3-9]\d{9})")
 _NEARLY_MOBILE = re.compile(r"(?:\+86)?1[3-9]\d{7,10}|\+\d{7,17}")
@@ -42,9 +43,11 @@ def find_emails(text: str) -> Iterator[Found]:
 
 
 def find_phones(text: str) -> Iterator[Found]:
-    digits, position = text.translate(AS_DIGITS), 0
+    digits, position = _SPOKEN.sub(lambda run: run[0].translate(AS_DIGITS), text), 0
     in_chinese = bool(_HAN.search(text))
-    while run := _DIGITS.search(digits, position):
+    for _ in range(MOST_TRIES):
+        if not (run := _DIGITS.search(digits, position)):
+            break
         start = run.start() + (run[0][0] == "(" and ")" not in run[0])
         # A count may follow after a space, so each group of digits may be the last.
         ends = [group.end() for group in _GROUP_END.finditer(digits, start, run.end())]

@@ -17,7 +17,8 @@ _COMPLETE = r"(?:[日号]|(?![a-su-z\d]|[./-]\d))"
 _WEEKDAY = re.compile(f"{dates_zh.WEEKDAY}|{dates_en.WEEKDAY}")
 _BESIDE = re.compile(r"[ ,(的]{0,3}")
 _WEEKDAY_BEFORE = re.compile(rf"{START}{dates_en.WEEKDAY}\.?,? $")
-_OFFSET_BEFORE = re.compile(rf"{START}(?:{dates_en.COUNT} )?{dates_en.SPAN} (?P<way>from|after|before) $")
+_OFFSET_BEFORE = re.compile(rf"{START}(?:{dates_en.COUNT} )?{dates_en.SPAN} (?P<way>from|on|after|before) $")
+_NEIGHBOUR = re.compile("的?(?:[前后]一天|第二天|次日)")
 _LAST_DAY = re.compile(rf" ?[-~–到至] ?({SMALL_ZH})(?![:.点时/月-]| ?(?:[ap]m|{MEASURE}))")
 _LOOK_BACK = 40
 _YEARS = range(1900, 3000)
@@ -32,7 +33,7 @@ def _year_first(match: re.Match[str], almanac: Almanac) -> dt.date:
     return dt.date(int(match["year"]), int(match["month"]), int(match["day"]))
 
 
-@rules.on(rf"{_ALONE}(\d\d?)(?P<mark>[-/.])(\d\d?)(?P=mark)((?:19|20)?\d\d|\d){_COMPLETE}")
+@rules.on(rf"{_ALONE}(\d\d?)(?P<mark>[-/.\\]| / )(\d\d?)(?P=mark)((?:19|20)?\d\d|\d){_COMPLETE}")
 def _three_numbers(match: re.Match[str], almanac: Almanac) -> dt.date | None:
     """Chinese puts the year first, and English the month, unless the numbers allow only another order."""
     first, second, third = match[1], match[3], match[4]
@@ -48,7 +49,8 @@ def _three_numbers(match: re.Match[str], almanac: Almanac) -> dt.date | None:
 
 
 @rules.on(
-    rf"{_ALONE}(?P<month>\d\d?)/(?P<day>\d\d?){_COMPLETE}(?<!24/7)(?! ?(?:of|inch|cup|hour|{MEASURE}(?<![晚夜])))",
+    rf"{_ALONE}(?P<month>\d\d?)/(?P<day>\d\d?){_COMPLETE}(?<!24/7)(?<!\d 1/2)"
+    rf"(?! ?(?:of|inch|cup|hour|{MEASURE}(?<![晚夜])))",
     rf"{_ALONE}(?P<month>\d\d?)[.-](?P<day>\d\d?) ?[日号]",
     rf"{_ALONE}(?P<month>\d\d?)\.(?P<day>\d\d?)(?= ?(?:[上下中]午|[早晚]上|那天|当天))",
     rf"{START}on (?P<it>(?P<month>\d\d?)[.-](?P<day>\d\d?)){dates_en.NO_NOUN}",
@@ -68,14 +70,18 @@ def find_dates(text: str, almanac: Almanac) -> list[Found]:
         floor = last.end if last else 0
         if start < floor:
             continue
-        ends_range = last and last.valid and RANGE.fullmatch(text, floor, start)
-        seen_from = replace(almanac, since=dt.date.fromisoformat(last.value)) if last and ends_range else almanac
+        mentioned = dt.date.fromisoformat(last.value) if last and last.valid else None
+        seen_from = Almanac(
+            almanac.today, almanac.past, mentioned if RANGE.fullmatch(text, floor, start) else None, mentioned
+        )
         try:
             date = read(match, seen_from)
             if date is None:
                 continue
             if words := _OFFSET_BEFORE.search(text, max(floor, start - _LOOK_BACK), start):
                 start, date = _moved(words, almanac, date) or (start, date)
+            if words := _NEIGHBOUR.match(text, end):
+                end, date = words.end(), date + dt.timedelta(-1 if "前" in words[0] else 1)
             if date.year not in _YEARS:
                 raise ValueError("no such year")
         except (ValueError, OverflowError):
@@ -89,9 +95,14 @@ def find_dates(text: str, almanac: Almanac) -> list[Found]:
 
 def _moved(words: re.Match[str], almanac: Almanac, date: dt.date) -> tuple[int, dt.date] | None:
     """Where "three weeks from" or "the day before" begins, and the date that it leads to."""
-    if words["way"] == "from" and not words["count"]:
+    if words["way"] in ("from", "on") and (words["count"] in (None, "the") or _is_a_stay(words)):
         return None
     return words.start(), dates_en.offset(words, almanac, -1 if words["way"] == "before" else 1, date)
+
+
+def _is_a_stay(words: re.Match[str]) -> bool:
+    """ "For 3 days from Friday" and "2 days on Friday" give a length, and leave the date as it is."""
+    return words.string.endswith("for ", 0, words.start()) or (words["way"] == "on" and words["span"] != "week")
 
 
 def _append(text: str, found: list[Found], date: Found) -> None:
@@ -100,7 +111,8 @@ def _append(text: str, found: list[Found], date: Found) -> None:
     if last and last.valid and _BESIDE.fullmatch(text, last.end, date.start):
         weekdays = [bool(_WEEKDAY.fullmatch(text, each.start, each.end)) for each in (last, date)]
         same_weekday = (dt.date.fromisoformat(last.value) - dt.date.fromisoformat(date.value)).days % 7 == 0
-        if last.value == date.value or weekdays == [True, False] or (weekdays == [False, True] and same_weekday):
+        explains = weekdays == [False, True] and (same_weekday or "," not in text[last.end : date.start])
+        if last.value == date.value or weekdays == [True, False] or explains:
             end = date.end + ("(" in text[last.end : date.start] and text[date.end : date.end + 1] == ")")
             found[-1] = replace(date if weekdays[0] else last, start=last.start, end=end)
             return

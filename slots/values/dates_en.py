@@ -29,7 +29,8 @@ _SPOKEN_YEAR = (
     rf"two thousand(?: (?:and )?{SMALL_EN})?|(?:nineteen|twenty) (?:oh |(?=t[ehw]|\w+t(?:y|een)|ele)){SMALL_EN}"
 )
 _YEAR = (
-    rf"(?:(?:[ ,./-]{{1,3}}(?:of |in )?(?P<year>(?:19|20)\d\d|{_SPOKEN_YEAR})|(?:[/-]|,? ')(?P<short>\d\d)(?=$|[ ,.]))"
+    rf"(?:(?:[ ,./-]{{1,3}}(?:of |in )?(?P<year>(?:19|20)\d\d|{_SPOKEN_YEAR})|(?:(?<! \d)(?<! \d\d)[/-]|,? ?')"
+    r"(?P<short>\d\d)(?=$|[ ,.]))"
     rf"{END}{_NO_CLOCK}|,? (?:of )?(?P<years>this|next|last) year)?"
 )
 _SOME_MONTH = rf"(?:{_SHIFT} month|{_MONTH}{_YEAR})"
@@ -39,10 +40,15 @@ _CENTURY = re.compile(r"(nineteen|twenty) ")
 
 def offset(match: Match[str], almanac: Almanac, sign: int, origin: dt.date | None = None) -> dt.date:
     """The date that a match of `COUNT` and `SPAN` leads to."""
-    numeral = read_numeral(words := match["count"] or "a", 0)
-    count = int(numeral.value) if numeral else 2 if "couple" in words else 1
+    count = _count(match)
     count, span = (2 * count, "week") if match["span"] == "fortnight" else (count, match["span"])
     return almanac.shifted(sign * count, f"{span}s", origin)
+
+
+def _count(match: Match[str]) -> int:
+    words = match["count"] or "a"
+    numeral = read_numeral(words, 0)
+    return int(numeral.value) if numeral else 2 if "couple" in words else 1
 
 
 def _year(match: Match[str], almanac: Almanac) -> int | None:
@@ -100,17 +106,25 @@ def _weekday_after_next(match: Match[str], almanac: Almanac) -> dt.date:
 
 
 @rules.on(
-    rf"{START}{_MONTH}[ ,./-]{{0,3}}(?:the )?{_DAY}{_YEAR}",
-    rf"{START}(?<![:$])(?:the )?(?P<day>{_NTH}|\d\d?|{SMALL_EN})(?: day)?(?: of |[ ,./-]{{0,2}}){_MONTH}"
+    rf"{START}(?:(?P<way>next|last) )?{_MONTH}[ ,./-]{{0,3}}(?:the )?{_DAY}{_YEAR}",
+    rf"{START}(?<![:$])(?:the )?(?:(?P<way>next|last) )?"
+    rf"(?P<day>{_NTH}|\d\d?|{SMALL_EN})(?: day)?(?: of |[ ,./-]{{0,2}}){_MONTH}"
     rf"(?! (?:i|we|be|have|not)\b(?<=may ..)| \d\d?(?:st|nd|rd|th)){_YEAR}",
 )
 def _month_and_day(match: Match[str], almanac: Almanac) -> dt.date | None:
     if match["month"] == "may" and match["day"] in english.ONES and match.start("day") < match.start("month"):
         return None  # "one may think"
-    return almanac.date(_year(match, almanac), english.MONTHS[match["month"]], small(match["day"]))
+    year, day = _year(match, almanac), (english.MONTHS[match["month"]], small(match["day"]))
+    if match["way"] and not year:
+        today, passed = almanac.today, day < (almanac.today.month, almanac.today.day)
+        year = today.year + passed - (match["way"] == "last")
+    return almanac.date(year, *day)
 
 
-@rules.on(rf"{START}(?P<year>(?:19|20)\d\d)[ ,./-]{{1,2}}{_MONTH}[ ./-]{{0,2}}{_DAY}")
+@rules.on(
+    rf"{START}(?P<year>(?:19|20)\d\d)[ ,./-]{{1,2}}{_MONTH}[ ./-]{{0,2}}{_DAY}",
+    rf"{START}(?P<year>(?:19|20)\d\d)[ ,./-]{{1,2}}{_DAY}[ ./-]{_MONTH}",
+)
 def _year_first(match: Match[str], almanac: Almanac) -> dt.date:
     return dt.date(int(match["year"]), english.MONTHS[match["month"]], small(match["day"]))
 
@@ -152,16 +166,39 @@ def _weekday_and_day(match: Match[str], almanac: Almanac) -> dt.date:
 
 @rules.on(
     rf"{START}(?:in|after) {COUNT}(?<!the) {SPAN}(?:'? time| from now)?{END}(?! (?:from|after|before))",
-    rf"{START}{COUNT}(?<!the) {SPAN} (?:from now|later|hence|ago|earlier){END}",
+    rf"{START}{COUNT}(?<!the) {SPAN} (?:from now|later|hence|out|ago|earlier){END}",
 )
 def _days_away(match: Match[str], almanac: Almanac) -> dt.date:
     return offset(match, almanac, -1 if match[0].endswith(("ago", "earlier")) else 1)
 
 
+@rules.on(rf"{START}{_WEEKDAY} in {COUNT} weeks?(?:'? time)?{END}", rf"{START}{_WEEKDAY} {COUNT} weeks? from now")
+def _weekday_weeks_away(match: Match[str], almanac: Almanac) -> dt.date:
+    return almanac.weekday(english.WEEKDAYS[match["weekday"]], _count(match))
+
+
+@rules.on(rf"{START}{COUNT} (?P<weekday>{any_of(english.WEEKDAYS)})s (?P<way>from now|from today|later|ago){END}")
+def _weekdays_away(match: Match[str], almanac: Almanac) -> dt.date:
+    coming = almanac.weekday(english.WEEKDAYS[match["weekday"]])
+    weeks = -_count(match) if match["way"] == "ago" else _count(match) - (coming != almanac.today)
+    return almanac.shifted(weeks, "weeks", coming)
+
+
+@rules.on(rf"{START}the (?:(?:next|following) day|day after(?= ?(?:$|[,.!?]|at ))){END}")
+def _next_day(match: Match[str], almanac: Almanac) -> dt.date | None:
+    """Without a date before it in the message, it could follow any date of the conversation."""
+    return almanac.mentioned and almanac.shifted(1, "days", almanac.mentioned)
+
+
+@rules.on(rf"{START}(?:the )?(?:end|last day) of {_SHIFT} year{END}")
+def _end_of_year(match: Match[str], almanac: Almanac) -> dt.date:
+    return dt.date(almanac.today.year + english.SHIFTS[match["shift"]], 12, 31)
+
+
 @rules.on(
-    rf"{START}(?<!happy )(?<!merry )(?P<name>{any_of([*english.HOLIDAYS, 'easter', 'easter sunday'])}){_YEAR}{NO_NOUN}"
+    rf"{START}(?<!happy )(?<!merry )(?P<name>{any_of([*english.HOLIDAYS, *english.EASTER_DAYS])}){_YEAR}{NO_NOUN}"
 )
 def _holiday(match: Match[str], almanac: Almanac) -> dt.date:
-    if match["name"].startswith("easter"):
-        return almanac.yearly(easter, _year(match, almanac))
+    if (days := english.EASTER_DAYS.get(match["name"])) is not None:
+        return almanac.yearly(lambda year: easter(year) + dt.timedelta(days), _year(match, almanac))
     return almanac.holiday(english.HOLIDAYS[match["name"]], _year(match, almanac))

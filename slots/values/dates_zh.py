@@ -15,8 +15,9 @@ _YEAR = (
     rf"(?:(?:{_ALONE}(?P<year>[\d零〇○一二三四五六七八九]{{4}}|[\d零〇○一二三四五六七八九]{{2}})"
     rf"|(?P<years>{any_of(chinese.RELATIVE_YEARS)})) ?年的? ?)"
 )
-_SHIFT = r"(?P<shift>(?<![一以楼线晚早马])(?:上{1,3}|下{1,3})|这|本|当)一?个?"
-_MONTH = rf"(?:{_YEAR}?(?:{_ALONE}(?P<month>{SMALL_ZH})|元) ?月份?|{_SHIFT}月)的? ?"
+# The first 下 of 查一下周五 and of 看下下周一 belongs to the verb.
+_SHIFT = r"(?P<shift>(?<![一以楼线晚早马])(?!(?<=[看查问找搜])下下)(?:上{1,3}|下{1,3})|这|本|当)一?个?"
+_MONTH = rf"{_YEAR}?(?:(?:{_ALONE}(?P<month>{SMALL_ZH})|元) ?月份?|{_SHIFT}月)的? ?"
 _WEEK = "(?:周|星期|礼拜)"
 _COUNTER = any_of({*chinese.COUNTERS, *chinese.QUANTITIES, "点", "时", "块", "元"} - {"号", "日", "晚", "夜"})
 _DAY_NAME = rf"(?P<weekday>[一二三四五六日天]|[1-7](?![\d:.点]|{_COUNTER}))"
@@ -40,7 +41,8 @@ def _in_month(match: Match[str], almanac: Almanac, day: int | None) -> dt.date:
         return last_day(month) if day is None else month.replace(day=day)
 
     if match["shift"]:
-        return within(almanac.month(_shift(match)))
+        month = almanac.month(_shift(match))
+        return within(month.replace(year=_year(match, almanac) or month.year))
     return almanac.yearly(lambda year: within(dt.date(year, small(match["month"] or "1"), 1)), _year(match, almanac))
 
 
@@ -56,11 +58,22 @@ def _weekday(match: Match[str], almanac: Almanac) -> dt.date | None:
     return almanac.weekday(chinese.WEEKDAYS[match["weekday"]], _shift(match) if match["shift"] else None)
 
 
-@rules.on(rf"(?P<lunar>{any_of(chinese.LUNAR)})?{_MONTH}(?P<day>(?>{SMALL_ZH}))(?: ?[日号]|(?![百千万:]|{_COUNTER}))")
+@rules.on(rf"{_MONTH}(?P<day>(?>{SMALL_ZH}))(?: ?[日号]|(?![百千万:]|{_COUNTER}))")
 def _month_and_day(match: Match[str], almanac: Almanac) -> dt.date:
-    if match["lunar"]:
-        raise ValueError("a lunar date is not converted")
     return _in_month(match, almanac, small(match["day"]))
+
+
+@rules.on(
+    rf"{_YEAR}?{any_of(chinese.LUNAR)}的?(?:{SMALL_ZH}|[正冬腊])月初?{SMALL_ZH}[日号]?",
+    rf"(?:[正腊]月初?|{SMALL_ZH}月初|大年初?){SMALL_ZH}(?!{_COUNTER})",
+)
+def _lunar(match: Match[str], almanac: Almanac) -> dt.date:
+    raise ValueError("a lunar date is not converted, so the bot asks again")
+
+
+@rules.on("第二天|次日|隔天|转天")
+def _next_day(match: Match[str], almanac: Almanac) -> dt.date | None:
+    return almanac.mentioned and almanac.shifted(1, "days", almanac.mentioned)
 
 
 @rules.on(rf"{_MONTH}(?:月?[底末]|最后一天|(?P<first>第一天))")
@@ -106,7 +119,7 @@ def _days_away(match: Match[str], almanac: Almanac) -> dt.date | None:
 
 @rules.on(
     rf"{_YEAR}?{_ALONE}(?P<name>(?>{any_of(chinese.HOLIDAYS)}))"
-    rf"(?!{any_of(chinese.NOT_AFTER_HOLIDAY)}|(?<=一)(?:[零一二三四五六七八九十共起]|{_COUNTER}))(?:[当那]天)?"
+    rf"(?!{any_of(chinese.NOT_AFTER_HOLIDAY)}|[前后](?!一天)|(?<=一)(?:[零一二三四五六七八九十共起]|{_COUNTER}))(?:[当那]天)?"
 )
 def _holiday(match: Match[str], almanac: Almanac) -> dt.date:
     return almanac.holiday(chinese.HOLIDAYS[match["name"]], _year(match, almanac))

@@ -22,10 +22,10 @@ SCALES = {
     word: value
     for words, value in {
         "dozen dozens": 12,
-        "hundred": 100,
-        "thousand grand k": 1000,
+        "hundred hundreds": 100,
+        "thousand thousands grand k": 1000,
         "lakh": 10**5,
-        "million mil mln mn": 10**6,
+        "million millions mil mln mn": 10**6,
         "crore": 10**7,
         "billion bn bln": 10**9,
         "trillion": 10**12,
@@ -38,13 +38,14 @@ CURRENCY_SIGNS = _words("$ ¥ € £ ₩ ₹ us$ hk$ nt$ a$ c$ s$")
 CURRENCY_CODES = _words("usd rmb cny eur gbp jpy hkd cad aud nzd sgd twd krw inr chf")
 CURRENCIES = _words("""
     dollar dollars buck bucks euro euros pound pounds quid sterling yuan renminbi kuai yen rupee rupees franc francs
-    peso pesos ruble rubles
+    peso pesos ruble rubles lira lire krona kronor krone kroner baht ringgit dirham dirhams dinar dinars shekel shekels
+    rupiah zloty riyal riyals
 """)
 CURRENCY_OWNERS = _words("""
     us u.s. american united_states canadian australian hong_kong singapore new_zealand british chinese japanese swiss
-    indian mexican
+    indian mexican french german russian taiwan new_taiwan swedish danish norwegian turkish thai korean
 """)
-CENTS = _words("cent cents penny pennies pence")
+CENTS = _words("cent cents penny pennies pence ¢")
 DURATIONS = _words("minute hour day night week fortnight month year")
 
 # Words that are no unit of the number before them, and that may follow a date or an hour.
@@ -124,21 +125,23 @@ HOLIDAYS: dict[str, tuple[int, ...]] = {
     }.items()
     for word in _words(words)
 }
+EASTER_DAYS = {"easter": 0, "easter day": 0, "easter sunday": 0, "easter monday": 1, "good friday": -2}
 
 PERIODS = {
     word: period
     for period, words in {
-        "small hours": "midnight overnight",
-        "morning": "morning mornings",
+        "night": "night midnight overnight",
+        "morning": "morning mornings dawn",
         "noon": "noon midday lunchtime lunch_time",
-        "afternoon": "afternoon afternoons",
-        "evening": "evening evenings night tonight tonite dinnertime",
+        "afternoon": "afternoon afternoons evening evenings",
+        "evening": "tonight tonite dinnertime",
     }.items()
     for word in _words(words)
 }
 # Words that tell the time of day without being part of a time.
 PERIOD_HINTS = {"breakfast": "morning", "lunch": "noon", "dinner": "evening", "supper": "evening"}
-NAMED_HOURS = dict.fromkeys(_words("noon midday mid-day mid_day noonish"), 12) | {"midnight": 0, "mid_night": 0}
+TIME_LEADS = _words("at before after until till til arrive_by there_by back_by done_by ready_by back_around")
+NAMED_HOURS = dict.fromkeys(_words("noon midday mid-day mid_day noonish"), 12) | {"midnight": 0, "mid night": 0}
 
 YES = _words("yes y true t 1 ok okay yeah yep yup sure correct on")
 NO = _words("no n false f 0 nope nah none off")

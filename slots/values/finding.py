@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from slots.text import fold
 from slots.values.almanac import Almanac
-from slots.values.amounts import find_amounts
+from slots.values.amounts import before, find_amounts
 from slots.values.contacts import find_emails, find_phones
 from slots.values.dates import find_dates
 from slots.values.found import Found, mask
@@ -14,6 +14,11 @@ from slots.values.times import Time, find_times
 
 _DATE_THEN_TIME = re.compile(r"[ ,]{0,3}(?:t|的|那天|当天|@ ?|(?:(?:at|around|about|by|from|大概|大约|约|从) ?){1,2})?")
 _TIME_THEN_DATE = re.compile(r"[ ,]{1,3}(?:on |of )?")
+_MINUTES = {"分钟": 1, "小时": 60, "钟头": 60, "minute": 1, "min": 1, "hour": 60, "hr": 60}
+_LATER = re.compile(r"[之以]?后| ?[a-z]{0,7} from now\b")
+_LATIN_UNIT = re.compile(r"(?: ?(?:min|hour|hr)[a-z]*)?")
+_IN = re.compile(r"\bin $")
+_WEEK = 7 * 24 * 60
 
 
 def find_values(text: str, now: dt.datetime, *, past: bool = True) -> list[Found]:
@@ -30,7 +35,8 @@ def find_values(text: str, now: dt.datetime, *, past: bool = True) -> list[Found
     rest = mask(rest, dates)
     times = find_times(rest, whole)
     rest = mask(rest, (time.found for time in times))
-    found = [*emails, *phones, *_moments(whole, dates, times), *find_amounts(rest)]
+    amounts = (_from_now(rest, amount, now) or amount for amount in find_amounts(rest))
+    found = [*emails, *phones, *_moments(whole, dates, times), *amounts]
     return sorted(found, key=lambda each: each.start)
 
 
@@ -50,3 +56,15 @@ def _moments(text: str, dates: list[Found], times: list[Time]) -> list[Found]:
                 continue
         moments.append(each)
     return moments
+
+
+def _from_now(text: str, amount: Found, now: dt.datetime) -> Found | None:
+    """半小时后 and "in 20 minutes" as a date and time."""
+    minutes = float(amount.value) * _MINUTES.get(amount.unit.removesuffix("s"), 0)
+    if not 0 < minutes <= _WEEK:
+        return None
+    lead, later = before(_IN, text, amount.start), _LATER.match(text, amount.end)
+    if not (tail := later or (lead and _LATIN_UNIT.match(text, amount.end))):
+        return None
+    moment = now + dt.timedelta(minutes=minutes)
+    return Found(lead.start() if lead else amount.start, tail.end(), "datetime", f"{moment:%Y-%m-%d %H:%M}")

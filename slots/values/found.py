@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Generic, Literal, TypeVar
 
 Kind = Literal["number", "money", "date", "time", "datetime", "phone", "email"]
@@ -12,6 +13,8 @@ Reader = TypeVar("Reader", bound=Callable[..., object])
 TAKEN = "\0"  # stands for each character of a value that has been found, so that no later rule reads it again
 HAN = "\u3400-\u9fff"
 START, END = r"(?<![a-z0-9])", r"(?![a-z0-9])"  # `\b` sees no boundary between a Chinese and a Latin letter
+# Places that one rule tries in one text. No answer to a form comes near it, and it bounds the cost of 1 1 1 1 1.
+MOST_TRIES = 200
 _HAN, _LATIN, _DIGIT = re.compile(f"[{HAN}]"), re.compile("[a-z]"), re.compile("[0-9]")
 
 
@@ -67,7 +70,7 @@ class Rules(Generic[Reader]):
     def matches(self, text: str) -> Iterator[tuple[re.Match[str], Reader]]:
         if self._script.search(text):
             for rule in self._rules:
-                for match in rule.pattern.finditer(text):
+                for match in islice(rule.pattern.finditer(text), MOST_TRIES):
                     yield match, rule.read
 
 

@@ -9,7 +9,8 @@ from slots.values.found import any_of
 
 HAN_DIGITS = "".join(chinese.DIGITS)
 AS_DIGITS = str.maketrans({char: str(value) for char, value in chinese.DIGITS.items()})
-_ARABIC = r"(?:\d{1,3}(?:,\d{3}){1,5}(?!\d)|\d{1,20}+)(?:\.\d{1,12}+)?|\.\d{1,12}+"
+_GROUPED = r"[1-9]\d{0,2}(?:(?:,\d{3}){1,5}|(?:,\d\d){1,4},000|(?: \d{3}){2,4}| 000)(?!\d)"
+_ARABIC = rf"(?:{_GROUPED}|" + r"\d{1,20}+)(?:\.\d{1,20}+)?|\.\d{1,20}+"
 _ONES = any_of(english.ONES)
 
 # A number below 100, in Chinese or digits, and in English words. They are the parts of dates and times.
@@ -28,18 +29,20 @@ _SCALE_EN = rf"{any_of(english.SCALES)}(?![a-z])"
 _SCALE = re.compile(f"{_SCALE_EN}|{_SCALE_ZH}")
 _TERM_ZH = re.compile(
     rf"(?P<gap> ?)(?P<zero>[零〇](?=[\d十{HAN_DIGITS}]))?"
-    rf"(?P<count>{_ARABIC}|[{HAN_DIGITS}](?:点[{HAN_DIGITS}]{{1,6}})?)?(?P<scales>(?: ?{_SCALE_ZH}){{0,2}})",
+    rf"(?P<count>{_ARABIC}|[{HAN_DIGITS}](?:点(?!两)[{HAN_DIGITS}]{{1,6}})?)?(?P<scales>(?: ?{_SCALE_ZH}){{0,2}})",
     re.ASCII,
 )
 _TERM_EN = re.compile(
     rf"(?P<gap>,? {{1,3}}(?:and {{1,3}})?|-)?"
     rf"(?:(?P<count>{_ARABIC}|(?:{SMALL_EN}|zero)\b)(?P<decimals> point(?: (?:{_ONES}|zero|oh)\b){{1,6}})?"
-    rf"(?P<plus> and (?:a |one )?(?:half|quarter)\b| and three quarters\b)?"
+    rf"(?P<plus> and (?:a |one )?(?:half|quarter)\b| and three quarters\b| 1/2(?![\d/]))?"
     rf"|(?P<part>(?:a |one )?(?:half|quarter))(?: of)?(?: an?)?\b|(?P<article>a)\b)"
     rf"(?P<scales>(?:[ -]{{0,3}}{_SCALE_EN}){{0,2}})",
     re.ASCII,
 )
 _HAN_RUN = re.compile(f"[{HAN_DIGITS}]{{3,15}}(?![十百千万])")
+_PLAIN = str.maketrans("点", ".", ", ")
+_HEADS = re.compile(r"\d(?:个?人|位)")  # 两万3个人 is a sum and a count
 _MOST_TERMS = 16
 
 
@@ -88,12 +91,14 @@ def small(text: str) -> int:
 
 
 def plain(value: Decimal) -> str:
-    """Digits with no exponent and no trailing zeros."""
-    return f"{value.normalize() + 0:f}"
+    """Digits with no exponent and no trailing zeros. Ten decimals turn a spreadsheet's 0.30000000000000004 into 0.3."""
+    return f"{value + 0:.10f}".rstrip("0").rstrip(".")
 
 
 def read_numeral(text: str, start: int) -> Numeral | None:
     """The longest numeral that begins at `start` of a folded text."""
+    if text[start : start + 1] in chinese.TWENTIES and (twenty := re.compile(SMALL_ZH).match(text, start)):
+        return Numeral(Decimal(small(twenty[0])), twenty.end())
     if run := _HAN_RUN.match(text, start):
         return Numeral(Decimal(run[0].translate(AS_DIGITS)), run.end())
     readings = [each for each in (_read_chinese(text, start), _read_english(text, start)) if each]
@@ -113,8 +118,10 @@ def _read_chinese(text: str, start: int) -> Numeral | None:
         scales = _scales_of(term)
         if term["gap"] and not (scales and end > start):
             break
-        count = Decimal((term["count"] or "1").translate(AS_DIGITS).replace(",", "").replace("点", "."))
+        count = Decimal((term["count"] or "1").translate(AS_DIGITS).translate(_PLAIN))
         if not scales and not term["zero"] and len(term["count"]) == 1 and total.scale > 10:
+            if _HEADS.match(text, end) and not text[start].isdigit():
+                break
             count *= total.scale // 10  # 两万五 leaves out its last scale
         if not total.add(count, scales):
             break
@@ -125,7 +132,7 @@ def _read_chinese(text: str, start: int) -> Numeral | None:
 
 
 def _fraction(words: str) -> Decimal:
-    return Decimal("0.5" if "half" in words else "0.75" if "three" in words else "0.25")
+    return Decimal("0.5" if "half" in words or "1/2" in words else "0.75" if "three" in words else "0.25")
 
 
 def _read_english(text: str, start: int) -> Numeral | None:
@@ -149,7 +156,7 @@ def _read_english(text: str, start: int) -> Numeral | None:
 
 def _english_count(term: re.Match[str]) -> Decimal:
     words = term["count"] or "1"
-    count = Decimal(small(words) if words[0].isalpha() else words.replace(",", ""))
+    count = Decimal(small(words) if words[0].isalpha() else words.translate(_PLAIN))
     if term["decimals"]:
         count += Decimal("0." + "".join(str(small(word)) for word in term["decimals"].split()[1:]))
     return count + _fraction(term["plus"]) if term["plus"] else count

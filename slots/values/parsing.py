@@ -115,13 +115,13 @@ def _number(field: FieldSpec, text: str, now: dt.datetime) -> str | None:
         value = amount.value
         if unit[:1] in ("万", "亿") and text.endswith(unit[0]):
             value = plain(Decimal(value) / chinese.SCALES[unit[0]])  # the field itself counts in 万元
-    if field.type is not FieldType.INTEGER and "." in value:
-        value = plain(round(Decimal(value), 10))  # a spreadsheet's 0.30000000000000004
     return value if well_formed(field, value) else None
 
 
 def _is_another_unit(field: FieldSpec, amount: Found) -> bool:
     """Whether taking the bare number would change its meaning, as with 2周 in a field of days."""
+    if amount.unit in english.MONEY_SCALES and not field.unit:
+        return True  # 2M
     if field.type is FieldType.MONEY:
         return amount.kind == "number" and bool(amount.unit)
     said, wanted = (

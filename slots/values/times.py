@@ -37,6 +37,7 @@ _PERIOD_ZH, _PERIOD_EN = any_of(chinese.PERIODS), any_of(english.PERIODS)
 _HINTS = {word: period for word, period in _PERIODS.items() if len(word) > 1} | chinese.PERIOD_HINTS
 _HINTS |= english.PERIOD_HINTS | {"今晚": "evening", "明晚": "evening", "昨晚": "evening", "明早": "morning"}
 _HINT = re.compile(rf"(?<!good )(?<![a-z]){any_of(_HINTS)}(?![a-z好])")
+_CLAUSE_END = re.compile(r"[,.;。!?]| and |\d|点")
 _MERIDIEM = r"(?P<half>[ap])(?:\.? ?m(?![a-z])(?:\.(?= [a-z]|,))?|(?<=\d[ap])(?<=:\d\d.)(?![a-z]))"
 _PERIOD_BEFORE = re.compile(
     rf"(?:(?P<zh>{_PERIOD_ZH})(?:的|大概|大约|约|在)? ?"
@@ -48,13 +49,16 @@ _PERIOD_AFTER = re.compile(
 )
 _LEAD_ZH = re.compile(rf"(?:^|[^{HAN}]|{any_of(chinese.TIME_LEADS)})$")
 _END_ZH = re.compile(rf"$|[^{HAN}]|{any_of(chinese.PARTICLES)}|[之以]?[前后]|开始|见")
-_AT = re.compile(rf"(?:{START}at (?:around |about )?|@ ?|{TAKEN},? (?:around|about|by) )$")
+_AT = re.compile(rf"(?:{START}{any_of(english.TIME_LEADS)} (?:around |about )?|@ ?|{TAKEN},? (?:around|about|by) )$")
 _NO_NOUN = re.compile(rf"{NO_NOUN}(?! of)")
 _TO_A_TIME = re.compile(rf" ?(?:[-~–]|to|till|until|and|or) ?(?:\d\d?(?::\d\d)?|{SMALL_EN}) ?(?:[ap]\.?m\b|o'clock)")
 _HOUR = rf"(?P<hour>\d\d?|{any_of([*english.ONES, 'ten', 'eleven', 'twelve'])})"
 _ALONE = r"(?<![a-z\d$¥€£])(?<!\d[.,:/])"
 _LOOK_BACK, _HINT_REACH = 40, 30
-_COUNTED = rf"(?: ?个|(?<=[\d十一二三四五六七八九]) ?(?!分){MEASURE}|[百千万])"
+_COUNTED = rf"(?: ?个| ?(?!分){MEASURE}|[百千万])"
+_DECIMALS = re.compile(
+    rf"[零一二三四五六七八九]{{1,3}}(?:[万亿千]|个?{any_of([*chinese.QUANTITIES, *chinese.CURRENCIES])})"
+)
 _HOUR_ZH = rf"(?<![\d.第零一二两三四五六七八九十百])(?P<hour>{SMALL_ZH})"
 
 
@@ -93,18 +97,13 @@ def _chinese(match: re.Match[str]) -> Clock | None:
     if match["named"]:
         return _written(match["hour"], chinese.MINUTES[match["named"]])
     if minute:
-        decimal = len(minute) == 1 and match[0].endswith(f"点{minute}")  # 三点五
+        decimal = len(minute) == 1 and not minute.isdigit() and match[0].endswith(f"点{minute}")  # 三点五
         count = small(minute) * (15 if match["quarter"] else 1)
         return None if decimal else _written(match["hour"], -count if match["way"] == "差" else count)
     if _DECIMALS.match(rest):
         return None
     doubtful = match[0] == "一点" or (match["mark"] == "时" and not match["hour"].isdigit() and len(match["hour"]) == 1)
     return _written(match["hour"], weak=doubtful)
-
-
-_DECIMALS = re.compile(
-    rf"[零一二三四五六七八九]{{1,3}}(?:[万亿千]|个?{any_of([*chinese.QUANTITIES, *chinese.CURRENCIES])})"
-)
 
 
 @zh_rules.on(rf"差(?P<minute>{SMALL_ZH})(?:(?P<quarter>刻)|分)钟?到?(?P<hour>{SMALL_ZH})点钟?")
@@ -115,6 +114,14 @@ def _chinese_before(match: re.Match[str]) -> Clock:
 @zh_rules.on(rf"{_HOUR_ZH}(?=[到至]{SMALL_ZH}点)")
 def _chinese_first_of_range(match: re.Match[str]) -> Clock:
     return _written(match["hour"])
+
+
+@zh_rules.on(
+    rf"(?:(?<=[上下中]午)|(?<=[早晚]上)|(?<=[早晚])(?![一1]))(?P<hour>{SMALL_ZH})"
+    rf"(?=$|[ ,。!?吧啊的])(?! ?{MEASURE}|,\d)"
+)
+def _chinese_short(match: re.Match[str]) -> Clock | None:
+    return _written(match["hour"]) if small(match["hour"]) <= 12 else None
 
 
 @zh_rules.on("正午|午夜")
@@ -129,7 +136,18 @@ def _spoken(match: re.Match[str]) -> Clock | None:
     minute = match["minute"]
     if minute in english.ONES:
         return None
-    return _written(match["hour"], small(minute) if minute else 0, weak=not match["ish"])
+    plain = match["ish"] or (minute and _NO_NOUN.match(match.string, match.end()))
+    return _written(match["hour"], small(minute) if minute else 0, weak=not plain)
+
+
+@en_rules.on(rf"{START}half {_HOUR}{END}")
+def _half_past(match: re.Match[str]) -> Clock:
+    return _written(match["hour"], 30, weak=True)
+
+
+@en_rules.on(rf"{START}(?<=at )(?P<hour>\d\d?)(?P<half>[ap]){END}")
+def _with_one_letter(match: re.Match[str]) -> Clock:
+    return Clock(int(match["hour"]) % 12 + 12 * (match["half"] == "p"), exact=True)
 
 
 @en_rules.on(
@@ -145,6 +163,7 @@ def _past_or_to(match: re.Match[str]) -> Clock | None:
         return None  # "3 to 5" is a range
     if not plain and match.string.endswith("from ", 0, match.start()):
         return None
+    plain = plain or (minute > hour and match["minute"].isalpha())  # a range of numbers would rise
     return Clock(hour, minute if forwards else -minute, exact=bool(match["named"]) or hour > 12, weak=not plain)
 
 
@@ -192,7 +211,7 @@ def _placed(match: re.Match[str], clock: Clock, whole: str, last: Found | None) 
     lead = _PERIOD_BEFORE.search(text, max(floor, start - _LOOK_BACK), start)
     tail = _PERIOD_AFTER.match(text, end)
     assert tail  # every part of it is optional
-    if clock.weak and not (tail[0] or _is_evident(match, lead, last)):
+    if clock.weak and not (_is_shown_by(tail, clock) or _is_evident(match, lead, last, whole)):
         return None
     start, end = lead.start() if lead else start, tail.end()
     if clock.hour > 24 or clock.minute > 59 or (clock.hour == 24 and clock.minute > 0):
@@ -215,25 +234,34 @@ def _placed(match: re.Match[str], clock: Clock, whole: str, last: Found | None) 
     return Time(Found(start, end, "time", _spelled(minutes), bare=not period and not clock.exact), minutes >= DAY)
 
 
-def _is_evident(match: re.Match[str], lead: re.Match[str] | None, last: Found | None) -> bool:
-    """Whether the words around a doubtful time show that it is one."""
+def _is_shown_by(tail: re.Match[str], clock: Clock) -> bool:
+    """Whether the words after a doubtful time show that it is one. "3 night" and "2 morning classes" are counts."""
+    if tail["half"] or "clock" in tail[0] or not tail["en"]:
+        return bool(tail[0])
+    if tail[0] == f" {tail['en']}":
+        return tail["en"] != "night" and tail["en"][-1] != "s" and bool(_NO_NOUN.match(tail.string, tail.end()))
+    return not (tail["en"] == "evening" and clock.hour <= 3 and not clock.minute)  # "for two in the evening"
+
+
+def _is_evident(match: re.Match[str], lead: re.Match[str] | None, last: Found | None, whole: str) -> bool:
+    """Whether the other words around a doubtful time show that it is one."""
     text, (start, end) = match.string, match.span()
     if not match[0].isascii():
         if lead:  # 晚一点 is "a little later", and 今晚一点 a time
-            return len(lead[0]) > 1 or text[lead.start() - 1 : lead.start()] == TAKEN
+            return len(lead[0]) > 1 or whole[lead.start() - 1 : lead.start()] in chinese.SHORT_DAYS
         return text[start - 1 : start] == TAKEN or bool(before(_LEAD_ZH, text, start) and _END_ZH.match(text, end))
     if _TO_A_TIME.match(text, end):
         return True
     ends_range = last and RANGE.fullmatch(text, last.end, start)
-    return bool((lead or ends_range or before(_AT, text, start)) and _NO_NOUN.match(text, end)) and not (
-        text[end : end + 1] > "\u3400" and not _END_ZH.match(text, end)
-    )
+    return bool(
+        (lead or ends_range or _AT.search(text, max(0, start - _LOOK_BACK), start)) and _NO_NOUN.match(text, end)
+    ) and not (text[end : end + 1] > "\u3400" and not _END_ZH.match(text, end))
 
 
 def _hinted(whole: str, start: int, end: int) -> str | None:
     """The part of the day that was named last before the time, or else just after it."""
     earlier = _HINT.findall(whole, max(0, start - _HINT_REACH), start)
-    later = _HINT.findall(whole, end, end + _HINT_REACH // 2)
+    later = _HINT.findall(_CLAUSE_END.split(whole[end : end + _HINT_REACH])[0])
     return next((_HINTS[word] for word in [*reversed(earlier), *later]), None)
 
 
@@ -246,7 +274,9 @@ def _hour(clock: Clock, period: str | None) -> int:
         case "morning":
             return hour
         case "small hours":
-            return 24 if hour == 12 else hour + 12 if hour >= 8 else hour
+            return hour % 12
+        case "night":
+            return 24 + hour % 12 if hour == 12 or hour <= 5 else hour + 12
         case "noon":
             return hour + 12 if hour <= 5 else hour
         case "afternoon":

@@ -1,0 +1,354 @@
+"""Values in sentences. Each line is a message, `=>`, and what is found in it. Now is Wednesday 4 March 2026, 10:00.
+
+A number is written `value/unit`, money has `¤` before it, a bare time `?` after it, and an impossible value is `!kind`.
+"""
+
+import datetime as dt
+from decimal import Decimal
+from itertools import pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from slots.bounds import well_formed
+from slots.spec import FieldSpec, FieldType
+from slots.values import Found, find_values
+from tests.support import NOW
+
+NUMBERS = """
+两万五 => 25000
+1.5w => 15000
+8K左右 => 8000
+1w5 => 15000
+一百五 => 150
+一百零五 => 105
+三百二十万 => 3200000
+一亿两千万 => 120000000
+一点五万 => 15000
+三点五 => 3.5
+二点五小时 => 2.5/小时
+壹佰圆 => ¤100/圆
+我们俩 => 2
+仨人 => 3/人
+借半天 => 0.5/天
+两个半小时 => 2.5/小时
+一个半钟头 => 1.5/钟头
+一小时三十分钟 => 1.5/小时
+一年半 => 1.5/年
+１０個人 => 10/人
+要两把 => 2/把
+改成三吧 => 3
+三块五 => ¤3.5/块
+十块零五分 => ¤10.05/块
+五毛 => ¤0.5/毛
+100块3个人 => ¤100/块; 3/人
+预算两万3个人 => 20000; 3/人
+1万 5个人 => 10000; 5/人
+3到5万元 => ¤30000/元; ¤50000/元
+50-100元 => ¤50/元; ¤100/元
+￥1,200.50 => ¤1200.5/¥
+零下5度 => -5/度
+-3 => -3
+百分之二十 => 20/%
+5千克 => 5/千克
+第三章 => 3/章
+3号柜 => 3/号
+一周三天 => 1/周; 3/天
+十分钟 => 10/分钟
+每题十分 => 10/分
+1,2,3 => 1; 2; 3
+人均100，10个人 => 100; 10/人
+a table for six people => 6/people
+two-bedroom, 2 baths => 2/bedroom; 2/baths
+two more guests => 2/guests
+6 of us => 6
+one of us => 1
+just one => 1
+one thousand three hundred and twenty bucks => ¤1320/bucks
+twelve hundred => 1200
+between one hundred and two hundred => 100; 200
+two million, three hundred thousand => 2300000
+two point five => 2.5
+two and a half hours => 2.5/hours
+an hour and a half => 1.5/hour
+half an hour => 0.5/hour
+a couple of days => 2/days
+half a dozen => 6
+5 grand => 5000
+$5m => ¤5000000/$
+$20 for 3 => ¤20/$; 3
+ten dollars and fifty cents => ¤10.5/dollars
+99 cents => ¤0.99/cents
+the 3rd floor => 3/floor
+3 to 5 people => 3/people; 5/people
+半打 => 6/个
+廿五 => 25
+1美元50美分 => ¤1.5/美元
+20新加坡元 => ¤20/元
+$4 and 50 cents => ¤4.5/$
+half a dollar => ¤0.5/dollar
+1 000 000 => 1000000
+1 1/2 hours => 1.5/hours
+"""
+LOOK_ALIKES = """
+等一下
+十分感谢
+便宜一点
+晚一点吧
+有一点贵
+一起去
+一体机
+万一不行
+千万别忘了
+第一张卡
+第二个
+三四个人
+十几个
+几十块
+张三
+李四说的
+四川菜
+五花肉
+有两点建议
+一时想不起来
+以后天天来
+someone
+one moment
+that one
+one of them
+the first one
+my second option
+twice a week
+I sat in the sun
+open 24/7
+may I ask
+Christmas party
+T14
+M720
+PO-2026-17
+192.168.1.1
+0012
+"""
+DATES = """
+大后天 => 2026-03-07
+周一 => 2026-03-09
+周三 => 2026-03-04
+这周一 => 2026-03-02
+下下周一 => 2026-03-16
+下个礼拜天 => 2026-03-15
+查一下周五的票 => 2026-03-06
+看下下周一的票 => 2026-03-09
+晚上周五 => 2026-03-06
+月底 => 2026-03-31
+下个月底 => 2026-04-30
+年底 => 2026-12-31
+20号 => 2026-03-20
+2号 => 2026-04-02
+三天后 => 2026-03-07
+两周以后 => 2026-03-18
+半个月后 => 2026-03-19
+下个月5号 => 2026-04-05
+明年3月5日 => 2027-03-05
+二〇二六年十二月卅一日 => 2026-12-31
+26年4月1日 => 2026-04-01
+2月20日 => 2026-02-20
+1月20日 => 2027-01-20
+2月29日 => 2028-02-29
+3.15号 => 2026-03-15
+国庆节 => 2026-10-01
+五一那天 => 2026-05-01
+5月第二个星期天 => 2026-05-10
+3月5日（周四） => 2026-03-05
+4月9号到12号 => 2026-04-09; 2026-04-12
+4月9-12日 => 2026-04-09; 2026-04-12
+下周一到周三 => 2026-03-09; 2026-03-11
+周五周六 => 2026-03-06; 2026-03-07
+周五3个人 => 2026-03-06; 3/人
+周五十个人 => 2026-03-06; 10/人
+明天3号会议室 => 2026-03-05; 3/号
+2月30日 => !date
+13月1日 => !date
+2026-02-30 => !date
+农历八月十五 => !date
+the 3rd => 2026-04-03
+on the fifth => 2026-03-05
+11th of this month => 2026-03-11
+next Friday => 2026-03-13
+this Saturday => 2026-03-07
+Friday after next => 2026-03-20
+day after tomorrow => 2026-03-06
+a week from Friday => 2026-03-13
+in a fortnight => 2026-03-18
+two days ago => 2026-03-02
+end of next month => 2026-04-30
+May 5 for 2 => 2026-05-05; 2
+for 2 March 9th => 2; 2026-03-09
+Mar 5, twenty twenty-seven => 2027-03-05
+5-Mar-27 => 2027-03-05
+Friday the 13th => 2026-03-13
+April 9th to the 12th => 2026-04-09; 2026-04-12
+April 9-12 => 2026-04-09; 2026-04-12
+the last Monday of May => 2026-05-25
+Thanksgiving => 2026-11-26
+3/15 => 2026-03-15
+February 30 => !date
+正月初三 => !date
+去年本月10日 => 2025-03-10
+国庆节前一天 => 2026-09-30
+周五去，第二天回 => 2026-03-06; 2026-03-07
+leave May 2 and return the next day => 2026-05-02; 2026-05-03
+last June 3rd => 2025-06-03
+next March 1st => 2027-03-01
+Monday in two weeks => 2026-03-16
+two weeks on Friday => 2026-03-20
+two Sundays from now => 2026-03-15
+for 3 days from Friday => 3/days; 2026-03-06
+Good Friday => 2026-04-03
+"""
+TIMES = """
+差一刻八点 => 07:45?
+晚上八点差五分 => 19:55
+下午3点一刻 => 15:15
+中午1点 => 13:00
+一点半 => 13:30?
+改到一点 => 13:00?
+八点零五 => 08:05?
+三点二十 => 15:20?
+7点10个人 => 07:00?; 10/人
+晚上七点五个人 => 19:00; 5/人
+晚上7点10人 => 19:00; 10/人
+下午两点两小时 => 14:00; 2/小时
+下午3点半个小时 => 15:00; 0.5/小时
+下午3点到5点 => 15:00; 17:00
+下午3-5点 => 15:00; 17:00
+上午十点到两点 => 10:00; 14:00
+晚上聚，7点开始 => 19:00
+１４：３０ => 14:30
+25点 => !time
+12:75 => !time
+今晚八点半 => 2026-03-04 20:30
+明早7点 => 2026-03-05 07:00
+明天晚上12点 => 2026-03-06 00:00
+周一下午三点 => 2026-03-09 15:00
+周五3点 => 2026-03-06 15:00?
+周六十点 => 2026-03-07 10:00?
+明天早一点 => 2026-03-05
+3月5号7点10个人 => 2026-03-05 07:00?; 10/人
+2026-03-05 19:00 => 2026-03-05 19:00
+2026-03-05T09:30:00 => 2026-03-05 09:30
+half past 5 in the evening => 17:30
+quarter to 9 => 08:45?
+ten to six pm => 17:50
+evening 6:30 => 18:30
+at 3 => 15:00?
+at 06:30 => 06:30
+12 am => 00:00
+12:30 p.m. => 12:30
+noon => 12:00
+7 to 9 pm => 19:00; 21:00
+10-2pm => 10:00; 14:00
+dinner at seven for two => 19:00; 2
+at 5 Main Street => 5/main
+tonight at 8 => 2026-03-04 20:00
+tomorrow morning at 6 => 2026-03-05 06:00
+5 pm on Friday => 2026-03-06 17:00
+March 7th at 5:30 pm => 2026-03-07 17:30
+Friday night 4 people => 2026-03-06; 4/people
+早八 => 08:00
+今天夜里一点 => 2026-03-05 01:00
+半小时后 => 2026-03-04 10:30
+in 20 minutes => 2026-03-04 10:20
+7:30 tomorrow morning => 2026-03-05 07:30
+ten to nine => 08:50?
+eleven thirty => 11:30?
+at half seven => 07:30?
+after 5 => 17:00?
+at 7p => 19:00
+for two in the evening => 2
+one night => 1/night
+a 3 night stay => 3/night
+"""
+CONTACTS = """
+电话138 0013 8000 => 13800138000
++86 138-0013-8000 => 13800138000
+幺三八零零幺三八零零零 => 13800138000
+13800138000 3个人 => 13800138000; 3/人
+3 13800138000 => 3; 13800138000
+手机13800138000一共三个人 => 13800138000; 3/人
+座机010 62345678 => 010-62345678
+(415) 555-2671 => 4155552671
++44 20 7946 0958 => +442079460958
+1380013800 => !phone
+138001380001 => !phone
+1500000000元 => ¤1500000000/元
+发到Li.Lei+1@Example.com。 => li.lei+1@example.com
+13800138000@qq.com => 13800138000@qq.com
+a@b => !email
+"""
+
+
+def written(found):
+    if not found.valid:
+        return f"!{found.kind}"
+    return "¤" * (found.kind == "money") + found.value + "?" * found.bare + f"/{found.unit}" * bool(found.unit)
+
+
+@pytest.mark.parametrize(
+    "line", [line for line in (NUMBERS + LOOK_ALIKES + DATES + TIMES + CONTACTS).split("\n") if line]
+)
+def test_what_is_found(line):
+    text, _, expected = line.partition(" => ")
+    assert "; ".join(map(written, find_values(text, NOW))) == expected
+
+
+def test_a_span_is_a_place_in_the_text_as_typed():
+    assert find_values("訂１０個人，明天下午３點", NOW) == [
+        Found(1, 5, "number", "10", "人"),
+        Found(6, 12, "datetime", "2026-03-05 15:00"),
+    ]
+
+
+def test_a_field_without_a_past_takes_the_next_such_date():
+    assert [found.value for found in find_values("2月20日", NOW, past=False)] == ["2027-02-20"]
+
+
+def test_a_flood_of_numbers_is_read_only_so_far():
+    assert len(find_values("1," * 2000, NOW)) == 200
+
+
+def in_chinese(number):
+    words = "".join(
+        "零一二三四五六七八九"[int(digit)] + scale if digit != "0" else "万" if scale == "万" else "零"
+        for digit, scale in zip(f"{number:05}", ["万", "千", "百", "十", ""], strict=True)
+    )
+    return "零".join(filter(None, words.lstrip("万").split("零")))
+
+
+@given(st.integers(1, 99999))
+def test_any_number_is_read_back(number):
+    for text in (f"{in_chinese(number)}元", f"${number:,}"):
+        assert [Decimal(found.value) for found in find_values(text, NOW)] == [number]
+
+
+@given(st.datetimes(dt.datetime(1950, 1, 1), dt.datetime(2099, 1, 1)))
+def test_any_moment_is_read_back(moment):
+    chinese = f"{moment.year}年{moment.month}月{moment.day}日{moment:%H}点{moment.minute}分"
+    for text in (chinese, f"{moment:%Y-%m-%d %H:%M}", f"{moment:%B %d, %Y at %I:%M %p}"):
+        assert [found.value for found in find_values(text, NOW)] == [f"{moment:%Y-%m-%d %H:%M}"]
+
+
+PIECES = [
+    *"0139一两十百万零点半个月号日年周下后到差分块毛第:.-/,+@$ k",
+    *("2026", "999999999", "明天", "晚上", "one ", "twenty ", "half ", "a ", "and ", "million ", "may ", "friday "),
+    *("next ", "the ", "1st ", "at ", "to ", "pm", "days ", "from ", "in ", "of ", "quarter ", "past "),
+]
+
+
+@settings(max_examples=1000)
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join) | st.text())
+def test_any_text_gives_ordered_spans_of_canonical_values(text):
+    found = find_values(text, NOW)
+    assert all(0 <= each.start < each.end <= len(text) for each in found)
+    assert all(first.end <= second.start for first, second in pairwise(found))
+    assert all(well_formed(FieldSpec("", "", FieldType(each.kind)), each.value) == each.valid for each in found)
