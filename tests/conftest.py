@@ -1,6 +1,8 @@
 import hypothesis
 import pytest
 
+from botadmin.celery import app
+
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 hypothesis.settings.load_profile("seeded")
 
@@ -11,3 +13,11 @@ def home(settings, tmp_path):
     settings.SLOTSHEET_HOME = tmp_path / "home"
     settings.SLOTSHEET_HOME.mkdir()
     return settings.SLOTSHEET_HOME
+
+
+@pytest.fixture
+def inline(transactional_db):
+    """The database, with each Celery task run at once by whoever queues it. `tests.server` has the real worker."""
+    app.conf.task_always_eager = app.conf.task_eager_propagates = True
+    yield
+    app.conf.task_always_eager = app.conf.task_eager_propagates = False

@@ -1,0 +1,11 @@
+from django.urls import path, re_path
+
+from conversations.channels.api import views
+
+app_name = "api"
+urlpatterns = [
+    path("forms/<str:slug>/messages", views.post_message, name="messages"),
+    path("forms/<str:slug>/users/<path:user>/ticket", views.get_ticket, name="ticket"),
+    path("forms/<str:slug>/users/<path:user>/messages", views.get_messages, name="history"),
+    re_path("", views.no_route),
+]

@@ -1,0 +1,105 @@
+"""One visitor's conversation as a page: showing it, taking a message, and saying whether it has changed."""
+
+import uuid
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from conversations import inbox
+from conversations.cards import card
+from conversations.engine.reply import buttons, welcome
+from conversations.engine.ticket import OPEN
+from conversations.engine.wording import phrase
+from conversations.models import Conversation, Turn
+from slots import throttle
+from slots.catalog import LiveForm
+from slots.text import MAX_MESSAGE
+from slots.vocabulary import State
+
+LOCALES = {"zh": "zh-hans", "en": "en"}
+SHOWN_TURNS = 100
+PAGE_WAIT = 8.0  # after this the page shows the message as waiting, and its polling fetches the reply
+VISITOR_RATE = "60/minute"
+ADDRESS_RATE = "3000/minute"  # a class of 50 behind one address stays far below it
+
+
+@dataclass(frozen=True)
+class Visit:
+    form: LiveForm
+    channel: str
+    user: str
+    url: str  # where the page posts and polls
+    template: str = "chat/page.html"
+    extra: dict[str, Any] = field(default_factory=dict)  # more for the template
+
+
+class Refused(Exception):
+    def __init__(self, status: int, cause: str) -> None:
+        self.status, self.cause = status, cause
+
+
+def within_rate(request: HttpRequest, user: str) -> bool:
+    address = throttle.address(request)
+    return throttle.allow("chat", user, VISITOR_RATE) and throttle.allow("chat-address", address, ADDRESS_RATE)
+
+
+def send(request: HttpRequest, visit: Visit) -> None:
+    """Takes the posted message, and waits a little for its reply. Raises `Refused`."""
+    if not within_rate(request, visit.user):
+        raise Refused(429, _("That is too many messages at once. Wait a minute and send it again."))
+    text = request.POST.get("text", "").replace("\r\n", "\n")
+    try:
+        turn = inbox.accept(visit.form, visit.channel, visit.user, text, request.POST.get("message_id") or None)
+    except inbox.BadMessage as error:
+        raise Refused(400, str(error)) from None
+    inbox.wait_for(turn, PAGE_WAIT)
+
+
+def serve(request: HttpRequest, visit: Visit) -> HttpResponse:
+    """Answers a page load, a posted message or a poll, in the form's language."""
+    partial = bool(getattr(request, "htmx", False))
+    with translation.override(LOCALES[visit.form.spec.language]):
+        if request.method != "POST":
+            return _show(request, visit, partial=partial)
+        try:
+            send(request, visit)
+        except Refused as refused:
+            if partial:
+                return HttpResponse(refused.cause, "text/plain; charset=utf-8", status=refused.status)
+            return _show(request, visit, partial=False, refused=refused)
+        return _show(request, visit, partial=True) if partial else redirect(visit.url)
+
+
+def _show(request: HttpRequest, visit: Visit, *, partial: bool, refused: Refused | None = None) -> HttpResponse:
+    form, mine = visit.form, {"form_id": visit.form.id, "channel": visit.channel, "user": visit.user}
+    conversation = Conversation.objects.filter(**mine).select_related("ticket").first()
+    record = conversation.ticket if conversation else None
+    turns = conversation.turns.order_by("-id").defer("answer") if conversation else Turn.objects.none()
+    latest = list(turns.values_list("id", "status")[:2])
+    stamp = f"{form.version}.{record.revision if record else 0}." + ".".join(f"{pk}{state}" for pk, state in latest)
+    if partial and request.method == "GET" and request.GET.get("seen") == stamp:
+        return HttpResponse(status=204)
+    ticket = record.ticket if record else None
+    leading = ticket is not None and ticket.state in OPEN
+    context = {
+        "visit": visit,
+        "form": form.spec,
+        "welcome": welcome(form.spec),
+        "turns": list(turns[:SHOWN_TURNS])[::-1],
+        "card": card(form.spec, ticket),
+        "buttons": buttons(form.spec, ticket),
+        "human": phrase(form.spec.language, "button_human") if leading else "",
+        "restart": phrase(form.spec.language, "button_restart") if leading or (ticket and ticket.state is State.HANDOFF) else "",
+        "stamp": stamp,
+        "message_id": uuid.uuid4().hex,
+        "most": MAX_MESSAGE,
+        "refused": refused,
+        "draft": request.POST.get("text", "") if refused else "",
+        **visit.extra,
+    }
+    template = "chat/_update.html" if partial else visit.template
+    return render(request, template, context, status=refused.status if refused else 200)

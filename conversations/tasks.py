@@ -1,0 +1,20 @@
+"""Celery tasks. They carry only ids, and each may run twice: the database holds the work."""
+
+from celery import shared_task
+
+from conversations import timers, turns
+from conversations.models import Turn
+
+
+@shared_task
+def answer(conversation_id: int) -> None:
+    turns.run_pending(conversation_id)
+
+
+@timers.every(2)
+@shared_task
+def sweep_inbox() -> None:
+    """Picks up messages whose wake-up was lost with a process or the broker."""
+    pending = Turn.objects.filter(status=Turn.Status.PENDING)
+    for conversation_id in pending.values_list("conversation_id", flat=True).distinct():
+        answer.delay(conversation_id)
