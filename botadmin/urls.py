@@ -1,9 +1,14 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from botadmin import views
 from slots.editor.views import suggest
 
 urlpatterns = [
+    path("api/v1/", include("conversations.channels.api.urls")),
+    path("", views.home, name="home"),
+    path("healthz", views.healthz, name="healthz"),
+    path("chat/", include("conversations.channels.web.urls")),
     path("admin/", admin.site.urls),
     path("editor/suggest/", suggest, name="editor-suggest"),
     path("i18n/", include("django.conf.urls.i18n")),

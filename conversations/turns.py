@@ -8,7 +8,7 @@ from django.db import close_old_connections
 from django.db.models import F
 from django.utils import timezone
 
-from conversations import tickets, waiting
+from conversations import assist, tickets, waiting
 from conversations.engine import context_of, decide
 from conversations.engine.wording import phrase
 from conversations.models import Turn
@@ -80,10 +80,12 @@ def _run(form: LiveForm, turn: Turn) -> None:
     record = conversation.ticket
     ticket = record.ticket if record else None
     context = context_of(form.spec, ticket, now)
+    with_staff = ticket is not None and ticket.state is State.HANDOFF
     reading = offline.read(form.spec, turn.text, context)
+    if not with_staff:
+        reading = assist.refine(form, turn.text, context, reading, lambda: _recent(turn))
     changes = [*reading.changes, *withheld_notice(form.spec, store.current(), turn.withheld)]
     outcome = decide(form.spec, ticket, changes, now, number=tickets.new_number())
-    with_staff = ticket is not None and ticket.state is State.HANDOFF
     with writing():
         record = tickets.store_outcome(form, conversation, record, outcome, tickets.CHAT)
         answer = tickets.describe(form, record) if record else None
@@ -125,7 +127,7 @@ def _count_failure(form: LiveForm, failed: Turn) -> None:
     waiting.announce(turn)
 
 
-def recent(turn: Turn) -> list[tuple[str, str]]:
+def _recent(turn: Turn) -> list[tuple[str, str]]:
     """The last few messages before this one, each with its reply."""
     earlier = Turn.objects.filter(conversation_id=turn.conversation_id, id__lt=turn.pk).order_by("-id")
     return list(earlier.values_list("text", "reply")[:RECENT_TURNS])[::-1]
