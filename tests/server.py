@@ -91,13 +91,17 @@ class Server:
         headers = {"Authorization": f"Bearer {self.token if token is None else token}"}
         content = None if body is None else json.dumps(body).encode()
         try:
-            with _opener.open(urllib.request.Request(self.url + path, content, headers, method=method), None, 60) as got:
+            with _opener.open(
+                urllib.request.Request(self.url + path, content, headers, method=method), None, 60
+            ) as got:
                 return got.status, got.read()
         except urllib.error.HTTPError as error:
             return error.code, error.read()
 
     def say(self, slug, user, text, **more):
-        status, body = self.request("POST", f"/api/v1/forms/{quote(slug)}/messages", {"user": user, "text": text, **more})
+        status, body = self.request(
+            "POST", f"/api/v1/forms/{quote(slug)}/messages", {"user": user, "text": text, **more}
+        )
         assert status == 200, body
         return json.loads(body)
 

@@ -21,9 +21,9 @@ GOOD = {
 }  # fmt: skip
 ODD = ["", "x", "0", "-3", "1.5", "200000", "99999999", "2026-02-30", "2026-03-09", "18:00", "素食"]
 PLAIN = [
-    *[said.Yes()] * 6, said.No(), said.Start(), said.Resume(), said.Pause(), said.Cancel(), said.Restart(), said.Human(),
-    said.Undo(), said.Correcting(), said.Question(0), said.Question(), said.AskProgress(), said.SmallTalk(),
-    said.Unclear(), said.Keyword(0), said.RefuseContact("phone"), said.RefuseContact("email"),
+    *[said.Yes()] * 6, said.No(), said.Start(), said.Resume(), said.Pause(), said.Cancel(), said.Restart(),
+    said.Human(), said.Undo(), said.Correcting(), said.Question(0), said.Question(), said.AskProgress(),
+    said.SmallTalk(), said.Unclear(), said.Keyword(0), said.RefuseContact("phone"), said.RefuseContact("email"),
 ]  # fmt: skip
 COMMANDS = [do.HandOver(), do.HandBack(), do.Finish(), do.Fail(), do.Retry(), do.ActionSucceeded(), do.ActionFailed()]
 OF_A_FIELD = [said.Clear, said.Undo, said.Unknown, said.Refuse, said.Decline, said.Invalid, said.Undecided]

@@ -159,7 +159,11 @@ def test_a_derived_field_is_never_taken_from_anybody():
 def test_either_half_of_a_datetime_can_be_given_or_corrected_alone():
     run = Run("class-dinner")
     assert "18:30" in run.user(Set("when", "18:30")).reply
-    for half, whole in [("2026-03-07", "2026-03-07 18:30"), ("19:00", "2026-03-07 19:00"), ("2026-03-08", "2026-03-08 19:00")]:
+    for half, whole in [
+        ("2026-03-07", "2026-03-07 18:30"),
+        ("19:00", "2026-03-07 19:00"),
+        ("2026-03-08", "2026-03-08 19:00"),
+    ]:
         run.user(Set("when", half))
         assert run["values"] == {"when": whole}
 

@@ -61,14 +61,18 @@ def in_state(state):
     form = example("credit-card")
     run = Run(with_webhook(form) if state == "executing" else form)
     run.user(*sets(CARD if state in ("confirming", "executing", "done") else {"identity": "学生"}))
-    if last := {"executing": said.Yes(), "done": said.Yes(), "failed": said.Cancel(), "handoff": said.Human()}.get(state):
+    if last := {"executing": said.Yes(), "done": said.Yes(), "failed": said.Cancel(), "handoff": said.Human()}.get(
+        state
+    ):
         run.user(last)
     assert run["state"] == state
     return run
 
 
 @pytest.mark.parametrize("state", STATES)
-@pytest.mark.parametrize(("who", "change", "row"), [("user", *r) for r in USER] + [("staff", *r) for r in STAFF], ids=str)
+@pytest.mark.parametrize(
+    ("who", "change", "row"), [("user", *r) for r in USER] + [("staff", *r) for r in STAFF], ids=str
+)
 def test_state_and_input(state, who, change, row):
     run, wanted = in_state(state), row.split()[STATES.index(state)]
     number = run["id"]

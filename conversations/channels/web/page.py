@@ -93,7 +93,9 @@ def _show(request: HttpRequest, visit: Visit, *, partial: bool, refused: Refused
         "card": card(form.spec, ticket),
         "buttons": buttons(form.spec, ticket),
         "human": phrase(form.spec.language, "button_human") if leading else "",
-        "restart": phrase(form.spec.language, "button_restart") if leading or (ticket and ticket.state is State.HANDOFF) else "",
+        "restart": phrase(form.spec.language, "button_restart")
+        if leading or (ticket and ticket.state is State.HANDOFF)
+        else "",
         "stamp": stamp,
         "message_id": uuid.uuid4().hex,
         "most": MAX_MESSAGE,
