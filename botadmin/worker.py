@@ -9,7 +9,7 @@ from celery.signals import task_failure
 from django.db import close_old_connections
 
 from botadmin.celery import app
-from conversations import timers
+from conversations import outbox, timers
 
 THREADS = 8
 
@@ -42,3 +42,4 @@ class Worker:
         """Finishes the tasks in hand."""
         self._stop.set()
         self._celery.pool.stop()
+        outbox.stop()

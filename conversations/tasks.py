@@ -2,7 +2,7 @@
 
 from celery import shared_task
 
-from conversations import timers, turns
+from conversations import outbox, timers, turns  # noqa: F401 (the outbox has tasks of its own)
 from conversations.models import Turn
 
 
