@@ -35,6 +35,7 @@ INSTALLED_APPS = [
     "sheets",
     "memory",
     "conversations",
+    "conversations.tables",
     "conversations.assist",
     "desk",
     "classroom",

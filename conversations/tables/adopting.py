@@ -1,0 +1,177 @@
+"""Reading a table that somebody else changed: their edits become the tickets', and rows that are out are marked."""
+
+from collections.abc import Mapping
+
+from django.db.models import F
+from django.utils import timezone
+
+from conversations import tickets
+from conversations.engine import Actor
+from conversations.engine.commands import Fail, Finish, HandBack, HandOver
+from conversations.models import TicketRecord
+from conversations.tables.models import KeptRevision, Notice, Table, Tombstone
+from conversations.tables.places import memory_of
+from conversations.tables.rows import batches, rows_of
+from sheets import merge
+from sheets.backend import Backend, TryAgain
+from sheets.grid import Grid
+from sheets.merge import Edit
+from sheets.row import REASON, REVISION, STATE, Row, columns_of, revision_in, stamp
+from slots.catalog import LiveForm
+from slots.database import writing
+from slots.privacy import store
+from slots.text import MAX_MESSAGE, fold
+from slots.vocabulary import STATE_NAMES, State
+from understanding.changes import Change, Clear, Invalid, Set
+
+ORIGIN = tickets.Origin(Actor.STAFF, "table")
+_STATES = {fold(name): state for names in STATE_NAMES.values() for state, name in names.items()}
+_ROWS_A_TRANSACTION = 25  # turns wait for each one
+
+
+def look(form: LiveForm, table: Table, backend: Backend) -> tuple[Grid | None, bool]:
+    """The table as it is now, with its edits adopted, and whether any ticket changed. Hold `Memory.reading`."""
+    memory, columns = memory_of(form.id), columns_of(form.spec)
+    grid = memory.grid
+    if grid is None or grid.sheet.version != backend.version() or grid.columns != columns:
+        memory.grid = grid = None  # a large one is worth freeing before the next is read
+        sheet = backend.read(table.tab)
+        if sheet is None:
+            return None, False
+        grid = Grid(sheet, columns, table.headings)
+    changed = grid.sheet.version != table.seen and _adopt(form, table, grid)
+    memory.grid, memory.known = grid, frozenset({grid.sheet.version})
+    return grid, changed
+
+
+def hold(table: Table) -> None:
+    """Begins a transaction's work on what was read at `table.seen`, unless another reader or a move came between."""
+    same = Table.objects.select_for_update().filter(
+        pk=table.pk, seen=table.seen, path=table.path, spreadsheet=table.spreadsheet
+    )
+    if not same.values_list("pk"):
+        raise TryAgain
+
+
+def untouched(grid: Grid, index: int) -> int:
+    """The revision of a row that is as we wrote it, else 0."""
+    revision = revision_in(mark := grid.stamp(index))
+    return revision if mark == stamp(grid.number(index), revision, grid.texts(index)) else 0
+
+
+def _adopt(form: LiveForm, table: Table, grid: Grid) -> bool:
+    stored = TicketRecord.objects.filter(form=form.id)
+    edited = set(KeptRevision.objects.filter(seen__isnull=False, ticket__form=form.id).values_list("ticket", "stamp"))
+    suspects, stale, strangers = [], [], set(grid.rows)
+    for ticket_id, number, revision, archived in stored.values_list("id", "number", "revision", "archived__volume"):
+        strangers.discard(number)
+        indexes = grid.rows.get(number, [])
+        shown = untouched(grid, indexes[0]) if len(indexes) == 1 else 0
+        if indexes and (not shown or (ticket_id, grid.stamp(indexes[0])) in edited):
+            suspects.append(ticket_id)
+        elif shown != revision and (indexes or archived is None):
+            stale.append(ticket_id)
+    changed = False
+    for batch in batches(suspects, _ROWS_A_TRANSACTION):
+        with writing():
+            hold(table)
+            list(stored.select_for_update().filter(pk__in=batch).values_list("pk"))
+            for ticket_id, row in list(rows_of(form, stored.filter(pk__in=batch))):
+                changed |= _read_row(form, grid, ticket_id, row)
+                if grid.plan([row], homes(grid, [row])).cells.keys() - {grid.top}:
+                    stale.append(ticket_id)
+    returned = bool(strangers) and not strangers.isdisjoint(forgotten(form))
+    with writing():
+        hold(table)
+        for batch in batches(stale):
+            stored.filter(pk__in=batch, behind=False).update(behind=True)
+        # A deleted or outdated heading is put right as if the form had changed.
+        version = 0 if grid.plan([]) else F("form_version")
+        Table.objects.filter(pk=table.pk).update(
+            seen=grid.sheet.version, coming="", scrubs=F("scrubs") + int(returned), form_version=version
+        )
+    table.refresh_from_db(fields=["scrubs", "form_version"])
+    table.seen = grid.sheet.version
+    return changed
+
+
+def forgotten(form: LiveForm) -> set[str]:
+    """The numbers of forgotten tickets, less any that chance has given to a new ticket."""
+    reused = TicketRecord.objects.filter(form=form.id).values("number")
+    stones = Tombstone.objects.filter(form=form.id, key="").exclude(number__in=reused)
+    return set(stones.values_list("number", flat=True))
+
+
+def homes(grid: Grid, rows: list[Row]) -> dict[str, int]:
+    """Of a ticket's several rows we write in an untouched one, and leave the one that staff worked in."""
+    doubled = (row.number for row in rows if len(grid.rows.get(row.number, ())) > 1)
+    return {number: max(grid.rows[number], key=lambda index: untouched(grid, index)) for number in doubled}
+
+
+def _read_row(form: LiveForm, grid: Grid, ticket_id: int, row: Row) -> bool:
+    def screen(text: str) -> str:
+        return store.current().redact(text[: MAX_MESSAGE + 1], form.spec).text
+
+    indexes = grid.rows[row.number]
+    index = homes(grid, [row]).get(row.number, indexes[0])
+    cells, mark = grid.texts(index), grid.stamp(index)
+    record = KeptRevision.objects.filter(ticket=ticket_id, stamp=mark[:20]).first()
+    if len(indexes) > 1 or (record is None and not untouched(grid, index)):
+        kind = Notice.Kind.DUPLICATE if len(indexes) > 1 else Notice.Kind.BAD_REVISION
+        if len(indexes) > 1 or REVISION in grid.places:
+            _tell(ticket_id, kind)
+        # These cells are about to be overwritten, and may have been edits.
+        for key, text in cells.items() if not untouched(grid, index) else ():
+            if text and not merge.same(grid.columns[key], text, row.texts.get(key, ""), timezone.localtime()):
+                _tell(ticket_id, kind, key=key, text=screen(text))
+        return False
+    if record is None:
+        return False
+    merged = merge.merge(grid.columns, cells, record.kept, row.texts, timezone.localtime(), screen)
+    record.keep(merged.kept)
+    for doubt in merged.doubts:
+        _tell(ticket_id, Notice.Kind.DOUBT, mark, doubt.key, doubt.text, row.texts.get(doubt.key, ""))
+    if merged.edits:
+        _apply(ticket_id, row, mark, {edit.key: edit for edit in merged.edits})
+    return bool(merged.edits)
+
+
+def _apply(ticket_id: int, row: Row, mark: str, edits: Mapping[str, Edit]) -> None:
+    wanted = {key: edit for key, edit in edits.items() if edit.text != row.texts.get(key, "")}
+    changes = {key: change for key in wanted if (change := _change(wanted, key))}
+    if isinstance(changes.get(STATE), HandOver | Fail):
+        wanted.pop(REASON, None)
+    refused = dict.fromkeys(wanted.keys() - changes.keys(), "")
+    for change, cause in tickets.apply(ticket_id, changes.values(), ORIGIN).rejected if changes else ():
+        refused[getattr(change, "field", STATE)] = cause
+    for key, edit in wanted.items():
+        if key in refused:
+            _tell(ticket_id, Notice.Kind.NOT_ADOPTED, mark, key, edit.text, refused[key])
+        elif edit.replaced is not None:
+            _tell(ticket_id, Notice.Kind.CONFLICT, mark, key, edit.text, edit.replaced)
+    # Even where nothing was taken the row gets a new stamp, or typing the same thing again would go unnoticed.
+    TicketRecord.objects.filter(pk=ticket_id, revision=row.revision).update(revision=row.revision + 1, behind=True)
+
+
+def _change(edits: Mapping[str, Edit], key: str) -> Change | None:
+    edit = edits[key]
+    if key == STATE:
+        reason = edits[REASON].text if REASON in edits else ""
+        commands: dict[State | None, Change] = {
+            State.HANDOFF: HandOver(reason),
+            State.COLLECTING: HandBack(),
+            State.DONE: Finish(),
+            State.FAILED: Fail(reason),
+        }
+        return commands.get(_STATES.get(fold(edit.text)))
+    if key == REASON:
+        return None
+    if not edit.text:
+        return Clear(key)
+    return Invalid(key, words=edit.text) if edit.value is None else Set(key, edit.value, words=edit.text)
+
+
+def _tell(ticket_id: int, kind: Notice.Kind, mark: str = "", key: str = "", text: str = "", detail: str = "") -> None:
+    Notice.objects.get_or_create(
+        ticket_id=ticket_id, kind=kind, stamp=mark, key=key, text=text, defaults={"detail": detail}
+    )

@@ -1,0 +1,15 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
+
+
+class TablesConfig(AppConfig):
+    name = "conversations.tables"
+    verbose_name = _("Tables")
+
+    def ready(self) -> None:
+        from conversations.tables import waking
+        from conversations.tickets import ticket_changed
+        from slots.catalog import form_saved
+
+        ticket_changed.connect(waking.on_change)
+        form_saved.connect(waking.on_change)

@@ -1,0 +1,166 @@
+"""Keeping things small: old finished tickets move to archive workbooks, and old revisions and notices go."""
+
+import datetime as dt
+import glob
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from django.db.models import Count, Exists, Max, OuterRef
+from django.utils import timezone
+
+from conversations.engine.ticket import CLOSED
+from conversations.models import TicketRecord
+from conversations.tables import adopting, places
+from conversations.tables.models import Archived, KeptRevision, Notice, Table, Tombstone
+from conversations.tables.rows import batches, rows_of
+from sheets.backend import Cause, Trouble, TryAgain
+from sheets.excel import Workbook
+from sheets.grid import ABSENT, Grid, Plan, cell_at, empty_grid, first_runs
+from sheets.row import Column, columns_of
+from slots.catalog import LiveForm
+from slots.database import writing
+
+VOLUME_ROWS = 10_000  # an archive is read whole, so it must not grow for ever either
+ROWS_A_ROUND = 2_000
+KEPT_A_TICKET = 50
+KEPT_FOR = dt.timedelta(days=30)
+PERIOD = dt.timedelta(hours=1)
+
+
+def volume_path(table_path: Path, volume: int) -> Path:
+    return table_path.with_name(f"{table_path.stem}.archive-{volume}.xlsx")
+
+
+def take_in(
+    form: LiveForm, table: Table, grid: Grid, skipping: Collection[int]
+) -> tuple[list[Archived], list[int], bool]:
+    """Copies rows that are due to the archive. Gives their marks, their places and whether more are due."""
+    if table.archive_days is None:
+        return [], [], False
+    tickets = TicketRecord.objects.filter(form=form.id)
+    before = timezone.now() - dt.timedelta(days=table.archive_days)
+    old = tickets.filter(state__in=CLOSED, updated_at__lt=before, behind=False).values_list("id", "number")
+    due = {grid.rows[number][0]: pk for pk, number in old if len(grid.rows.get(number, ())) == 1 and pk not in skipping}
+    indexes = first_runs(sorted(due)[:ROWS_A_ROUND], len(grid.sheet.lines))
+    if not indexes:
+        return [], [], False
+    marks = Archived.objects.filter(ticket__form=form.id)
+    volume = marks.aggregate(last=Max("volume"))["last"] or 1
+    volume += marks.filter(volume=volume).count() >= VOLUME_ROWS
+    try:
+        _copy(form, table, grid, [due[index] for index in indexes], volume)
+    except Trouble as trouble:
+        _note(table, trouble.cause)
+        return [], [], False
+    _note(table, "")
+    return [Archived(ticket_id=due[index], volume=volume) for index in indexes], indexes, len(indexes) < len(due)
+
+
+def _copy(form: LiveForm, table: Table, live: Grid, ids: list[int], volume: int) -> None:
+    """Staff's own columns go with the row, as values."""
+    own = live.own_columns()
+    columns = {**live.columns, **{f"+{heading}": Column(f"+{heading}", heading) for heading in own}}
+    rows = []
+    for batch in batches(ids):
+        for _, row in rows_of(form, TicketRecord.objects.filter(pk__in=batch)):
+            line = live.sheet.lines[live.rows[row.number][0]]
+            notes = {
+                f"+{heading}": cell for heading, at in own.items() if (cell := cell_at(line, at)) not in (None, "")
+            }
+            rows.append(replace(row, cells={**row.cells, **notes}))
+    path = volume_path(places.path_of(form.spec.slug, table), volume)
+    if not table.path:
+        path.parent.mkdir(exist_ok=True)
+    book = Workbook(path)
+    grid = Grid(book.read() or empty_grid(form.spec).sheet, columns, table.headings)
+    if (plan := grid.plan(rows)) or grid.sheet.version == ABSENT:
+        plan.scrub = True
+        book.write(form.spec, grid.sheet, plan, lambda _: None)
+
+
+def _note(table: Table, cause: Cause | str) -> None:
+    if table.archive_trouble != cause:
+        table.archive_trouble = cause
+        with writing():
+            Table.objects.filter(pk=table.pk).update(archive_trouble=cause)
+
+
+def tidy(form: LiveForm, table: Table, *, hourly: bool) -> bool:
+    """Cleans the archives of what was forgotten, and does the hour's housekeeping. True if there is more to do."""
+    stones = Tombstone.objects.filter(form=form.id)
+    pending = list(stones.filter(pending=True))
+    more = False
+    if pending or (hourly and stones.exists()):
+        try:
+            for path in _side_books(form, table):
+                more |= _clean(form, table, Workbook(path), pending)
+        except Trouble as trouble:
+            _note(table, trouble.cause)
+        else:
+            if pending and not more:
+                _note(table, "")
+                with writing():
+                    for batch in batches([stone.pk for stone in pending]):
+                        stones.filter(pk__in=batch).update(pending=False)
+                    stones.filter(pending=False).exclude(key="").delete()
+    if hourly:
+        more |= _recall(form, table)
+        _prune(form)
+        if not more:
+            pause = dt.timedelta(minutes=1) if table.archive_trouble else PERIOD
+            with writing():
+                Table.objects.filter(pk=table.pk, tidy_at=table.tidy_at).update(tidy_at=timezone.now() + pause)
+    return more
+
+
+def _side_books(form: LiveForm, table: Table) -> Iterator[Path]:
+    """The archives, and the workbook that a move left in the data folder."""
+    here, default = places.path_of(form.spec.slug, table), places.default_path(form.spec.slug)
+    for path in {here, default}:
+        yield from sorted(path.parent.glob(f"{glob.escape(path.stem)}.archive-*.xlsx"))
+        if table.spreadsheet or path != here:
+            yield path
+
+
+def _clean(form: LiveForm, table: Table, book: Workbook, pending: list[Tombstone]) -> bool:
+    if (sheet := book.read()) is None:
+        return False
+    grid = Grid(sheet, columns_of(form.spec), table.headings)
+    leaving = [index for number in adopting.forgotten(form) & grid.rows.keys() for index in grid.rows[number]]
+    plan = Plan(grid.top, {}, range(grid.end, grid.end), range(0), removed=first_runs(leaving, len(sheet.lines)))
+    for stone in pending:
+        for index in grid.rows.get(stone.number, ()) if stone.key in grid.places else ():
+            plan.cells.setdefault(index, {})[grid.places[stone.key]] = None
+    if plan:
+        plan.scrub = True
+        try:
+            book.write(form.spec, sheet, plan, lambda _: None)
+        except TryAgain:
+            return True
+    return len(plan.removed) < len(leaving)
+
+
+def _recall(form: LiveForm, table: Table) -> bool:
+    """The tickets of a missing archive come back to the table, from where they are archived again."""
+    marks, path = Archived.objects.filter(ticket__form=form.id), places.path_of(form.spec.slug, table)
+    lost = [v for v in marks.values_list("volume", flat=True).distinct() if not volume_path(path, v).exists()]
+    if lost:
+        with writing():
+            TicketRecord.objects.filter(form=form.id, archived__volume__in=lost).update(behind=True)
+    return bool(lost)
+
+
+def _prune(form: LiveForm) -> None:
+    """A ticket that is behind keeps everything: the table may still show any of its revisions."""
+    before = timezone.now() - KEPT_FOR
+    kept = KeptRevision.objects.filter(ticket__form=form.id, ticket__behind=False)
+    newer = KeptRevision.objects.filter(ticket=OuterRef("ticket"), pk__gt=OuterRef("pk"))
+    doomed = list(kept.filter(Exists(newer), ticket__updated_at__lt=before).values_list("pk", flat=True))
+    for ticket in kept.values("ticket").annotate(n=Count("pk")).filter(n__gt=KEPT_A_TICKET):
+        doomed += kept.filter(ticket=ticket["ticket"]).order_by("-pk").values_list("pk", flat=True)[KEPT_A_TICKET:]
+    for batch in batches(doomed):
+        with writing():
+            KeptRevision.objects.filter(pk__in=batch).delete()
+    with writing():
+        Notice.objects.filter(ticket__form=form.id, at__lt=before).delete()

@@ -1,0 +1,212 @@
+"""The table's one writer: read, merge, then write every row that is behind in one save.
+
+A kill at any step loses nothing. A revision is kept before its row can show, and a ticket stops being behind only
+after it does; whatever lies between is found again by the next read.
+"""
+
+import datetime as dt
+import logging
+import threading
+import time
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import connection
+from django.db.models import F
+from django.utils import timezone
+
+from conversations import leases
+from conversations.models import TicketRecord
+from conversations.tables import adopting, archive, places
+from conversations.tables.models import Archived, KeptRevision, Table
+from conversations.tables.rows import batches, rows_of
+from sheets import merge
+from sheets.backend import Backend, Cause, Trouble, TryAgain
+from sheets.grid import ABSENT, Grid, empty_grid, first_runs
+from sheets.row import Row
+from slots.catalog import LiveForm
+from slots.database import writing
+
+logger = logging.getLogger(__name__)
+LEASE_SECONDS = 4
+SAVING_SECONDS = 0.3  # Excel saves by renaming, and for a moment there is no file
+KEPT_HEADINGS = 20
+LONGEST_PAUSE = dt.timedelta(seconds=30)
+
+
+def write_table(form: LiveForm) -> bool:
+    """One round. True if another should follow soon: somebody else was writing, or there is more to do."""
+    memory = places.memory_of(form.id)
+    if not memory.writing.acquire(blocking=False):
+        return True
+    try:
+        with _lease(f"table:{form.id}") as holder:
+            return holder is None or _attempt(form, holder)
+    finally:
+        memory.writing.release()
+
+
+@contextmanager
+def _lease(name: str) -> Iterator[str | None]:
+    """Short, so that a dead writer is soon replaced, and extended for as long as this one lives."""
+    holder, done = uuid.uuid4().hex, threading.Event()
+
+    def extend() -> None:
+        try:
+            while not done.wait(LEASE_SECONDS / 3) and leases.take(name, holder, LEASE_SECONDS):
+                pass
+        finally:
+            connection.close()
+
+    if not leases.take(name, holder, LEASE_SECONDS):
+        yield None
+        return
+    threading.Thread(target=extend, name="table-lease", daemon=True).start()
+    try:
+        yield holder
+    finally:
+        done.set()
+        leases.release(name, holder)
+
+
+def _attempt(form: LiveForm, holder: str) -> bool:
+    table = places.load(form)
+    try:
+        more = _Round(form, table, places.backend_of(form, table), holder).run()
+    except TryAgain:
+        return True
+    except Trouble as trouble:
+        _report(form, table, trouble.cause)
+        return False
+    except Exception:
+        _report(form, table, Cause.FAULT)
+        raise
+    if table.trouble:
+        with writing():
+            Table.objects.filter(pk=table.pk).update(trouble="", trouble_since=None, retry_at=None)
+    return more
+
+
+def _report(form: LiveForm, table: Table, cause: Cause) -> None:
+    now = timezone.now()
+    since = table.trouble_since or now
+    if cause != table.trouble:
+        logger.warning("The table of %s is falling behind: %s", form.spec.slug, cause)
+    # Google is left alone for longer the longer it has failed. A file costs nothing to try again.
+    pause = dt.timedelta(seconds=1) + (min((now - since) / 2, LONGEST_PAUSE) if table.spreadsheet else dt.timedelta())
+    with writing():
+        Table.objects.filter(pk=table.pk).update(trouble=cause, trouble_since=since, retry_at=now + pause)
+
+
+class _Round:
+    def __init__(self, form: LiveForm, table: Table, backend: Backend, holder: str) -> None:
+        self.form, self.table, self.backend, self.holder = form, table, backend, holder
+        self.memory = places.memory_of(form.id)
+        self.tickets = TicketRecord.objects.filter(form=form.id)
+        self.rows: dict[int, Row] = {}
+        self.undoable: dict[int, list[str]] = {}  # by kept revision, as it was before this write
+        self.archived: list[Archived] = []
+
+    def run(self) -> bool:
+        table, grid = self.table, self._look()
+        reshaped = grid.sheet.version == ABSENT or table.form_version != self.form.version
+        tidying = table.tidy_at <= timezone.now()
+        if reshaped:
+            with writing():
+                self.tickets.filter(archived=None, behind=False).update(behind=True)
+        self.rows = dict(rows_of(self.form, self.tickets.filter(behind=True)))
+        rows = list(self.rows.values())
+        plan = grid.plan(rows, adopting.homes(grid, rows))
+        plan.redress |= reshaped
+        plan.scrub = bool(table.scrubs) or self.memory.scrubbed != grid.sheet.version
+        doomed = adopting.forgotten(self.form) & grid.rows.keys() if table.scrubs else ()
+        leaving = [index for number in doomed for index in grid.rows[number]]
+        plan.removed = first_runs(leaving, len(grid.sheet.lines))
+        more = len(plan.removed) < len(leaving)
+        if tidying and not leaving:
+            self.archived, plan.removed, more = archive.take_in(self.form, table, grid, skipping=self.rows.keys())
+        version = grid.sheet.version
+        if plan or table.scrubs:
+            try:
+                version = self.backend.write(self.form.spec, grid.sheet, plan, self._ready)
+            except (Trouble, TryAgain) as failure:
+                if not getattr(failure, "maybe_written", False):
+                    self._restore_undoable()
+                raise
+            with self.memory.reading:
+                grid.follow(plan, version)
+                self.memory.grid = None if plan.removed else grid
+                self.memory.known, self.memory.scrubbed = frozenset({version}), version
+        if plan or self.rows or table.scrubs or grid.sheet.tab != table.tab:
+            self._finish(grid, version, scrubbed=not (leaving and more))
+        return archive.tidy(self.form, table, hourly=tidying and not more and not leaving) or more
+
+    def _look(self) -> Grid:
+        began = timezone.now()
+        with self.memory.reading:
+            self.table.refresh_from_db(fields=["seen", "scrubs", "form_version"])
+            grid = adopting.look(self.form, self.table, self.backend)[0]
+        if self.table.spreadsheet:
+            with writing():
+                Table.objects.filter(pk=self.table.pk).update(read_at=began)
+        elif grid is None and self.table.seen:
+            time.sleep(SAVING_SECONDS)
+        return grid or empty_grid(self.form.spec)
+
+    def _ready(self, version: str) -> None:
+        """The last step before the rows show."""
+        ids = list(self.rows)
+        with writing():
+            adopting.hold(self.table)
+            # Somebody may have been forgotten since these rows were made.
+            current = Table.objects.filter(pk=self.table.pk, scrubs=self.table.scrubs).update(coming=version)
+            if not current or not leases.take(f"table:{self.form.id}", self.holder, LEASE_SECONDS):
+                raise TryAgain
+            for batch in batches(ids):
+                KeptRevision.objects.bulk_create(
+                    [
+                        KeptRevision(ticket_id=pk, stamp=self.rows[pk].stamp, written=self.rows[pk].texts)
+                        for pk in batch
+                    ],
+                    ignore_conflicts=True,
+                )
+                for record in KeptRevision.objects.filter(ticket__in=batch, seen__isnull=False, undoable__isnull=False):
+                    self.undoable[record.pk] = record.undoable or []
+                    record.keep(merge.overwritten(record.kept))
+            Archived.objects.bulk_create(
+                self.archived, update_conflicts=True, update_fields=["volume"], unique_fields=["ticket"]
+            )
+        self.memory.known |= {version}
+
+    def _restore_undoable(self) -> None:
+        if self.undoable:
+            with writing():
+                for record in KeptRevision.objects.select_for_update().filter(pk__in=self.undoable):
+                    kept = record.kept
+                    record.keep(merge.Kept(kept.written, kept.seen, kept.undoable.union(self.undoable[record.pk])))
+
+    def _finish(self, grid: Grid, version: str, *, scrubbed: bool) -> None:
+        headings = {key: column.heading for key, column in grid.columns.items()}
+        by_revision = defaultdict(list)
+        for pk, row in self.rows.items():
+            by_revision[row.revision].append(pk)
+        with writing():
+            here = Table.objects.filter(pk=self.table.pk, path=self.table.path, spreadsheet=self.table.spreadsheet)
+            stayed = here.update(
+                seen=version,
+                coming="",
+                tab=grid.sheet.tab,
+                form_version=self.form.version,
+                headings=[headings, *(old for old in self.table.headings if old != headings)][:KEPT_HEADINGS],
+                scrubs=F("scrubs") - (self.table.scrubs if scrubbed else 0),
+            )
+            if not stayed:
+                raise TryAgain
+            for revision, ids in by_revision.items():
+                for batch in batches(ids):
+                    TicketRecord.objects.filter(pk__in=batch, revision=revision).update(behind=False)
+            for batch in batches(list(self.rows)):
+                Archived.objects.filter(ticket__in=batch).delete()
+        self.table.headings = [headings, *self.table.headings]

@@ -1,0 +1,128 @@
+"""What must follow the cells: the sheet's extent and filter, an Excel Table laid over ours, and our drop-downs."""
+
+import re
+from xml.sax.saxutils import escape
+
+from sheets.cells import spell
+from sheets.excel.package import Package, attribute, column_of, letters, with_attribute, xml_text
+from sheets.excel.splice import stretch
+from sheets.grid import Line, Plan, cell_at
+from sheets.row import Column
+
+LAST_ROW = 1_048_576
+MAX_LIST = 255  # characters in a drop-down that is spelled out in its rule
+_OURS = b'errorTitle="Slotsheet"'  # never shown, since a drop-down here refuses nothing
+_RULES = re.compile(rb"<dataValidations\b[^>]*/>|<dataValidations\b[^>]*>(.*?)</dataValidations>", re.S)
+_RULE = re.compile(rb"<dataValidation\b[^>]*/>|<dataValidation\b.*?</dataValidation>", re.S)
+# The format fixes the order of a worksheet's elements. These come after the rules.
+_AFTER_RULES = re.compile(
+    rb"<(?:hyperlinks|printOptions|pageMargins|pageSetup|headerFooter|rowBreaks|colBreaks|customProperties|cellWatches"
+    rb"|ignoredErrors|smartTags|drawing|legacyDrawing|legacyDrawingHF|picture|oleObjects|controls|mc:AlternateContent"
+    rb"|webPublishItems|tableParts|extLst|/worksheet)\b"
+)
+_BEFORE_RULES = re.compile(rb".*</(?:sheetData|autoFilter|customSheetViews|conditionalFormatting)>", re.S)
+
+
+def follow(package: Package, part: str, plan: Plan, old_headings: Line) -> None:
+    xml = package.parts[part]
+    start, end = xml.index(b"<sheetData"), xml.rindex(b"</sheetData>")
+    rows, columns = plan.added.stop, plan.new_columns.stop
+
+    def grow_filter(found: re.Match[bytes]) -> bytes:
+        return stretch(found[0], rows, columns if plan.new_columns else 0) if _covers(found[0], plan) else found[0]
+
+    head = re.sub(rb"<dimension\b[^>]*>", lambda found: stretch(found[0], rows, columns), xml[:start])
+    tail = re.sub(rb"<autoFilter\b[^>]*>", grow_filter, xml[end:], count=1)
+    if plan.redress:
+        head, tail = _widths(head, plan), _drop_downs(tail, plan)
+    package.parts[part] = b"".join([head, memoryview(xml)[start:end], tail])
+    for table in package.related(part, "table").values():
+        _follow_table(package, table, plan, old_headings)
+
+
+def _span(tag: bytes) -> tuple[int, range]:
+    """The first row, and the columns, of a tag's `ref`."""
+    corners = re.findall(rb"([A-Z]+)\$?(\d*)", attribute(tag, b"ref") or b"A1")
+    return int(corners[0][1] or 1) - 1, range(column_of(corners[0][0]), column_of(corners[-1][0]) + 1)
+
+
+def _covers(tag: bytes, plan: Plan) -> bool:
+    top, columns = _span(tag)
+    return top == plan.top and any(place in columns for place in plan.places)
+
+
+def _follow_table(package: Package, part: str, plan: Plan, old_headings: Line) -> None:
+    """A Table does not grow by itself, and Excel calls the file damaged if it disagrees with the heading cells."""
+    xml = package.parts[part]
+    opening = re.findall(rb"<table\b[^>]*>", xml)[0]
+    if not _covers(opening, plan):
+        return
+    columns, headings = _span(opening)[1], plan.cells.get(plan.top, {})
+    tags = re.findall(rb"<tableColumn\b[^>]*>", xml)
+    renamed = {}
+    for place, tag in zip(columns, tags, strict=True):
+        if place in headings:
+            xml = xml.replace(tag, with_attribute(tag, b"name", xml_text(spell(headings[place]))))
+            renamed[escape(spell(cell_at(old_headings, place))).encode()] = escape(spell(headings[place])).encode()
+    joining = plan.new_columns if plan.new_columns.start == columns.stop else range(0)
+    last_id = max(int(attribute(tag, b"id") or 0) for tag in tags)
+    added = b"".join(
+        b'<tableColumn id="%d" name="%b"/>' % (number, xml_text(plan.places[place].heading))
+        for number, place in enumerate(joining, last_id + 1)
+    )
+    xml = xml.replace(b"</tableColumns>", added + b"</tableColumns>")
+    xml = re.sub(rb"<tableColumns\b[^>]*>", b'<tableColumns count="%d">' % (len(tags) + len(joining)), xml)
+    rows = 0 if int(attribute(opening, b"totalsRowCount") or 0) else plan.added.stop  # totals must stay its last row
+    package.parts[part] = re.sub(
+        rb"<(?:table|autoFilter)\b[^>]*>", lambda found: stretch(found[0], rows, joining.stop), xml
+    )
+    if renamed:
+        _rename_in_formulas(package, attribute(opening, b"displayName") or b"", renamed)
+
+
+def _rename_in_formulas(package: Package, table: bytes, renamed: dict[bytes, bytes]) -> None:
+    reference = re.compile(rb"(?<![\w.])%b\[(?:[^][<]|\[[^][<]*\])*\]" % re.escape(table))
+    column = re.compile(rb"(?<=\[)[^][]+(?=\])")
+    for name, xml in package.parts.items():
+        if name.startswith(("xl/worksheets/", "xl/tables/", "xl/workbook")):
+            package.parts[name] = reference.sub(
+                lambda found: column.sub(lambda old: renamed.get(old[0], old[0]), found[0]), xml
+            )
+
+
+def _widths(head: bytes, plan: Plan) -> bytes:
+    sized = max(map(int, re.findall(rb'<col\b[^>]*\smax="(\d+)"', head)), default=0)
+    tags = b"".join(
+        b'<col min="%d" max="%d" width="%d" customWidth="1"/>' % (place + 1, place + 1, plan.places[place].width)
+        for place in plan.new_columns
+        if place >= sized
+    )
+    return head.replace(b"</cols>", tags + b"</cols>")
+
+
+def _drop_downs(tail: bytes, plan: Plan) -> bytes:
+    old = _RULES.search(tail)
+    rules = [rule for rule in _RULE.findall(old[1] or b"") if _OURS not in rule] if old else []
+    taken = {name for rule in rules for name in re.findall(rb"[A-Z]+", attribute(rule, b"sqref") or b"")}
+    rules += [
+        _drop_down(letters(place), plan.top, column)
+        for place, column in plan.places.items()
+        if _can_list(column) and letters(place) not in taken
+    ]
+    block = b'<dataValidations count="%d">%b</dataValidations>' % (len(rules), b"".join(rules)) if rules else b""
+    if old:
+        return tail[: old.start()] + block + tail[old.end() :]
+    before = _BEFORE_RULES.match(tail[: tail.rfind(b"<extLst") if tail.endswith(b"</extLst></worksheet>") else None])
+    at = next(_AFTER_RULES.finditer(tail, before.end() if before else 0)).start()
+    return tail[:at] + block + tail[at:]
+
+
+def _can_list(column: Column) -> bool:
+    return 0 < len(",".join(column.choices)) <= MAX_LIST and not any("," in choice for choice in column.choices)
+
+
+def _drop_down(name: bytes, top: int, column: Column) -> bytes:
+    choices = xml_text(",".join(column.choices).replace('"', '""'))
+    cells = b"%b%d:%b%d" % (name, top + 2, name, LAST_ROW)
+    rule = b'<dataValidation type="list" allowBlank="1" %b sqref="%b"><formula1>"%b"</formula1></dataValidation>'
+    return rule % (_OURS, cells, choices)

@@ -1,0 +1,197 @@
+"""Finding our columns and rows in a sheet that staff have rearranged, and planning the cells to write in it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from sheets.cells import Cell, spell
+from sheets.row import REVISION, TICKET, Column, Row, columns_of
+from slots.spec import FormSpec
+from slots.text import fold
+from slots.vocabulary import HEADINGS, Heading
+
+Line = list[Cell]
+Headings = Mapping[str, str]  # column key to heading
+
+ABSENT = "absent"  # the version of a table that does not exist
+TITLE_ROWS = 50  # how far down the headings may be
+_FIXED = {name.lower() for names in HEADINGS.values() for name in names.values()}
+_TICKET = {names[Heading.TICKET].lower() for names in HEADINGS.values()}
+
+
+def _name(cell: Cell) -> str:
+    return " ".join(fold(spell(cell)).split())
+
+
+def find_headings(lines: Sequence[Line]) -> tuple[int, int]:
+    """How many fixed headings the best row of headings has (0 if there is no such row), and where it is."""
+    best = (0, 0)
+    for index, line in enumerate(lines[:TITLE_ROWS]):
+        names = {_name(cell) for cell in line if cell and isinstance(cell, str)}
+        if names & _TICKET and len(names & _FIXED) > max(best[0], 1):
+            best = (len(names & _FIXED), index)
+    return best
+
+
+def cell_at(line: Line, index: int | None) -> Cell:
+    return line[index] if index is not None and index < len(line) else None
+
+
+@dataclass
+class Sheet:
+    """A tab's cells from A1, as they were at `version`."""
+
+    version: str
+    tab: str
+    lines: list[Line]
+
+
+@dataclass
+class Plan:
+    """One write. Rows and columns count from 0, and are those of the sheet as it was read."""
+
+    top: int  # the row of headings
+    places: dict[int, Column]  # each of our columns, after this write
+    added: range  # new rows
+    new_columns: range
+    cells: dict[int, dict[int, Cell]] = field(default_factory=dict)  # by row, then column
+    removed: list[int] = field(default_factory=list)
+    redress: bool = False  # the form changed, so the drop-downs may have
+    scrub: bool = False  # text that no cell shows any longer must leave the file
+
+    def __bool__(self) -> bool:
+        return bool(self.cells or self.removed or self.redress)
+
+
+class Grid:
+    """A sheet with headings, in which columns are found by heading and rows by ticket number."""
+
+    def __init__(self, sheet: Sheet, columns: Mapping[str, Column], former: Sequence[Headings] = ()) -> None:
+        """`former` are the headings that the table had before, newest first: a copy may be older than a renaming."""
+        self.sheet, self.columns = sheet, columns
+        self.top = find_headings(sheet.lines)[1]
+        self.places = _place(sheet.lines[self.top], columns, former)
+        self.rows: dict[str, list[int]] = {}
+        self.end = self.top + 1
+        for index in range(self.top + 1, len(sheet.lines)):
+            if number := self.number(index):
+                self.rows.setdefault(number, []).append(index)
+            # Unticked boxes and formulas that were filled down ahead leave a row free.
+            if any(sheet.lines[index]):
+                self.end = index + 1
+        self.width = max((_used(line) for line in sheet.lines[self.top :]), default=0)
+
+    def cell(self, index: int, key: str) -> Cell:
+        return cell_at(self.sheet.lines[index], self.places.get(key))
+
+    def number(self, index: int) -> str:
+        return spell(self.cell(index, TICKET)).upper()
+
+    def stamp(self, index: int) -> str:
+        return spell(self.cell(index, REVISION))
+
+    def texts(self, index: int) -> dict[str, str]:
+        """The watched cells, spelled. A column that staff deleted is absent, which is not the same as empty."""
+        line = self.sheet.lines[index]
+        return {
+            key: column.spell(cell_at(line, place))
+            for key, place in self.places.items()
+            if (column := self.columns[key]).watched
+        }
+
+    def own_columns(self) -> dict[str, int]:
+        """Staff's columns, by heading."""
+        ours = set(self.places.values())
+        return {spell(cell): at for at, cell in enumerate(self.sheet.lines[self.top]) if cell and at not in ours}
+
+    def plan(self, rows: Iterable[Row], homes: Mapping[str, int] | None = None) -> Plan:
+        """The cells that must change for the sheet to show these rows. `homes` chooses among duplicated rows."""
+        absent = [key for key in self.columns if key not in self.places]
+        # A new column goes at the right, since moving staff's columns would break what refers to them.
+        new_columns = range(self.width, self.width + len(absent))
+        places = self.places | dict(zip(absent, new_columns, strict=True))
+        heading_line = self.sheet.lines[self.top]
+        cells: dict[int, dict[int, Cell]] = {
+            self.top: {
+                place: self.columns[key].heading
+                for key, place in places.items()
+                if _name(cell_at(heading_line, place)) != _name(self.columns[key].heading)
+            }
+        }
+        end = self.end
+        for row in rows:
+            if row.number in self.rows:
+                index = (homes or {}).get(row.number, self.rows[row.number][0])
+                line = self.sheet.lines[index]
+            else:
+                index, line, end = end, [], end + 1
+            cells[index] = {
+                places[key]: cell
+                for key, cell in row.cells.items()
+                if not _shows(self.columns[key], cell_at(line, places[key]), cell)
+            }
+        changed = {index: line for index, line in cells.items() if line}
+        by_place = {place: self.columns[key] for key, place in places.items()}
+        return Plan(self.top, by_place, range(self.end, end), new_columns, changed, redress=bool(absent))
+
+    def follow(self, plan: Plan, version: str) -> None:
+        """Takes in a write that removed no row, which spares reading the sheet again."""
+        lines = self.sheet.lines
+        lines.extend([] for _ in range(plan.added.stop - len(lines)))
+        for index, cells in plan.cells.items():
+            lines[index].extend([None] * (max(cells) + 1 - len(lines[index])))
+            for place, cell in cells.items():
+                lines[index][place] = cell
+        self.places = {column.key: place for place, column in plan.places.items()}
+        self.rows |= {self.number(index): [index] for index in plan.added}
+        self.end, self.width, self.sheet.version = plan.added.stop, plan.new_columns.stop, version
+
+
+def empty_grid(form: FormSpec) -> Grid:
+    """Stands for a table that does not exist yet."""
+    columns = columns_of(form)
+    return Grid(Sheet(ABSENT, "", [[column.heading for column in columns.values()]]), columns)
+
+
+def runs_of(indexes: Iterable[int]) -> list[range]:
+    """The indexes as stretches of neighbours, in order."""
+    runs: list[range] = []
+    for index in sorted(indexes):
+        runs.append(range(runs.pop().start if runs and runs[-1].stop == index else index, index + 1))
+    return runs
+
+
+def first_runs(indexes: Iterable[int], height: int) -> list[int]:
+    """As many of these rows as one write should delete. Each stretch moves all the rows below it."""
+    return [index for run in runs_of(indexes)[: max(5, min(200, 100_000 // height))] for index in run]
+
+
+def _used(line: Line) -> int:
+    used = len(line)
+    while used and line[used - 1] in (None, ""):
+        used -= 1
+    return used
+
+
+def _shows(column: Column, old: Cell, new: Cell) -> bool:
+    """Whether the cell can stay as it is, and with it any formula that staff put there."""
+    if old is None or old == "":
+        return new is None or new == ""
+    return isinstance(old, str) == isinstance(new, str) and column.spell(old) == column.spell(new)
+
+
+def _place(line: Line, columns: Mapping[str, Column], former: Sequence[Headings]) -> dict[str, int]:
+    found: dict[str, int] = {}
+    for index, cell in enumerate(line):
+        found.setdefault(_name(cell), index)
+    current = {key: column.heading for key, column in columns.items()}
+    # Two fields may have swapped labels, so the whole set of headings that fits best speaks first.
+    sets = [{key: _name(text) for key, text in headings.items()} for headings in (*former, current)]
+    sets.sort(key=lambda names: sum(-1 if name in found else 1 for name in names.values()))
+    places: dict[str, int] = {}
+    for names in sets:
+        for key, name in names.items():
+            if key in columns and key not in places and name in found:
+                places[key] = found.pop(name)
+    if TICKET not in places and (spare := sorted(_TICKET & found.keys())):
+        places[TICKET] = found[spare[0]]
+    return places
