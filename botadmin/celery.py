@@ -5,7 +5,7 @@ from django.conf import settings
 
 app = Celery("slotsheet", fixups=[])  # Celery's Django fix-up would reconnect to the database around every task
 app.conf.update(
-    broker_url=settings.CELERY_BROKER_URL or "memory://",
+    broker_url=settings.CELERY_BROKER_URL or "memory://localhost/",
     broker_transport=None if settings.CELERY_BROKER_URL else "botadmin.broker:Transport",
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
