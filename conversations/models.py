@@ -16,6 +16,8 @@ class Conversation(models.Model):
     channel = models.CharField(max_length=100)
     user = models.CharField(max_length=200)
     ticket = models.ForeignKey("TicketRecord", models.SET_NULL, null=True, related_name="+")  # the latest
+    # A question about memory that the next message may answer. It is no part of a ticket: there may be none.
+    pending = models.JSONField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["form", "channel", "user"], name="one_conversation_a_user")]
