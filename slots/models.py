@@ -1,6 +1,6 @@
 from django.conf import settings
 from django.db import models
-from django.utils.encoding import iri_to_uri
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 
@@ -32,7 +32,7 @@ class Form(models.Model):
 
     def get_absolute_url(self) -> str:
         """The form's chat page."""
-        return iri_to_uri(f"/chat/{self.slug}/")
+        return reverse("chat", kwargs={"slug": self.slug})
 
 
 class FormVersion(models.Model):

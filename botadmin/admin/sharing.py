@@ -3,18 +3,18 @@
 from io import BytesIO
 from urllib.parse import urlsplit
 
-from django.conf import settings
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from botadmin.admin.pages import editable, page
+from conversations.links import public_url
 from slots.advice import advise
 from slots.catalog import live
 from slots.models import Form
 
 
 def _link(request: HttpRequest, form: Form) -> str:
-    return request.build_absolute_uri(settings.SLOTSHEET_URL + form.get_absolute_url())
+    return public_url(request, form.get_absolute_url())
 
 
 def share(request: HttpRequest, object_id: str) -> HttpResponse:

@@ -84,24 +84,28 @@ class Editor:
             del rows["allow"]
         return rows
 
-    def _document(self, reading: Reading) -> Document:
-        document = to_document(self.spec, secrets=True) | reading.authors_part()
+    @cached_property
+    def _reading(self) -> Reading:
+        return Reading(self.form, self.spec, timezone.localtime())
+
+    @cached_property
+    def _document(self) -> Document:
+        document = to_document(self.spec, secrets=True) | self._reading.authors_part()
         if self.trusted:
-            document |= reading.administrators_part()
+            document |= self._reading.administrators_part()
         else:  # an exception for an entry since deleted would stop an author who cannot remove it
             kinds = {entry.kind for entry in self.denylist.entries}
             document["allow"] = [each for each in document.get("allow", ()) if each["kind"] in kinds]
         if self._slug_taken:
             document["slug"] = self.form.text("slug") or free_slug(self.form.text("title"), self._slug_taken)
-            if self._slug_taken(document["slug"]):
-                reading.slips.append(((self.form, "slug"), _("Another form has this short name. Choose another.")))
         return document
 
     @cached_property
     def _outcome(self) -> tuple[FormSpec | None, list[Mistake]]:
-        reading = Reading(self.form, self.spec, timezone.localtime())
-        document = self._document(reading)
+        reading, document = self._reading, self._document
         found: list[tuple[Place | None, str]] = list(reading.slips)
+        if self._slug_taken and self._slug_taken(document["slug"]):
+            found.append(((self.form, "slug"), _("Another form has this short name. Choose another.")))
         try:
             spec = checked(document, self.denylist)
         except FormError as error:
@@ -121,3 +125,21 @@ class Editor:
     @property
     def mistakes(self) -> list[Mistake]:
         return self._outcome[1]
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._reading.fields
+
+    @cached_property
+    def draft(self) -> FormSpec | None:
+        """The form to try out: it needs no title or slug yet, and reaches no other system."""
+        document = self._document | {"title": self._document["title"] or "…", "slug": "draft"}
+        try:
+            return None if self._reading.slips else checked(document | {"action": None, "wecom": None}, self.denylist)
+        except FormError:
+            return None
+
+    def input_of(self, key: str | None) -> str:
+        """The id of the input that names the field with this key, or nothing."""
+        rows = (self._reading.fields[row_id] for row_id, each in self._reading.keys.items() if each == key)
+        return next((row["label"].auto_id for row in rows), "")

@@ -1,55 +1,60 @@
-// The preview chat. Each request carries the editor's unsaved inputs and the chat so far, so the server keeps nothing.
+// The preview chat. Each request carries the editor's unsaved inputs and every message so far; the server keeps nothing.
 
 const PAUSE_MS = 500; // after the last key, before the preview follows an edit
 
 function start(preview) {
   const editor = document.querySelector("[data-editor]");
-  const say = preview.querySelector("[data-say]");
+  const typed = preview.querySelector("[data-say]").elements.text;
+  const failure = preview.querySelector("[data-failed]");
+  let steps = [];
   let queue = Promise.resolve();
   let timer;
 
-  async function exchange(sent) {
-    const body = new URLSearchParams(new FormData(editor.closest("form")));
-    body.set("preview-chat", preview.querySelector("[data-chat]")?.dataset.chat ?? "");
-    for (const [name, value] of Object.entries(sent)) body.set(`preview-${name}`, value);
-    const answer = await fetch(preview.dataset.previewUrl, { method: "POST", body, redirect: "error" });
-    if (!answer.ok) throw new Error(answer.status);
-    const parts = new DOMParser().parseFromString(await answer.text(), "text/html").querySelectorAll("[data-part]");
-    for (const part of parts) {
+  function show(html) {
+    for (const part of new DOMParser().parseFromString(html, "text/html").querySelectorAll("[data-part]")) {
       const shown = preview.querySelector(`[data-part="${part.dataset.part}"]`);
       if (shown.innerHTML === part.innerHTML) continue;
       shown.replaceChildren(...part.childNodes);
       shown.scrollTop = shown.scrollHeight;
     }
-    return !preview.querySelector("[data-unsent]");
   }
 
-  function send(sent = {}) {
+  // Gives the reason if the steps were not played.
+  async function play(wanted) {
+    const body = new URLSearchParams(new FormData(editor.closest("form")));
+    for (const step of wanted) body.append("preview", step);
+    const answer = await fetch(preview.dataset.previewUrl, { method: "POST", body, redirect: "error" });
+    if (!answer.ok) return answer.status === 413 ? answer.text() : preview.dataset.unreachable;
+    show(await answer.text());
+    steps = wanted;
+    return "";
+  }
+
+  function update(next = () => steps, unsent = "") {
     clearTimeout(timer);
     queue = queue.then(async () => {
-      const taken = await exchange(sent).catch(() => null);
-      preview.querySelector("[data-failed]").hidden = taken !== null;
-      if (!taken && sent.text) say.elements.text.value ||= sent.text;
+      failure.textContent = await play(next()).catch(() => preview.dataset.unreachable);
+      failure.hidden = !failure.textContent;
+      if (!failure.hidden) typed.value ||= unsent;
     });
   }
 
   editor.addEventListener("input", () => {
     clearTimeout(timer);
-    timer = setTimeout(send, PAUSE_MS);
+    timer = setTimeout(update, PAUSE_MS);
   });
-  say?.addEventListener("submit", (event) => {
+  typed.form.addEventListener("submit", (event) => {
     event.preventDefault();
-    const text = say.elements.text.value.trim();
-    say.reset();
-    if (text) send({ text });
+    const text = typed.value.trim();
+    typed.value = "";
+    if (text) update(() => [...steps, text], text);
   });
   preview.addEventListener("click", ({ target }) => {
-    const button = target.closest("[data-send]");
-    if (!button) return;
-    send({ [button.dataset.send]: button.value });
-    if (button.closest("[data-part]")) say.elements.text.focus({ preventScroll: true });
+    if ("step" in target.dataset) update(() => [...steps, target.dataset.step]);
+    if ("restart" in target.dataset) update(() => []);
+    if (target.closest(".ed-choices")) typed.focus({ preventScroll: true }); // the pressed button is about to go
   });
-  send();
+  update();
 }
 
 document.querySelectorAll("[data-preview-url]").forEach(start);

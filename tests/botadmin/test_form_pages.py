@@ -153,3 +153,24 @@ def test_an_author_deletes_only_their_own_form(author, form):
     Form.objects.update(owner=author.user)
     author.post(url, {"post": "yes"})
     assert not Form.objects.exists()
+
+
+def test_the_preview_follows_unsaved_edits_and_stores_nothing(author, form, home):
+    def row(**changed):
+        said = ["登记钥匙", "放在天蓝那个", "", "我的身份证号是110101199003074514"]
+        sent = inputs(author.get(f"{FORMS}{form.pk}/change/"), preview=said, form__title="", **changed)
+        page = author.post(f"{FORMS}{form.pk}/preview/", dict(sent.lists()))
+        assert "110101199003074514" not in page.text
+        return {line.label: line.value for line in page.context["card"].lines if line.value}
+
+    assert row(form_f0__label="柜子", form_f0_o1__synonyms="天蓝那个") == {"柜子": "红柜"}
+    assert (by_slug(form.slug).version, form.conversations.count(), list(home.iterdir())) == (1, 0, [])
+
+
+def test_the_preview_gives_advice_and_names_what_stops_it(author):
+    def preview(**changed):
+        return author.post(f"{FORMS}preview/", {"form-fields": "n1", "n1-label": "Contact", **changed})
+
+    assert "id_n1-label" in dict(preview(**{"n1-question": "Who are you? And when?"}).context["advice"]).values()
+    assert "no options to choose from" in preview(**{"n1-type": "choice"}).text
+    assert preview(preview=["hello"] * 61).status_code == 413
