@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.urls import include, path
 
 from botadmin import views
+from conversations.checking import views as checking
 from slots.editor.views import suggest
 
 urlpatterns = [
@@ -9,6 +10,7 @@ urlpatterns = [
     path("", views.home, name="home"),
     path("healthz", views.healthz, name="healthz"),
     path("chat/", include("conversations.channels.web.urls")),
+    path("admin/check/<str:slug>/", checking.page, name="check_form"),
     path("admin/", admin.site.urls),
     path("editor/suggest/", suggest, name="editor-suggest"),
     path("i18n/", include("django.conf.urls.i18n")),

@@ -1,0 +1,38 @@
+"""How the made-up user puts values into words."""
+
+import tomllib
+from collections.abc import Mapping
+from importlib.resources import files
+
+from conversations.engine.reply import opening_words
+from conversations.engine.wording import shown
+from slots.spec import TEMPORAL, FieldSpec, FormSpec
+
+WORDS = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
+WORDINGS = 3
+
+
+def spoken(form: FormSpec, field: FieldSpec, value: str) -> str:
+    return value if field.type in TEMPORAL else shown(form.language, field, value)
+
+
+def _filled(form: FormSpec, sentence: str, key: str, value: str) -> str:
+    field = form.by_key[key]
+    return sentence.format(label=field.label.rstrip("?？:："), value=spoken(form, field, value))
+
+
+def request(form: FormSpec, wording: int = 0) -> str:
+    """A message that asks for the task. An author's own trigger must work, so it has no second wording."""
+    sentence = WORDS[form.language]["opening"][0 if form.triggers else wording]
+    return str(sentence.format(invited=opening_words(form), title=form.title))
+
+
+def statement(form: FormSpec, values: Mapping[str, str], wording: int = 0, opening: str = "") -> str:
+    """One message that names each field and gives its value."""
+    words = WORDS[form.language]
+    pairs = [_filled(form, words["pair"][wording], key, value) for key, value in values.items()]
+    return str(words["between"][wording].join(filter(None, [opening, *pairs])))
+
+
+def correction(form: FormSpec, key: str, value: str, wording: int = 0) -> str:
+    return _filled(form, WORDS[form.language]["correction"][wording], key, value)
