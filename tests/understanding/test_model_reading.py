@@ -83,6 +83,8 @@ def test_a_supported_proposal_is_taken(read, text, proposal, change):
     [
         ("随便", ("set", "tier", "金卡", "金卡")),
         ("金卡", ("set", "tier", "金卡", "")),
+        ("我不要金卡", ("set", "tier", "金卡", "金卡")),
+        ("anything but not gold", ("set", "tier", "金卡", "gold")),
         ("白金卡", ("set", "tier", "金卡", "白金卡")),
         ("白金卡", ("set", "tier", "金卡", "金卡")),
         ("golden gate", ("set", "tier", "金卡", "golden")),

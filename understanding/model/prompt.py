@@ -39,9 +39,10 @@ def schema(form: FormSpec) -> dict[str, object]:
         "value": {"type": "string"},
     }
     change = {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+    most = min(len(askable(form)) + 1, MOST_PROPOSALS)  # a small model repeats itself until something stops it
     return {
         "type": "object",
-        "properties": {"changes": {"type": "array", "items": change}},
+        "properties": {"changes": {"type": "array", "items": change, "maxItems": most}},
         "required": ["changes"],
         "additionalProperties": False,
     }

@@ -10,8 +10,10 @@ from slots.text import CUT, fold
 from slots.values import Found, allows_past, find_values, parse_value
 from understanding.changes import Add, Change, Context, Question, Remove, Set, Suggest
 from understanding.model.prompt import MOST_PROPOSALS
+from understanding.offline.lexicon import WORDS
 
 _KINDS: dict[str, type[Set | Add | Remove]] = {"set": Set, "add": Add, "remove": Remove}
+_LEAD = 30  # characters
 _MOST_OF = 0.8  # of a message: a text this long was not picked out of it
 
 
@@ -47,6 +49,17 @@ def _text(value: Any) -> str:
 
 def supported(proposal: Proposal, form: FormSpec, text: str, context: Context) -> Change | None:
     """The proposal as a change, with the narrowest words that support it, or None if the message does not."""
+    change = _as_change(proposal, form, text, context)
+    return None if isinstance(change, Set | Add) and _is_denied(change.words, text) else change
+
+
+def _is_denied(words: str, text: str) -> bool:
+    """Whether a negation stands right before the words, wherever they occur."""
+    leads = fold(text).split(fold(words))[:-1]
+    return all(WORDS.negation.closes(lead[-_LEAD:].rstrip()) for lead in leads)
+
+
+def _as_change(proposal: Proposal, form: FormSpec, text: str, context: Context) -> Change | None:
     folded, quote = fold(text), fold(proposal.quote)
     if not any(char.isalnum() for char in quote) or quote not in folded:
         return None
