@@ -37,6 +37,7 @@ INSTALLED_APPS = [
     "conversations",
     "conversations.tables",
     "conversations.assist",
+    "conversations.forgetting",
     "desk",
     "classroom",
     "django_htmx",

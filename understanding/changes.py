@@ -191,6 +191,7 @@ class Context:
     finished: bool = False  # `values` belong to a ticket that is closed or with staff
     last_set: tuple[str, ...] = ()  # keys that the user's last change touched, which a bare "make it 12" corrects
     bot_said: str = ""  # the bot's previous message, where it is known
+    offered: Mapping[str, str] = field(default_factory=dict)  # values that a yes would take, such as the usual ones
 
 
 @dataclass(frozen=True)

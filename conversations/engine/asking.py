@@ -1,11 +1,15 @@
 """Choosing the one next question, or the read-back."""
 
+from conversations.engine.commands import Remembered, Withheld
 from conversations.engine.draft import Draft
 from conversations.engine.events import EventKind
-from conversations.engine.reply import question, read_back
+from conversations.engine.reply import in_brief, question, read_back
+from conversations.engine.ticket import Ticket
 from slots.bounds import fault_of
 from slots.vocabulary import Status
-from understanding.changes import Change, Set, Suggest, Yes
+from understanding.changes import AskOptions, AskProgress, Change, Question, Resume, Set, SmallTalk, Start, Suggest, Unclear, Yes
+
+_ASIDES = (Question, AskOptions, AskProgress, SmallTalk, Unclear, Start, Resume, Withheld)
 
 
 def accepted_offer(draft: Draft, changes: list[Change]) -> list[Change]:
@@ -16,8 +20,30 @@ def accepted_offer(draft: Draft, changes: list[Change]) -> list[Change]:
     yes = next((change for change in changes if isinstance(change, Yes)), None)
     if yes is None:
         return []
-    spoken_of = {getattr(change, "field", None) for change in changes}
-    return [Set(key, value, words=yes.words) for key, value in offer.items() if key not in spoken_of]
+    taken = {getattr(change, "field", None) for change in changes}
+    if draft.ticket.asking is None:  # staff may have filled one in since the usual values were offered
+        taken |= set(draft.ticket.stored)
+    return [Set(key, value, words=yes.words) for key, value in offer.items() if key not in taken]
+
+
+def offer_usual(draft: Draft, seen: Ticket, changes: list[Change]) -> str | None:
+    """The one question that offers a new ticket the user's usual values. An aside does not answer it, so it stands."""
+    usual = dict(seen.offer) if seen.asking is None and all(isinstance(c, _ASIDES) for c in changes) else {}
+    for change in changes:
+        if isinstance(change, Remembered) and any(event.kind is EventKind.OPENED for event in draft.events):
+            usual = dict(change.values)
+    if not usual or any(isinstance(change, Suggest) for change in changes):
+        return None
+    spoken_of = {getattr(change, "field", None) for change in changes if not isinstance(change, _ASIDES)}
+    offer = {
+        spec.key: usual[spec.key]
+        for spec in draft.ticket.missing(draft.form)
+        if spec.key in usual and spec.key not in spoken_of and spec.type not in draft.ticket.constraints
+    }
+    if not offer:
+        return None
+    draft.update(offer=offer, asking=None, read_back=None)
+    return draft.phrase("ask_usual", values=in_brief(draft.form, offer))
 
 
 def count_strikes(draft: Draft) -> None:

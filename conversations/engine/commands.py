@@ -47,3 +47,10 @@ class Withheld(Change):
     """The denylist cut these kinds of detail, by their names in the form's language, out of the message."""
 
     names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Remembered(Change):
+    """The user's usual values. If the message opens a ticket, those of its missing fields are offered."""
+
+    values: tuple[tuple[str, str], ...]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from conversations.engine import commands as do
-from conversations.engine.asking import accepted_offer, ask_next, count_strikes, mark_refused_contacts
+from conversations.engine.asking import accepted_offer, ask_next, count_strikes, mark_refused_contacts, offer_usual
 from conversations.engine.draft import Draft
 from conversations.engine.events import Actor, Event, EventKind
 from conversations.engine.handoff import asked_reason, rule_reason, stuck_reason
@@ -170,7 +170,8 @@ def _lead(draft: Draft, changes: list[Change]) -> Outcome:
         if (seen.paused_at or _has(changes, said.Resume, said.Start)) and before and not draft.events:
             draft.notes.insert(0, draft.phrase("resumed"))
         disputed = _has(changes, said.No, said.Correcting) and seen.read_back == draft.ticket.fitting(draft.form)
-        return _outcome(draft, changes, ask_next(draft, changes, disputed=disputed and not draft.rejected))
+        closing = offer_usual(draft, seen, changes)
+        return _outcome(draft, changes, closing or ask_next(draft, changes, disputed=disputed and not draft.rejected))
     return _outcome(draft, changes)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from conversations.engine.draft import Draft
 from conversations.engine.events import EventKind
 from conversations.engine.ticket import CLOSED, Ticket
-from conversations.engine.wording import MOST_OPTIONS_LISTED, is_date, options_of, phrase, shown
+from conversations.engine.wording import MOST_OPTIONS_LISTED, is_date, listing, options_of, phrase, shown
 from slots.spec import LISTED, NUMERIC, FieldSpec, FieldType, FormSpec
 from slots.vocabulary import STATE_NAMES, State
 from understanding.changes import AskOptions, AskProgress, Change, Question, SmallTalk, Unclear, Undecided
@@ -32,6 +32,19 @@ def _pair(form: FormSpec, key: str, value: str) -> str:
 def pairs(form: FormSpec, values: Mapping[str, str]) -> str:
     parts = [_pair(form, key, value) if _echoes(value) else form.by_key[key].label for key, value in values.items()]
     return phrase(form.language, "pairs").join(parts)
+
+
+def in_brief(form: FormSpec, values: Mapping[str, str]) -> str:
+    """Values as a person would list them. A label is added only where the value would say nothing alone."""
+    parts = []
+    for key, value in values.items():
+        spec = form.by_key[key]
+        phrases = [option.synonyms[0] for option in spec.options if option.value == value and option.synonyms]
+        if spec.type is FieldType.BOOLEAN and phrases:
+            parts.append(phrases[0])
+        else:
+            parts.append(value if spec.type is FieldType.CHOICE else _pair(form, key, value))
+    return listing(form.language, parts).replace("?", "").replace("？", "")
 
 
 def acknowledge(draft: Draft, before: Mapping[str, str], *, new_values: bool) -> None:

@@ -35,7 +35,8 @@ class Ticket:
     # Answers to fields that were taken off the form stay here, unseen, so that restoring the form restores them.
     answers: Mapping[str, Answer] = field(default_factory=dict)
     asking: str | None = None  # the last question that the user saw
-    offer: Mapping[str, str] = field(default_factory=dict)  # values that a yes would take
+    # Values that a yes would take: for `asking`, a likely typo; with no `asking`, the user's usual ones.
+    offer: Mapping[str, str] = field(default_factory=dict)
     read_back: Mapping[str, str] | None = None  # the values that a yes would execute
     strikes: int = 0  # invalid answers in a row to `asking`
     paused_at: str = ""
@@ -145,6 +146,7 @@ def context_of(form: FormSpec, ticket: Ticket | None, now: dt.datetime) -> Conte
     return Context(
         now,
         values=ticket.fitting(form),
+        offered=ticket.offer if leading else {},
         asked=asked,
         held={key: answer.held for key, answer in ticket.answers.items() if answer.held and key in form.by_key},
         confirming=leading and (bool(ticket.offer) or (ticket.state is State.CONFIRMING and not asked)),

@@ -41,6 +41,7 @@ USER = [
     (said.AskProgress(), "=  =  =  =  =  ="),
     (said.SmallTalk("thanks"), "=  =  =  =  =  ="),
     (said.Unclear(), "=  =  =  =  =  ="),
+    (do.Remembered((("card_type", "金卡"),)), "=  =  =  =  =  ="),
     (do.Withheld(("身份证号",)), "=  =  =  =  =  ="),
 ]
 STAFF = [

@@ -59,6 +59,7 @@ def messages(form: FormSpec, text: str, context: Context, recent: Sequence[tuple
         "now": f"{context.now:%Y-%m-%d %H:%M %A}",
         "earlier_turns": [{"user": user[:_CHARACTERS], "bot": bot[:_CHARACTERS]} for user, bot in recent[-_TURNS:]],
         "state": {key: value[:_CHARACTERS] for key, value in context.values.items()},
+        "offered_not_yet_accepted": {key: value[:_CHARACTERS] for key, value in context.offered.items()},
         "bot_said": context.bot_said[:_CHARACTERS],
         "asked": context.asked,
         "message": text,

@@ -1,0 +1,1 @@
+"""Preferences in a conversation: learning from done tickets, offering, and talking about them."""

@@ -1,0 +1,60 @@
+"""Between the stored tickets and `memory.preferences`."""
+
+import datetime as dt
+from itertools import pairwise
+from typing import Any
+
+from django.dispatch import receiver
+from django.utils import timezone
+
+from conversations.engine import Ticket
+from conversations.models import TicketRecord, Turn
+from conversations.tickets import ticket_changed
+from memory import preferences
+from memory.habits import Habit
+from memory.models import Profile
+from slots.catalog import LiveForm
+from slots.vocabulary import State
+
+_LONGEST_SITTING = 200  # turns
+
+
+def done_tickets(conversation_id: int) -> int:
+    return TicketRecord.objects.filter(conversation_id=conversation_id, state=State.DONE).count()
+
+
+@receiver(ticket_changed)
+def _learn(form: LiveForm, record: TicketRecord, before: Ticket | None, after: Ticket, **_: Any) -> None:
+    if after.state is not State.DONE or (before and before.state is State.DONE):
+        return
+    if not preferences.remembered_keys(form.spec):
+        return
+    profile = preferences.profile_of(record.conversation_id)
+    if profile.on:
+        thresholds = preferences.thresholds_of(form.id)
+        done = TicketRecord.objects.filter(conversation_id=record.conversation_id, state=State.DONE).order_by("-id")
+        latest = [Ticket.from_json(data).stored for data in done.values_list("data", flat=True)[: thresholds.window]]
+        times = _message_times(record.conversation_id)
+        profile.learned_at = times.first() or timezone.now()
+        preferences.observe(profile, form.spec, thresholds, record.number, latest)
+
+
+def _message_times(conversation_id: int) -> Any:
+    mine = Turn.objects.filter(conversation_id=conversation_id, speaker=Turn.Speaker.USER)
+    return mine.order_by("-id").values_list("sent_at", flat=True)
+
+
+def in_force(form: LiveForm, profile: Profile, now: dt.datetime) -> dict[str, Habit]:
+    """The lasting habits and, while the sitting in which they were learned goes on, the tentative ones."""
+    habits = preferences.usable(profile, form.spec, now)
+    if all(habit.lasting for habit in habits.values()) or _same_sitting(form, profile, now):
+        return habits
+    return {key: habit for key, habit in habits.items() if habit.lasting}
+
+
+def _same_sitting(form: LiveForm, profile: Profile, now: dt.datetime) -> bool:
+    if profile.learned_at is None:
+        return False
+    idle = dt.timedelta(minutes=preferences.thresholds_of(form.id).sitting_minutes)
+    since = _message_times(profile.pk).filter(sent_at__gt=profile.learned_at)[:_LONGEST_SITTING]
+    return all(later - earlier < idle for earlier, later in pairwise(sorted([profile.learned_at, now, *since])))
