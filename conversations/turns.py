@@ -9,16 +9,18 @@ from django.db.models import F
 from django.utils import timezone
 
 from conversations import assist, tickets, waiting
-from conversations.engine import context_of, decide
 from conversations.engine.wording import phrase
 from conversations.models import Turn
 from conversations.rehearsal import is_miss, withheld_notice
+from conversations.remembering.aside import Aside
+from conversations.tables import sync
 from slots import catalog
 from slots.catalog import LiveForm
 from slots.database import writing
 from slots.privacy import store
 from slots.vocabulary import State
 from understanding import offline
+from understanding.changes import Change, Context
 
 logger = logging.getLogger(__name__)
 MOST_ATTEMPTS = 3
@@ -78,27 +80,33 @@ def _run_oldest(conversation_id: int) -> bool:
 def _run(form: LiveForm, turn: Turn) -> None:
     conversation, now = turn.conversation, timezone.localtime(turn.sent_at)
     record = conversation.ticket
+    if record and sync.read_edits(form, confirming=record.state == State.CONFIRMING):
+        record.refresh_from_db()
     ticket = record.ticket if record else None
-    context = context_of(form.spec, ticket, now)
     with_staff = ticket is not None and ticket.state is State.HANDOFF
-    reading = offline.read(form.spec, turn.text, context)
-    if not with_staff:
-        reading = assist.refine(form, turn.text, context, reading, lambda: _recent(turn))
-    changes = [*reading.changes, *withheld_notice(form.spec, store.current(), turn.withheld)]
-    outcome = decide(form.spec, ticket, changes, now, number=tickets.new_number())
+
+    def understand(text: str, context: Context) -> list[Change]:
+        reading = offline.read(form.spec, text, context)
+        if not with_staff:
+            reading = assist.refine(form, text, context, reading, lambda: _recent(turn))
+        return [*reading.changes, *withheld_notice(form.spec, store.current(), turn.withheld)]
+
+    memory = Aside(form, conversation, turn.pk, turn.text, now)
+    outcome = memory.decide(ticket, understand)
     with writing():
         record = tickets.store_outcome(form, conversation, record, outcome, tickets.CHAT)
+        record, reply = memory.commit(record, outcome)
         answer = tickets.describe(form, record) if record else None
         _finish(
             form,
             turn,
             status=Turn.Status.DONE,
             ticket=record,
-            reply=outcome.reply or "",
+            reply=reply,
             answer=answer,
-            asked="".join(context.asked),
+            asked=(ticket and ticket.asking) or "",
             asking=(answer and answer["asking"]) or "",
-            missed=is_miss(changes) and not with_staff,
+            missed=is_miss(memory.changes) and not with_staff,
         )
     waiting.announce(turn)
 

@@ -14,7 +14,9 @@ class Rules(models.Model):
     """A form's thresholds, where they are not the usual ones."""
 
     form = models.OneToOneField(Form, models.CASCADE, primary_key=True, related_name="+")
-    window = models.PositiveSmallIntegerField(_("Look at the last … done tickets"), default=_USUAL.window, validators=_COUNT)
+    window = models.PositiveSmallIntegerField(
+        _("Look at the last … done tickets"), default=_USUAL.window, validators=_COUNT
+    )
     tentative_tickets = models.PositiveSmallIntegerField(
         _("Tentative: from … tickets"), default=_USUAL.tentative_tickets, validators=_COUNT
     )
@@ -48,11 +50,15 @@ class Profile(models.Model):
     It holds no count of tickets. Those are statistics, read from the tickets, and no switch here touches them.
     """
 
-    conversation = models.OneToOneField("conversations.Conversation", models.CASCADE, primary_key=True, related_name="+")
+    conversation = models.OneToOneField(
+        "conversations.Conversation", models.CASCADE, primary_key=True, related_name="+"
+    )
     on = models.BooleanField(default=True)
     muted = models.JSONField(default=list)  # keys of fields that the user switched off
     stored_habits = models.JSONField(default=dict)
-    learned_at = models.DateTimeField(null=True)  # by the user's clock: where a tentative habit's sitting is traced from
+    learned_at = models.DateTimeField(
+        null=True
+    )  # by the user's clock: where a tentative habit's sitting is traced from
     last_ticket = models.CharField(max_length=20, blank=True)
 
     def __str__(self) -> str:

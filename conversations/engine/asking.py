@@ -7,7 +7,19 @@ from conversations.engine.reply import in_brief, question, read_back
 from conversations.engine.ticket import Ticket
 from slots.bounds import fault_of
 from slots.vocabulary import Status
-from understanding.changes import AskOptions, AskProgress, Change, Question, Resume, Set, SmallTalk, Start, Suggest, Unclear, Yes
+from understanding.changes import (
+    AskOptions,
+    AskProgress,
+    Change,
+    Question,
+    Resume,
+    Set,
+    SmallTalk,
+    Start,
+    Suggest,
+    Unclear,
+    Yes,
+)
 
 _ASIDES = (Question, AskOptions, AskProgress, SmallTalk, Unclear, Start, Resume, Withheld)
 

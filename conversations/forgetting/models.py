@@ -22,7 +22,9 @@ class Retention(models.Model):
         null=True,
         blank=True,
         validators=_DAYS,
-        help_text=_("Counted from a ticket's last change. Its row, history and chat go with it. Empty keeps it for good."),
+        help_text=_(
+            "Counted from a ticket's last change. Its row, history and chat go with it. Empty keeps it for good."
+        ),
     )
 
     def __str__(self) -> str:

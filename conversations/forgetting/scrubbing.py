@@ -25,7 +25,9 @@ def scrub() -> None:
     unwritten = set(Table.objects.filter(scrubs__gt=0).values_list("pk", flat=True))
     if _empty_log():
         with writing():
-            Forgetting.objects.filter(pk__in=[pk for pk, form in waiting if form not in unwritten]).update(scrubbed=True)
+            Forgetting.objects.filter(pk__in=[pk for pk, form in waiting if form not in unwritten]).update(
+                scrubbed=True
+            )
 
 
 def _empty_log() -> bool:

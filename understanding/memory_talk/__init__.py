@@ -14,7 +14,9 @@ from slots.text import fold
 _LONGEST = 120  # a longer message is about the task
 _CLAUSE = re.compile(r"[^,.;!?。、\n]+")
 # Every request holds one of these, so most messages are passed over at the cost of one search.
-_HINT = re.compile("[记忘删清抹]|偏好|习惯|remember|forget|memor|preference|habit|delete|erase|remove|wipe|clear| me\\b")
+_HINT = re.compile(
+    "[记忘删清抹]|偏好|习惯|remember|forget|memor|preference|habit|delete|erase|remove|wipe|clear| me\\b"
+)
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,9 @@ def _request(form: FormSpec, clause: str) -> Request | None:
 def _field_named(form: FormSpec, name: str) -> str | None:
     names = {field.key: [fold(each) for each in (field.label, *field.aliases)] for field in form.fields}
     exact = [key for key, known in names.items() if name in known]
-    near = [key for key, known in names.items() if len(name) > 1 and any(name in each or each in name for each in known)]
+    near = [
+        key for key, known in names.items() if len(name) > 1 and any(name in each or each in name for each in known)
+    ]
     return exact[0] if exact else near[0] if len(near) == 1 else None
 
 
