@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from slots.bounds import fault_of
-from slots.spec import NUMERIC, FieldSpec, FieldType, join_options, split_options
+from slots.spec import NUMERIC, TEMPORAL, FieldSpec, FieldType, Op, join_options, split_options
 from slots.text import fold
 from slots.values import find_values
 from understanding.changes import Add, Change, Clear, Invalid, Remove, Set, Undecided
@@ -22,9 +22,21 @@ def read_answers(message: Message) -> None:
         spec = message.vocabulary.fields[key].spec
         read = _several if spec.type is FieldType.MULTICHOICE else _single
         message.changes += read(message, spec, mentions)
+    message.changes += _implied_way(message)
     for mention in (each for mentions in assigned.values() for each in mentions):
         message.claim(mention.start, mention.end)
         message.answering.add(mention.clause)
+
+
+def _implied_way(message: Message) -> list[Change]:
+    """A phone number, in reply to "by phone or by chat?", also picks the phone."""
+    for change in message.changes:
+        spec = message.vocabulary.fields[change.field].spec if isinstance(change, Set) else None
+        if spec and spec.type in (FieldType.PHONE, FieldType.EMAIL) and spec.ask_if and spec.ask_if.op is Op.EQ:
+            way = spec.ask_if.field
+            if way in message.context.asked and not message.touched(way):
+                return [Set(way, spec.ask_if.values[0], words=change.words)]
+    return []
 
 
 def _words(message: Message, mentions: list[Mention]) -> str:
@@ -44,7 +56,7 @@ def _single(message: Message, spec: FieldSpec, mentions: list[Mention]) -> list[
         if not denied or current is None:
             return []
         return [Clear(key, words=words) if spec.type in NUMERIC else Remove(key, current, words=words)]
-    halves = [[each for each in given if (each.kind == "time") == timed] for timed in (False, True)]
+    halves = [[each for each in given if (spec.type in TEMPORAL and each.kind != "date") == timed] for timed in (False, True)]
     picked = [_pick(message, spec, half) for half in halves if half]
     if None in picked:
         return [Undecided(key, words=words)]
@@ -77,7 +89,7 @@ def _pick(message: Message, spec: FieldSpec, given: list[Mention]) -> Mention | 
 
 def _value(message: Message, spec: FieldSpec, mention: Mention) -> str:
     value = mention.values[spec.key]
-    if value and mention.kind == "time" and mention.bare:
+    if value and spec.type in TEMPORAL and mention.bare and ":" in value:
         return settle_hour(message, spec, value)
     if value and mention.kind == "date" and message.vocabulary.fields[spec.key].role is Role.GOAL:
         return _after_the_start(message, mention, value)

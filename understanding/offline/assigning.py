@@ -3,10 +3,10 @@
 from decimal import Decimal
 
 from slots.bounds import fault_of
-from slots.spec import NUMERIC, FieldType
+from slots.spec import NUMERIC, TEMPORAL, FieldType
 from understanding.offline.lexicon import WORDS, content
 from understanding.offline.message import Mention, Message, Mood, Stance
-from understanding.offline.stance import NUMBERS, alone, lead
+from understanding.offline.stance import FAIR, NUMBERS, alone, lead
 from understanding.offline.vocabulary import Role, Traits
 
 NAMED, COUNTED, REPLACES, NEARBY, ASKED, RECENT, EMPTY = 10, 9, 8, 4, 3, 1.5, 1
@@ -23,6 +23,8 @@ def assign(message: Message) -> dict[str, list[Mention]]:
     chosen: dict[Mention, str] = {}
     for score, mention, key in sorted(scored, key=lambda each: -each[0]):
         if mention in chosen:
+            continue
+        if mention.role_weight < FAIR and key not in message.context.asked and any(_repeats(each, taken, mention, key) for each, taken in chosen.items()):
             continue
         rivals = [(other, other_key) for other, same, other_key in scored if same is mention and other_key != key]
         free = [other for other, other_key in rivals if not _occupied(chosen, mention, other_key)]
@@ -46,6 +48,11 @@ def _occupied(chosen: dict[Mention, str], mention: Mention, key: str) -> bool:
         taken == key and other.stance is Stance.GIVEN and (other.kind == "time") == (mention.kind == "time")
         for other, taken in chosen.items()
     )
+
+
+def _repeats(earlier: Mention, taken: str, mention: Mention, key: str) -> bool:
+    """Whether an option that the message gives to one field is only said again, and not for another."""
+    return mention.kind == "option" and not mention.named and taken != key and earlier.values == mention.values
 
 
 def _alternatives(message: Message, one: Mention, other: Mention) -> bool:
@@ -90,7 +97,7 @@ def _score(message: Message, mention: Mention, traits: Traits) -> float | None:
     elif asked:
         score += ASKED
     if current == mention.values[key] and not asked:
-        score += EMPTY
+        score += RECENT
     if mention.kind in ("date", "time") and traits.role is Role.ORIGIN and not mention.role:
         score += 0.25
     return score - 0.5 * (traits.spec.type in NUMERIC and _out_of_bounds(message, mention, traits))
@@ -121,6 +128,9 @@ def _replaces(message: Message, mention: Mention, key: str) -> bool:
 def _number_evidence(message: Message, mention: Mention, traits: Traits) -> float | None:
     """A number belongs to no field without a reason. None if its unit rules the field out."""
     spec, context = traits.spec, message.context
+    if spec.type in TEMPORAL:
+        moved = WORDS.moves_in_time.within(mention.before) or (message.correcting and context.last_set == (spec.key,))
+        return NEARBY if moved else 0
     priced = spec.type is FieldType.MONEY or bool(WORDS.price_field.within(f"{traits.name} {spec.unit}"))
     if spec.key in mention.counted:
         return COUNTED
@@ -138,6 +148,8 @@ def _number_evidence(message: Message, mention: Mention, traits: Traits) -> floa
         return 1 if asked and not spec.unit and not priced and alone(message, mention) else None
     if traits.counts_people and WORDS.for_party.closes(mention.before):
         return NEARBY
+    if priced and not mention.unit and WORDS.spent.closes(mention.before):
+        return NEARBY
     if mention.stance is not Stance.GIVEN:
         return 1 if spec.key in context.values and not (priced and mention.unit) else 0
     # 一个 and "one" are mostly just articles.
@@ -150,7 +162,8 @@ def _number_evidence(message: Message, mention: Mention, traits: Traits) -> floa
     if not alone(message, mention) or _out_of_bounds(message, mention, traits):
         return 0
     if spec.key in context.values:
-        return 0.5 if message.correcting and (spec.key in context.last_set or _only_number(message, traits)) else 0
+        recent = message.correcting and spec.key in context.last_set
+        return 0.5 if recent or (_only_number(message, traits) and (message.correcting or context.confirming)) else 0
     large = spec.type is FieldType.MONEY and Decimal(mention.values[spec.key]) >= 100
     return 0.5 if large and _only_number(message, traits) and not any(each.holds for each in message.pending) else 0
 
@@ -172,6 +185,10 @@ def _deliberate(message: Message, mention: Mention, traits: Traits, score: float
     key, clause = traits.spec.key, mention.clause
     current = message.context.values.get(key)
     if mention.named or key in message.context.asked or mention.kind in ("phone", "email") or alone(message, mention):
+        return True
+    if message.context.finished and not message.correcting:  # 期待我的金卡 opens no new ticket
+        return bool(WORDS.wish.within(lead(message, mention))) or clause.mood is not Mood.STATES
+    if traits.spec.type is FieldType.MULTICHOICE and not any(each.holds for each in message.pending):
         return True
     today = mention.kind == "date" and WORDS.today.whole(message.words(mention).lower())
     writing = mention.kind == "option" and any(each.holds for each in message.pending)

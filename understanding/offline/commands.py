@@ -34,7 +34,7 @@ def read_keywords(message: Message) -> None:
 
 
 def read_commands(message: Message) -> None:
-    for clause in message.clauses:
+    for clause in message.open_clauses():
         if len(clause.text) > LONGEST:
             continue
         for read in (_contact, _person, _about_a_field, _about_the_ticket, _passing, _small_talk):
@@ -44,6 +44,12 @@ def read_commands(message: Message) -> None:
                 break
 
 
+def _core(clause: Clause) -> str:
+    """The clause without its closing particle."""
+    ending = WORDS.particle.closes(clause.text)
+    return clause.text[: ending.start()].rstrip() if ending and ending.start() else clause.text
+
+
 def _negated(clause: Clause, match: re.Match[str], *more: Phrases) -> bool:
     before = clause.text[: match.start()]
     return any(each.closes(before) for each in (WORDS.negation, *more))
@@ -51,13 +57,13 @@ def _negated(clause: Clause, match: re.Match[str], *more: Phrases) -> bool:
 
 def _spare(message: Message, clause: Clause, match: re.Match[str]) -> int:
     """How much the clause says beside the match."""
-    rest = WORDS.undone.without(f"{clause.text[: match.start()]} {clause.text[match.end() :]}")
+    rest = WORDS.undone.without(match.re.sub(" ", _core(clause)))
     return weight([term for term in content(rest) if term not in message.vocabulary.terms])
 
 
 def _found(message: Message, clause: Clause, phrases: Phrases, spare: int) -> re.Match[str] | None:
     """The phrase, if it is what the clause is about. While a description is awaited it must be all of it."""
-    match = phrases.within(clause.text)
+    match = phrases.within(_core(clause))
     if any(each.holds is Holds.ACCOUNT for each in message.pending):
         spare = 0
     return match if match and _spare(message, clause, match) <= spare else None
@@ -173,11 +179,15 @@ def _passing(message: Message, clause: Clause) -> list[said.Change] | None:
         (WORDS.unknown, said.Unknown),
         (WORDS.indifferent, said.Unknown),
     ):
-        match = phrases.within(clause.text)
+        match = phrases.within(_core(clause))
         if match is None or _gives_value(message, clause, match):
             continue
         named = _named(message, clause)
         about = named or message.pending[:1]
+        if about and about[0].spec.type is FieldType.BOOLEAN:
+            echoed = any(each.kind == "boolean" and each.end > clause.start + match.start() for each in message.mentions_in(clause))
+            if WORDS.goes_without.within(clause.text) or (echoed and phrases is not WORDS.unknown):
+                return None
         rest = WORDS.wh.without(WORDS.blank.without(clause.text[match.end() :]))
         trimmed = Clause(clause.start, clause.end, clause.text[: match.end()] + rest, clause.marked, clause.cut)
         if _found(message, trimmed, phrases, 4):
@@ -187,6 +197,8 @@ def _passing(message: Message, clause: Clause) -> list[said.Change] | None:
 
 
 def _small_talk(message: Message, clause: Clause) -> list[said.Change] | None:
+    if clause.sought and clause.sought in clause.text:
+        return None
     rest, kinds = clause.text, []
     for kind, name in _SMALL_TALK.items():
         if (less := getattr(WORDS, name).without(rest)) != rest:
@@ -195,8 +207,8 @@ def _small_talk(message: Message, clause: Clause) -> list[said.Change] | None:
     if not kinds:
         return None if re.search(r"\w", rest) or message.pending or WORDS.yes.within(rest) else [said.SmallTalk()]
     dated = WORDS.today.without(rest)
-    if content(dated) or (WORDS.yes.within(rest) and kinds != ["other"]) or WORDS.no.within(rest):
+    if set(content(dated)) - (message.vocabulary.terms if kinds[0] == "wait" else set()) or (WORDS.yes.within(rest) and kinds != ["other"]) or WORDS.no.within(rest):
         return None
-    if any(each.kind == "option" and not each.weak for each in message.mentions_in(clause)):
+    if any(each.kind in ("option", "boolean") and not each.weak for each in message.mentions_in(clause)):
         return None
     return [said.SmallTalk(kinds[0], words=message.words(clause))]

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import islice
 
-from slots.spec import NUMERIC, FieldSpec, FieldType
+from slots.spec import NUMERIC, FieldType
 from slots.text import fold
 from slots.values import Found, allows_past, find_values, parse_value
+from understanding.offline.bands import Band, band_of, bands, option_for
 from understanding.offline.lexicon import WORDS, is_han, stem
 from understanding.offline.message import Label, Mention, Message
 from understanding.offline.vocabulary import Traits
@@ -21,8 +22,8 @@ _TYPES = {
     "phone": (FieldType.PHONE,),
     "email": (FieldType.EMAIL,),
 }
+_CLAUSE_END = re.compile(r"[,.;。\d]")
 _NEXT_WORDS = re.compile(r"[ -]?([a-z]+)(?: ([a-z]+))?")
-_AMOUNT = re.compile(r"\d+(?:\.\d+)?")
 
 
 def find_mentions(message: Message) -> None:
@@ -33,8 +34,10 @@ def find_mentions(message: Message) -> None:
     ]
     found = find_values(message.text, message.context.now)[:MAX_MENTIONS]
     options = [each for each in _options(message) if not _swallowed(each, labels, found)]
+    options += [each for each in _ranges(message, found) if not any(_overlap(each, e) and not e.weak for e in options)]
     firm = [each for each in options if not each.weak]
     values = [each for one in found for each in _values(message, one) if not _yields(each, firm, labels)]
+    values += [each for each in _implied_counts(message) if not any(_overlap(each, one) for one in (*values, *firm))]
     message.labels = [label for label in labels if not any(_inside(label, each) for each in firm)]
     mentions = sorted([*options, *values], key=lambda each: each.start)
     message.split([(each.start, each.end) for each in mentions])
@@ -48,6 +51,25 @@ def find_mentions(message: Message) -> None:
 
 def _inside(inner: Label | Mention, outer: Label | Mention | Found) -> bool:
     return outer.start <= inner.start and inner.end <= outer.end
+
+
+def _overlap(one: Mention, other: Mention) -> bool:
+    return one.start < other.end and other.start < one.end
+
+
+def _implied_counts(message: Message) -> Iterator[Mention]:
+    """Counts without a numeral: "just me", 我和我爱人, "no children"."""
+    numbers = message.vocabulary.of_type(FieldType.INTEGER)
+    if people := [each.spec.key for each in numbers if each.counts_people]:
+        for phrases, count in ((WORDS.just_me, "1"), (WORDS.me_and_another, "2")):
+            if match := phrases.within(message.text[:500]):
+                yield Mention(*match.span(), "number", dict.fromkeys(people, count), counted=frozenset(people))
+    for match in islice(WORDS.zero.each(message.text), 5) if numbers else ():
+        for traits in numbers:
+            length = _unit_length(traits, message.text[match.end() : match.end() + 30])
+            if length > 1 and traits.spec.min in (None, "0") and not traits.counts_people:
+                key = traits.spec.key
+                yield Mention(match.start(), match.end() + length, "number", {key: "0"}, counted=frozenset({key}))
 
 
 def _options(message: Message) -> Iterator[Mention]:
@@ -103,13 +125,21 @@ def _read_number(message: Message, mention: Mention, value: str) -> None:
     if longest := max(lengths.values(), default=0):
         mention.counted = frozenset(key for key, length in lengths.items() if length == longest)
         mention.end += max(0, longest - (len(tail) - len(rest)))
+    weeks = WORDS.weeks.opens(tail.removeprefix("个")) if not longest else None
     for key in mention.values:
         spec = message.vocabulary.fields[key].spec
+        if weeks and any(map(WORDS.same_units.whole, message.vocabulary.fields[key].units)):
+            mention.values[key], mention.counted = f"{(Decimal(value) * 7).normalize():f}", frozenset({key})
         if fold(spec.unit)[:1] in ("万", "亿"):
             mention.values[key] = parse_value(spec, said, message.context.now) or value
+    if not mention.unit and not mention.counted and value.isdigit() and 1 <= int(value) <= 12:  # it may be an hour
+        mention.bare = True
+        for traits in message.vocabulary.of_type(FieldType.TIME, FieldType.DATETIME):
+            mention.values[traits.spec.key] = f"{int(value):02}:00"
     for traits in message.vocabulary.of_type(FieldType.CHOICE):
-        if band := _band(traits.spec, Decimal(value)):
-            mention.values[traits.spec.key] = band
+        unit = "元" if mention.kind == "money" else mention.unit
+        if option := option_for(traits.spec, Band(Decimal(value), Decimal(value), unit)):
+            mention.values[traits.spec.key] = option
 
 
 def _unit_length(traits: Traits, tail: str) -> int:
@@ -134,18 +164,15 @@ def _unit_length(traits: Traits, tail: str) -> int:
     return max(lengths)
 
 
-def _band(spec: FieldSpec, amount: Decimal) -> str | None:
-    """The one option, such as 50-100元 or "under 18", that the amount falls in."""
-    fitting = []
-    for option in spec.options[:20]:
-        name = fold(option.value)
-        ends = [Decimal(each) for each in _AMOUNT.findall(name)]
-        if len(ends) == 2 and ":" not in name:
-            fits = ends[0] <= amount <= ends[1]
-        elif len(ends) == 1:
-            below, above = WORDS.at_most.within(name), WORDS.at_least.within(name)
-            fits = amount < ends[0] if below else amount >= ends[0] if above else amount == ends[0]
-        else:
-            continue
-        fitting += [option.value] * fits
-    return fitting[0] if len(fitting) == 1 else None
+def _ranges(message: Message, found: list[Found]) -> Iterator[Mention]:
+    """Amounts that spell out a range which is an option: 一万到两万, "under five thousand"."""
+    fields = [each.spec for each in message.vocabulary.of_type(FieldType.CHOICE) if bands(each.spec)]
+    amounts = [each for each in found if each.valid and each.kind in ("number", "money")] if fields else []
+    while amounts:
+        linked = len(amounts) > 1 and WORDS.through.whole(message.text[amounts[0].end : amounts[1].start])
+        said, amounts = amounts[: 1 + linked], amounts[1 + linked :]
+        start, end = said[0].start, said[-1].end
+        band = band_of(said, _CLAUSE_END.split(message.text[max(0, start - 10) : start])[-1] + _CLAUSE_END.split(message.text[end : end + 8])[0])
+        values = {spec.key: value for spec in fields if (value := option_for(spec, band))}
+        if values and band.low != band.high:
+            yield Mention(start, end, "option", values)

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from slots.text import CUT, fold
 from understanding.changes import Change, Context
-from understanding.offline.lexicon import HAN, WORDS, content, weight
+from understanding.offline.lexicon import HAN, WORDS, content, terms, weight
 from understanding.offline.vocabulary import Role, Traits, Vocabulary
 
 MAX_CLAUSES = 40  # the rest of a longer message is one clause, which bounds the time that reading takes
@@ -38,13 +38,17 @@ class Clause:
     text: str  # folded
     marked: bool  # ends in a question mark
     cut: bool  # touches something that the denylist removed
+    task: frozenset[str] = frozenset()  # the terms of the form's title and triggers
+    sought: str = ""  # what a form for looking something up is about
     spent: bool = False  # a command, a question or small talk, and so no answer
 
     @cached_property
     def mood(self) -> Mood:
         text = self.text
         wh = WORDS.wh.within(text)
-        if WORDS.searches.within(text):
+        if WORDS.compares.within(text) and (wh or self.marked or WORDS.asks.within(text)):
+            return Mood.INQUIRES
+        if WORDS.searches.within(text) or self._looks_for_the_task():
             return Mood.SEEKS
         if wh and not WORDS.proposes.opens(text):
             return Mood.INQUIRES
@@ -59,6 +63,15 @@ class Clause:
             return Mood.SEEKS
         # A bare "Friday?" or 那周五呢 proposes it.
         return Mood.INQUIRES if WORDS.asks.within(text.removesuffix("呢")) else Mood.REQUESTS
+
+    def _looks_for_the_task(self) -> bool:
+        """是哪个航班 and "tell me the trains on Friday" look for the very thing that the form is about."""
+        if self.sought and self.sought in self.text:
+            return bool(WORDS.wh.within(self.text))
+        if which := WORDS.which.within(self.text):
+            return bool(self.task.intersection(terms(self.text[which.end() :])[:2]))
+        tells = WORDS.inquires.within(self.text) and not WORDS.wh.within(self.text)
+        return bool(tells and self.task.intersection(content(self.text)[-1:]))
 
 
 @dataclass(frozen=True)
@@ -124,7 +137,7 @@ class Message:
         if text := piece.strip():
             first = start + len(piece) - len(piece.lstrip())
             cut = closer.startswith(CUT) or self.text.endswith(CUT, 0, start)
-            self.clauses.append(Clause(first, first + len(text), text, "?" in closer, cut))
+            self.clauses.append(Clause(first, first + len(text), text, "?" in closer, cut, self.vocabulary.task, self.vocabulary.sought))
 
     def claim(self, start: int, end: int) -> None:
         self._unread[start:end] = "\0" * (end - start)
@@ -155,7 +168,8 @@ class Message:
         for mention in without:
             start, end = mention.start - clause.start, mention.end - clause.start
             text[start:end] = " " * (end - start)
-        return weight([term for term in content("".join(text)[:200]) if term not in self.vocabulary.terms])
+        said = WORDS.cue.without("".join(text)[:200]) if without else "".join(text)[:200]
+        return weight([term for term in content(said) if term not in self.vocabulary.terms])
 
     def has(self, *kinds: type[Change]) -> bool:
         return any(isinstance(change, kinds) for change in self.changes)

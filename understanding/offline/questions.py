@@ -7,13 +7,13 @@ from itertools import pairwise
 
 from slots.text import fold
 from understanding.changes import Question
-from understanding.offline.lexicon import HAN, WORDS, ideas, terms
+from understanding.offline.lexicon import HAN, WORDS, ideas, terms, weight
 from understanding.offline.message import Clause, Message, Mood
 from understanding.offline.stance import alone
 from understanding.offline.vocabulary import Holds, Vocabulary
 
 _RUNS = re.compile(f"[{HAN}]+|[^{HAN}]+")
-_VAGUE = frozenset({"=how", "=when", "=where", "=duration", "=price"})  # ideas that need a subject
+_VAGUE = frozenset({"=how", "=who", "=when", "=where", "=duration", "=price"})  # ideas that need a subject
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def _gist(text: str) -> _Gist:
     found = {f"={name}" for name, phrases in ideas().items() if phrases.within(text)}
     for name in found & _VAGUE:
         text = ideas()[name[1:]].without(text) if name != "=price" else WORDS.wh.without(text)
-    plain = WORDS.question_filler.without(text)
+    plain = WORDS.question_filler.without(text).replace("款", "钱")
     words: set[str] = set()
     for run in _RUNS.findall(plain):
         words |= {one + two for one, two in pairwise(run)} if re.match(f"[{HAN}]", run) else set(terms(run))
@@ -40,16 +40,22 @@ def _gist(text: str) -> _Gist:
 def _faqs(vocabulary: Vocabulary) -> list[tuple[int, _Gist, frozenset[str]]]:
     """Each wording of each FAQ, with every term of the FAQ's questions and answer."""
     return [
-        (number, _gist(fold(question)), frozenset(terms(fold(" ".join([*faq.questions, faq.answer])))))
+        (number, _gist(fold(question)), frozenset(terms(fold(" ".join([*faq.questions, faq.answer])).replace("款", "钱"))))
         for number, faq in enumerate(vocabulary.form.faqs)
         for question in faq.questions
     ]
+
+
+@lru_cache(maxsize=256)
+def _subjects(vocabulary: Vocabulary) -> frozenset[str]:
+    return frozenset().union(*(known.units for _, known, _ in _faqs(vocabulary)))
 
 
 def _likeness(asked: _Gist, known: _Gist, related: frozenset[str], task: frozenset[str]) -> float:
     """From 0 to about 1: how much of the FAQ's question was asked, less what was asked that the FAQ never mentions."""
     wanted = {unit: 0.25 if unit in task else 1.0 for unit in known.units}
     shared = {char for word in asked.words & known.words for char in (word, *word)} & known.units
+    shared |= known.units if known.units <= asked.units else set()
     got = sum(value * (1 if unit in shared else 0.5 if unit in asked.units else 0) for unit, value in wanted.items())
     ideas_weight = {idea: 0.75 if idea == "=how" else 1.5 if idea in _VAGUE else 3 for idea in known.ideas}
     got += sum(value for idea, value in ideas_weight.items() if idea in asked.ideas)
@@ -60,23 +66,32 @@ def _likeness(asked: _Gist, known: _Gist, related: frozenset[str], task: frozens
     if asked.ideas - known.ideas - {"=how"} and not asked.ideas & known.ideas:
         return 0
     hinted = len((asked.units & related) - task - known.units)
+    if asked.ideas & known.ideas - {"=how"} and weight(list(foreign)) <= 1 + bool(hinted or (asked.units & known.units) - task):
+        return 0.55 + recall / 4 + 0.05 * hinted  # "how long does it take?" can only be about the task
     return recall * (1 - len(foreign) / (len(asked.units) + 1)) + 0.1 * min(hinted, 2) * bool(got)
 
 
 def best_faq(vocabulary: Vocabulary, text: str) -> tuple[int | None, float]:
     if not vocabulary.form.faqs:
         return None, 0
-    asked = _gist(text[:200])
-    scores = [(_likeness(asked, known, related, vocabulary.task), -n) for n, known, related in _faqs(vocabulary)]
+    text = text[:200]
+    asked = _gist(text)
+    # An FAQ about the task holds for each of its options.
+    options = {term for start, end, _ in vocabulary.options.spot(text) for term in terms(text[start:end])}
+    task = vocabulary.task | (options - _subjects(vocabulary))
+    scores = [(_likeness(asked, known, related, task), -n) for n, known, related in _faqs(vocabulary)]
     score, number = max(scores, default=(0, 0))
     return -number, score
 
 
-def read_faqs(message: Message) -> None:
-    """Answers the clauses that ask an FAQ. A statement has to be very close to one."""
+def read_faqs(message: Message, *, sure: bool = False) -> None:
+    """Answers the clauses that ask an FAQ, or only those that surely do. A statement has to be very close to one."""
     describing = any(each.holds is Holds.ACCOUNT for each in message.pending)
     for clause in message.open_clauses():
+        if sure and (clause.mood is not Mood.INQUIRES or WORDS.ask_progress.within(clause.text)):
+            continue
         faq, score = best_faq(message.vocabulary, clause.text)
+        score -= 0.2 * sure
         if score >= _needed(message, clause) and not (describing and clause.mood is Mood.STATES):
             message.changes.append(Question(faq, words=message.words(clause)))
             message.spend(clause)

@@ -7,7 +7,7 @@ from understanding import changes as said
 from understanding.changes import Context, Reading
 from understanding.offline.answers import read_answers
 from understanding.offline.commands import read_commands, read_keywords
-from understanding.offline.free_text import read_account, read_labelled, read_short_answers
+from understanding.offline.free_text import read_account, read_correction, read_labelled, read_short_answers
 from understanding.offline.lexicon import WORDS
 from understanding.offline.mentions import find_mentions
 from understanding.offline.message import Clause, Message, Mood
@@ -17,7 +17,7 @@ from understanding.offline.tasks import NEAR, PLAIN, asking_strength
 from understanding.offline.vocabulary import vocabulary_of
 
 _ANSWERS = (said.Set, said.Add, said.Remove, said.Suggest, said.Undecided, said.Invalid)
-_BRIEF = 8  # more than this beside the form's words is a remark, and no failed attempt at a value
+_BRIEF = 5  # more than this beside the form's words is a remark, and no failed attempt at a value
 
 
 def read(form: FormSpec, text: str, context: Context) -> Reading:
@@ -25,14 +25,17 @@ def read(form: FormSpec, text: str, context: Context) -> Reading:
     message = Message(vocabulary_of(form), text, context)
     find_mentions(message)
     read_keywords(message)
+    read_faqs(message, sure=True)
     read_commands(message)
     read_faqs(message)
     correction = _correction(message)
-    message.correcting = correction is not None
+    opens_with_no = len(message.clauses) > 1 and not context.asked and WORDS.no.whole(message.clauses[0].text)
+    message.correcting = correction is not None or opens_with_no
     strength = asking_strength(form, ",".join(clause.text for clause in message.open_clauses()))
     if message.has(said.Restart) or (context.finished and not message.correcting and strength >= PLAIN):
         message.context, message.pending = replace(context, values={}, asked=(), held={}, last_set=()), []
     read_labelled(message)
+    read_correction(message)
     read_account(message)
     read_answers(message)
     if message.vocabulary.texts:

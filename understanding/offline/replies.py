@@ -2,7 +2,7 @@
 
 import re
 
-from slots.spec import LISTED, NO, TEMPORAL, YES, FieldSpec, FieldType, join_options
+from slots.spec import LISTED, NO, NUMERIC, TEMPORAL, YES, FieldSpec, FieldType, join_options
 from slots.text import fold
 from slots.values import find_values, parse_value
 from understanding import changes as said
@@ -83,10 +83,15 @@ def _read_boolean(message: Message, spec: FieldSpec) -> None:
         if clause.mood is not Mood.STATES or WORDS.correcting.within(text):
             continue
         opening = polarity(text)
+        near = [o.value for o in spec.options if any(len(each) > 3 and is_han(each) and fold(each)[:3] in text for each in o.synonyms)]
         if clause in message.answering:
             value = opening[0] if opening and not is_han(text) and not message.correcting else None
         elif opening and (not is_han(text) or message.leftover(clause) <= 2):
             value = NO if WORDS.mild_yes.opens(text) and WORDS.denies.within(opening[1]) else opening[0]
+        elif WORDS.goes_without.within(text):
+            value = NO
+        elif len(near) == 1:
+            value = near[0]
         elif asking_strength(message.vocabulary.form, text) >= PLAIN:
             value = None
         elif len(set(content(WORDS.affirms.without(WORDS.denies.without(text)))) - asked) > 1:
@@ -94,7 +99,9 @@ def _read_boolean(message: Message, spec: FieldSpec) -> None:
         elif WORDS.denies.within(text):
             value = NO
         else:
-            value = YES if WORDS.affirms.within(text) or (content(text) and set(content(text)) <= asked) else None
+            verb = WORDS.affirms.within(text)
+            echoes = verb and (not is_han(text) or verb[0][-1] in asked or WORDS.offer_question.within(fold(spec.question)))
+            value = YES if echoes or (content(text) and set(content(text)) <= asked) else None
         if value:
             found.append((clause, value))
     # "No, make it Friday" rejects something else than this question.
@@ -136,6 +143,8 @@ def _bare(message: Message, spec: FieldSpec, clause: Clause) -> said.Change | No
         nothing = [option.value for option in spec.options if WORDS.none_option.whole(fold(option.value))]
         if nothing and spec.type in LISTED:
             return said.Set(spec.key, nothing[0], words=words)
+        if spec.type in NUMERIC and spec.min in (None, "0") and spec.required:
+            return said.Set(spec.key, "0", words=words)
         if not spec.required:
             return said.Decline(spec.key, words=words)
         if spec.type is FieldType.TEXT and not WORDS.no.whole(core):

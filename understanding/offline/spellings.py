@@ -12,7 +12,7 @@ from understanding.offline.lexicon import HAN, WORD_START, WORDS, equivalents, i
 _DIGITS = "零一二三四五六七八九"
 _GAP = re.compile(r"[\s_-]+")
 _RANGE = re.compile(r"(\d+)(\D{0,2}?)[-~到至](\d+)(.*)")
-_INFLECTION = r"(?:(?<=[a-z]{3})(?:s|es|ly|d|ed|ern|er|est|ing|'s))?"
+_INFLECTION = r"(?:(?<=[a-z]{3})(?:s|es|ly|d|ed|ern|er|est|ing|al|'s))?"
 _SCRIPT_CHANGE = re.compile(rf"(?<=[{HAN}])(?=[a-z0-9])|(?<=[a-z0-9])(?=[{HAN}])")
 
 
@@ -60,7 +60,9 @@ def option_spellings(field: FieldSpec) -> Iterator[tuple[str, Meaning]]:
             yield name, Meaning(field.key, option.value)
             for variant in (*equivalents(" ".join(_GAP.split(name))), *_variants(name)):
                 yield variant, Meaning(field.key, option.value, 1)
-        for part in _own_parts(value, values[:60]):
+        names = [value, *(fold(each) for each in option.synonyms[:5])]
+        others = [each for each in values[:60] if each != value]
+        for part in dict.fromkeys(part for name in names for part in _own_parts(name, others)):
             yield part, Meaning(field.key, option.value, 2)
 
 
@@ -79,6 +81,7 @@ def _variants(name: str) -> Iterator[str]:
     if len(name) > 2 and not re.search(f"[{_DIGITS}十\\d]{{2}}", name):
         yield name.translate(str.maketrans(_DIGITS, "0123456789"))
         yield name.translate(str.maketrans("0123456789", _DIGITS))
+    yield re.sub(r"(?<!\d)([2-9])0(?!\d)", lambda tens: f"{_DIGITS[int(tens[1])]}十", name)
     if (suffix := WORDS.droppable_suffix.closes(name)) and suffix.start() >= 2:
         yield name[: suffix.start()]
     if len(name) == 2 and name[1] in "国洲":

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from slots.spec import NO, YES, FieldType
-from understanding.offline.lexicon import REACH, WORDS, content
+from understanding.offline.lexicon import REACH, WORDS, content, is_han
 from understanding.offline.message import Mention, Message, Mood, Stance
 from understanding.offline.vocabulary import Role
 
@@ -49,26 +49,41 @@ def _surround(message: Message, mention: Mention) -> None:
     for label in message.labels_in(mention.clause):
         gap = message.text[label.end : mention.start]
         precedes = start <= label.start and label.end <= mention.start
+        if not label.whole and not WORDS.text_link.whole(gap) and _is_role(message.text[label.start : label.end]):
+            continue
         if precedes and (WORDS.link.whole(gap) or WORDS.changes_to.whole(gap) or not content(gap)):
             named = set(label.keys) & set(mention.values) or named
         elif mention.end <= label.start and message.text[mention.end : label.start].strip() in ("", "的"):
             named = named or (set(label.keys) & set(mention.values) if label.end >= end - 2 else set())
-    mention.named = frozenset(named)
+    mention.named = frozenset(named or _named_earlier(message, mention))
+
+
+def _is_role(word: str) -> bool:
+    return WORDS.origin_field.whole(word) or WORDS.goal_field.whole(word)
+
+
+def _named_earlier(message: Message, mention: Mention) -> set[str]:
+    """In 日期写错了，是周五 and "as for the budget, 80", the label has a clause of its own."""
+    number = message.clauses.index(mention.clause)
+    if not number or message.mentions_in(previous := message.clauses[number - 1]) or previous.spent:
+        return set()
+    labels = message.labels_in(previous)
+    leads = len(labels) == 1 and mention is message.mentions_in(mention.clause)[0]
+    about = leads and (WORDS.amend.within(previous.text) or not message.leftover(previous))
+    return set(labels[0].keys) & set(mention.values) if about and (labels[0].whole or message.correcting) else set()
 
 
 def _supported(message: Message, mention: Mention) -> bool:
     """A weak option needs its label, its question or a sign such as 蓝色 or "the big one"."""
     fields = [message.vocabulary.fields[key] for key in mention.values]
-    shade = (
-        WORDS.shade.opens(mention.after) if not message.text[mention.start : mention.end] in "一二三四五六" else None
-    )
+    shade = None if WORDS.numeral.whole(message.text[mention.start : mention.end]) else WORDS.shade.opens(mention.after)
     if any(each.spec.type is FieldType.MULTICHOICE for each in fields) and WORDS.avoids.within(mention.clause.text):
         return all(WORDS.avoids.opens(value.lower()) for value in mention.values.values())
     if shade:
         message.claim(mention.end, mention.end + shade.end())
     asked = any(each in message.pending for each in fields)
     if mention.named or asked or message.correcting:
-        return alone(message, mention) or bool(mention.named and not mention.after) or bool(shade and asked)
+        return alone(message, mention) or bool(mention.named and not mention.after) or bool(shade and (asked or mention.named))
     return bool(shade) and not any(key in message.context.values for key in mention.values)
 
 
@@ -78,6 +93,7 @@ def _stance(message: Message, mention: Mention) -> Stance:
         # 首卡改成否 names a boolean, and then gives it its value.
         return Stance.DENIED if mention.kind == "boolean" and WORDS.denies.within(after) else Stance.OLD
     if mention.kind in NUMBERS:
+        after = message.text[mention.start : mention.end].partition(" ")[2] + after if mention.counted else after
         if WORDS.less_before.closes(before) or WORDS.less_after.opens(after):
             return Stance.LESS
         if WORDS.more_before.closes(before) or WORDS.more_after.opens(after):
@@ -87,6 +103,8 @@ def _stance(message: Message, mention: Mention) -> Stance:
     listed = mention.kind == "boolean" or any(
         message.vocabulary.fields[key].spec.type is FieldType.MULTICHOICE for key in mention.values
     )
+    for label in message.labels_in(mention.clause):  # 假别 holds no negation
+        before = before.replace(message.text[label.start : label.end], " " if label.whole else "")
     denied = WORDS.negation.closes(before) or (listed and WORDS.lacks.closes(before)) or WORDS.rejected.opens(rest)
     return Stance.DENIED if denied else Stance.GIVEN
 
@@ -112,11 +130,24 @@ def _role(message: Message, mention: Mention) -> tuple[Role | None, int]:
     role, weight = role_of(mention.before, message.text[mention.end : mention.clause.end][:REACH])
     verbs = [(match.end(), Role.ORIGIN) for match in WORDS.origin_verb.each(lead(message, mention))]
     verbs += [(match.end(), Role.GOAL) for match in WORDS.goal_verb.each(lead(message, mention))]
+    if timed and WORDS.goal_after.opens(mention.after) and WORDS.goal_verb.within(mention.after):
+        role, weight, verbs = Role.GOAL, FIRM, []
+    if timed and (owner := _owner_of_verb(message, mention)):
+        return owner, FIRM
     if verbs and (role is None or (timed and WORDS.deadline.closes(mention.before))):
         if mention.kind == "option" and mention.before.endswith(" for "):
             return Role.GOAL, FAIR
         return max(verbs, key=lambda verb: verb[0])[1], FAIR
     return role, weight
+
+
+def _owner_of_verb(message: Message, mention: Mention) -> Role | None:
+    """A form's own questions outrank general usage: at a hotel, "arrive" is the start and "leave" the end."""
+    verb = (content(mention.before)[-1:] or [""])[0]
+    fields = [message.vocabulary.fields[key] for key in mention.values]
+    owners = [each for each in fields if verb in each.terms]
+    moves = WORDS.origin_verb.within(mention.before) or WORDS.goal_verb.within(mention.before)
+    return owners[0].role if len(owners) == 1 and moves and not is_han(verb) and " to " not in mention.before[-8:] else None
 
 
 def _relate(message: Message, first: Mention, second: Mention) -> None:
@@ -139,11 +170,21 @@ def _relate(message: Message, first: Mention, second: Mention) -> None:
 
 def _answers(message: Message, mention: Mention) -> bool:
     clause = mention.clause
+    if mention.kind == "number" and _counts_some(message, mention):
+        return False
     if clause.mood is Mood.INQUIRES:
         return bool(WORDS.proposes.opens(mention.after)) and alone(message, mention)
     if clause.mood is not Mood.STATES and _asked_about(message, mention):
         return False
     return mention.stance is not Stance.GIVEN or not _remarked_on(message, mention)
+
+
+def _counts_some(message: Message, mention: Mention) -> bool:
+    """有两个人不吃辣 counts some of the party, and not the party."""
+    following = next((each for each in message.mentions_in(mention.clause) if each.start >= mention.end), None)
+    if following is None or mention.named or not (WORDS.some_of.closes(mention.before) or WORDS.some_are.opens(mention.after)):
+        return False
+    return any(message.vocabulary.fields[key].spec.type is FieldType.MULTICHOICE for key in following.values)
 
 
 def _asked_about(message: Message, mention: Mention) -> bool:
@@ -161,7 +202,10 @@ def _asked_about(message: Message, mention: Mention) -> bool:
     if not content(rest):
         return False
     names_more = any(each.start > mention.start for each in message.mentions_in(clause))
-    return clause.mood is not Mood.SEEKS or not (names_more or WORDS.on_offer.within(rest))
+    offered = WORDS.on_offer.within(rest) or message.vocabulary.task.intersection(content(rest))
+    open_ended = WORDS.searches.opens(message.text[mention.end : clause.end]) and len(content(before)) < 2
+    seeks = clause.mood is Mood.SEEKS or WORDS.availability.within(clause.text)
+    return not seeks or not (names_more or (offered and not (open_ended and "的" in rest)))
 
 
 def _remarked_on(message: Message, mention: Mention) -> bool:

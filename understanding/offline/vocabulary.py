@@ -50,7 +50,9 @@ class Vocabulary:
         specs = [traits.spec for traits in self.fields.values()]
         self.labels = Spotter(pair for spec in specs for pair in label_spellings(spec))
         self.options = Spotter(pair for spec in specs for pair in _spellings(spec))
-        self.task = frozenset(terms(fold(" ".join([form.title, *form.triggers]))))
+        self.task = frozenset(terms(WORDS.title_filler.without(fold(" ".join([form.title, *form.triggers])))))
+        looks_up = WORDS.looks_up.opens(title := re.sub(r"\(.*", "", fold(form.title)))
+        self.sought = title[looks_up.end() :].strip() if looks_up else ""
         self.terms = self.task.union(*(traits.terms for traits in self.fields.values()))
         self.texts = [traits for traits in self.fields.values() if traits.holds]
         self.takes_faults = any(WORDS.trouble_field.within(traits.name) for traits in self.texts)
@@ -107,6 +109,7 @@ def _units(spec: FieldSpec, name: str, question: str) -> tuple[str, ...]:
     units = [fold(spec.unit).removeprefix("个") or fold(spec.unit)]
     units += [match[1] or match[2] for match in _ASKED_UNIT.finditer(question)]
     units += [word.removesuffix("数量").removesuffix("数") for word in name.split() if not WORDS.filler.whole(word)]
+    units += [other for unit in units for other in equivalents(unit)]
     return tuple(unit for unit in dict.fromkeys(units) if unit and unit != "number")
 
 
@@ -116,12 +119,17 @@ def _spellings(spec: FieldSpec) -> Iterator[tuple[str, Meaning]]:
     elif spec.type is FieldType.BOOLEAN:
         for option in spec.options:
             if option.value in (YES, NO):
-                yield from ((fold(phrase), Meaning(spec.key, option.value)) for phrase in option.synonyms)
+                for phrase in map(fold, option.synonyms):
+                    yield phrase, Meaning(spec.key, option.value)
+                    yield from ((other, Meaning(spec.key, option.value, 1)) for other in equivalents(phrase))
         # To name the subject of a boolean is to want it, unless that is negated.
-        for name in map(fold, (spec.label, *spec.aliases)):
+        asked = " ".join(WORDS.boolean_frame.without(WORDS.filler.without(fold(spec.question))).strip(" ?").split())
+        for name in (*map(fold, (spec.label, *spec.aliases)), *[asked] * (asked.isascii() and asked.isalpha() and is_han(spec.label))):
             subject = " ".join(WORDS.boolean_frame.without(name).strip(" ?").split()) or name
             parts = name_parts(subject)
             if not is_han(subject):
                 parts = [part for part in parts if len(parts) == 1 or not WORDS.everyday.whole(part)]
+                roots = [re.sub("(?:ing|ed)$", "", part) for part in parts if re.search(r"\w{4}(?:ing|ed)$", part)]
+                parts += [root + ending for root in roots for ending in ("", "e", "ing")]
             for spelling in (subject, *parts, *equivalents(subject)):
                 yield spelling, Meaning(spec.key, YES, 1)
