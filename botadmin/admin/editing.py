@@ -30,7 +30,7 @@ MAX_PASTED = 20_000
 def _start_page(request: HttpRequest, **context: str) -> HttpResponse:
     own_language_first = sorted(examples(), key=lambda example: example.language != page_language())
     forms = editable_forms(request.user).defer("definition")
-    return page(request, "start", _("New form"), examples=own_language_first, forms=forms, **context)
+    return page(request, "start", _("New form"), None, examples=own_language_first, forms=forms, **context)
 
 
 def start(request: HttpRequest) -> HttpResponse:

@@ -77,4 +77,4 @@ class FormAdmin(QueuedWrites):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[list[str], dict[str, int], set[str], list]:
         # The stock page would list every turn and journal entry.
-        return [str(form) for form in objs], {str(_("Tickets")): sum(form.tickets.count() for form in objs)}, set(), []
+        return [str(form) for form in objs], {}, set(), []

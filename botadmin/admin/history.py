@@ -28,7 +28,7 @@ def changes_between(request: HttpRequest, old: FormVersion | None, new: FormVers
         spec = from_document(version.definition)
         return spec if is_administrator(request.user) else replace(spec, action=Action(), wecom=None)
 
-    return differences(old and seen(old), seen(new)) or [_("A secret or a connection is changed.")]
+    return differences(seen(old) if old else None, seen(new)) or [_("A secret or a connection is changed.")]
 
 
 def history(request: HttpRequest, object_id: str) -> HttpResponse:

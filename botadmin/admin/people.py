@@ -54,9 +54,9 @@ class NewPersonForm(PersonForm, UserCreationForm):
 
 
 class PersonAdmin(QueuedWrites, UserAdmin):
-    form = PersonForm  # type: ignore[assignment]
+    form = PersonForm
     add_form = NewPersonForm
-    add_form_template = None  # type: ignore[assignment]
+    add_form_template = None
     add_fieldsets = [(None, {"fields": ["username", "first_name", "password1", "password2", "role", "given"]})]
     fieldsets = [(None, {"fields": ["username", "first_name", "new_password", "role", "given", "is_active"]})]
     readonly_fields = ["new_password"]

@@ -47,8 +47,9 @@ def respond(request: HttpRequest, editor: Editor) -> HttpResponse:
         cause = _("The preview holds %(steps)d messages and %(most)d characters in all. Start it over to go on.")
         text = cause % {"steps": MAX_STEPS, "most": MAX_MESSAGE}
         return HttpResponse(text, "text/plain; charset=utf-8", status=413)
-    context: dict[str, Any] = {"editor": editor}
-    if form := editor.draft:
+    form, mistakes = editor.draft()
+    context: dict[str, Any] = {"editor": editor, "mistakes": mistakes}
+    if form:
         context |= _played(form, editor.denylist, steps)
         context["advice"] = [(advice.message, editor.input_of(advice.field)) for advice in advise(form)]
     return render(request, "editor/_rehearsal.html", context)

@@ -28,6 +28,10 @@ class Mistake:
     input_id: str = ""
 
 
+def _mistakes(found: list[tuple[Place | None, str]]) -> list[Mistake]:
+    return [Mistake(message, place[0][place[1]].auto_id if place else "") for place, message in found]
+
+
 def page_language() -> Language:
     return "zh" if (get_language() or "").startswith("zh") else "en"
 
@@ -100,22 +104,23 @@ class Editor:
             document["slug"] = self.form.text("slug") or free_slug(self.form.text("title"), self._slug_taken)
         return document
 
-    @cached_property
-    def _outcome(self) -> tuple[FormSpec | None, list[Mistake]]:
-        reading, document = self._reading, self._document
-        found: list[tuple[Place | None, str]] = list(reading.slips)
-        if self._slug_taken and self._slug_taken(document["slug"]):
-            found.append(((self.form, "slug"), _("Another form has this short name. Choose another.")))
+    def _judged(self, document: Document) -> tuple[FormSpec | None, list[tuple[Place | None, str]]]:
+        found: list[tuple[Place | None, str]] = list(self._reading.slips)
         try:
             spec = checked(document, self.denylist)
         except FormError as error:
-            found += [(reading.place_of(problem.path), problem.message) for problem in error.problems]
-        if not found:
-            return spec, []
+            return None, found + [(self._reading.place_of(each.path), each.message) for each in error.problems]
+        return None if found else spec, found
+
+    @cached_property
+    def _outcome(self) -> tuple[FormSpec | None, list[Mistake]]:
+        spec, found = self._judged(self._document)
+        if self._slug_taken and self._slug_taken(self._document["slug"]):
+            found.append(((self.form, "slug"), _("Another form has this short name. Choose another.")))
         for place, message in found:
             if place and self.submitted:
                 place[0].add_error(place[1], message)
-        return None, [Mistake(message, place[0][place[1]].auto_id if place else "") for place, message in found]
+        return None if found else spec, _mistakes(found)
 
     @property
     def result(self) -> FormSpec | None:
@@ -130,14 +135,11 @@ class Editor:
     def is_empty(self) -> bool:
         return not self._reading.fields
 
-    @cached_property
-    def draft(self) -> FormSpec | None:
-        """The form to try out: it needs no title or slug yet, and reaches no other system."""
-        document = self._document | {"title": self._document["title"] or "…", "slug": "draft"}
-        try:
-            return None if self._reading.slips else checked(document | {"action": None, "wecom": None}, self.denylist)
-        except FormError:
-            return None
+    def draft(self) -> tuple[FormSpec | None, list[Mistake]]:
+        """The form to try out, or what stops that. It needs no title or slug yet, and reaches no other system."""
+        unfinished = {"title": self._document["title"] or _("New form"), "slug": "draft", "action": None, "wecom": None}
+        spec, found = self._judged(self._document | unfinished)
+        return spec, _mistakes(found)
 
     def input_of(self, key: str | None) -> str:
         """The id of the input that names the field with this key, or nothing."""

@@ -39,9 +39,9 @@ OP_NAMES = {
     Op.EQ: _("is"),
     Op.NE: _("is not"),
     Op.IN: _("is one of"),
-    Op.GT: _("is more or later than"),
+    Op.GT: _("is more than"),
     Op.GE: _("is at least"),
-    Op.LT: _("is less or earlier than"),
+    Op.LT: _("is less than"),
     Op.LE: _("is at most"),
 }
 # The types that each setting is shown for.
@@ -170,7 +170,7 @@ class FormRow(Row):
 
     title = _line(_("Title"), _("What users see at the top of the chat."))
     slug = _line(_("Short name"), _("Used in the link and the table's file name. It cannot be changed later."))
-    language = _one_of(_("Language of the bot and the table"), {"zh": "中文", "en": "English"})
+    language = _one_of(_("The bot's language"), {"zh": "中文", "en": "English"})
     triggers = _line(_("Phrases that start this task"), _("Such as “book a room”. Put commas between them."))
     action = _one_of(
         _("When the user has confirmed"),

@@ -1,9 +1,9 @@
 // The form editor: shows what fits each field, and answers its buttons and keys.
 
-import { describeFields, example, fillCondition, fillDerivation, offerPairs } from "./pickers.js";
+import { describeFields, example, fillCondition, fillDerivation, isTemporal, offerPairs } from "./pickers.js";
 import { addRow, allowDragging, announce, box, focusRow, input, listOf, moveRow, putBack, removeRow, rowOf, rowsOf } from "./rows.js";
 
-const top = { dataset: { row: "form" } };
+const root = { dataset: { row: "form" } };
 
 function showField(row, field, words) {
   const shows = (name) => row.querySelector(`[data-shows="${name}"]`);
@@ -16,30 +16,42 @@ function showField(row, field, words) {
   shows("source").hidden = !derived;
   for (const part of row.querySelectorAll("[data-fits]")) part.hidden = !part.dataset.fits.split(" ").includes(field.type);
   box(row, "question").hidden = derived && !box(row, "question").querySelector(".errorlist");
-  for (const name of ["min", "max"]) input(row, name).placeholder = /date|time/.test(field.type) ? example(field.type, words) : "";
+  for (const name of ["min", "max"]) input(row, name).placeholder = isTemporal(field.type) ? example(field.type, words) : "";
+}
+
+function refreshField(row, fields, words) {
+  showField(row, fields.get(row.dataset.row), words);
+  fillCondition(row, fields, words);
+  fillDerivation(row, fields, words);
 }
 
 function refresh(editor) {
   const [fields, words] = [describeFields(editor), editor.dataset];
-  for (const row of rowsOf(editor, "fields")) {
-    showField(row, fields.get(row.dataset.row), words);
-    fillCondition(row, fields, words);
-    fillDerivation(row, fields, words);
-  }
+  for (const row of rowsOf(editor, "fields")) refreshField(row, fields, words);
   for (const row of rowsOf(editor, "rules")) {
     fillCondition(row, fields, words);
     box(row, "keywords").hidden = Boolean(input(row, "on").value);
   }
   const webhook = editor.querySelector("[data-webhook]");
-  if (webhook) webhook.hidden = input(top, "action").value !== "webhook";
+  if (webhook) webhook.hidden = input(root, "action").value !== "webhook";
 }
+
+// Leaving a name by a click asks for a suggestion. Were it shown in mid-click, the button would move from under the mouse.
+let clickOver = Promise.resolve();
+document.addEventListener("pointerdown", () => {
+  clickOver = new Promise((resolve) => {
+    document.addEventListener("click", resolve, { once: true });
+    setTimeout(resolve, 3000); // opening a drop-down may give no click
+  });
+});
 
 // Fills a new field's untouched inputs from its name.
 async function suggest(editor, row) {
   const name = input(row, "label").value.trim();
   if (!name || input(row, "key").value || "typeChosen" in row.dataset) return;
-  const query = new URLSearchParams({ name, language: input(top, "language").value });
+  const query = new URLSearchParams({ name, language: input(root, "language").value });
   const found = await fetch(`${editor.dataset.suggestUrl}?${query}`).then((answer) => answer.ok && answer.json()).catch(() => null);
+  await clickOver;
   if (!found || !row.isConnected || "typeChosen" in row.dataset || input(row, "label").value.trim() !== name) return;
   for (const setting of ["type", "question", "unit"]) {
     const target = input(row, setting);
@@ -67,8 +79,8 @@ function offerOptions(row) {
 }
 
 function makeSecret() {
-  input(top, "secret").value = `whsec_${btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(24))))}`;
-  input(top, "secret").select();
+  input(root, "secret").value = `whsec_${btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(24))))}`;
+  input(root, "secret").select();
 }
 
 function press(editor, button) {
@@ -119,7 +131,7 @@ function typeOptions(editor) {
 }
 
 function suggestShortName() {
-  const [title, slug] = [input(top, "title"), input(top, "slug")];
+  const [title, slug] = [input(root, "title"), input(root, "slug")];
   const show = () => {
     slug.placeholder = (title.value.normalize("NFKC").toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? []).join("-").slice(0, 60);
   };
@@ -139,6 +151,8 @@ function start(editor) {
     if (name === "source") offerPairs(row, describeFields(editor));
     refresh(editor);
   });
+  const unfolded = ({ target }) => target.open && refreshField(rowOf(target), describeFields(editor), editor.dataset);
+  editor.addEventListener("toggle", unfolded, { capture: true });
   editor.addEventListener("change", (event) => {
     if (event.target.closest('[data-input="label"]')) suggest(editor, rowOf(event.target));
   });

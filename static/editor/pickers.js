@@ -6,6 +6,8 @@ import { addRow, announce, box, input, listOf, rowsOf } from "./rows.js";
 const ORDERED = ["integer", "number", "money", "date", "time", "datetime"];
 const EQUALITIES = ["=", "!=", "in"];
 
+export const isTemporal = (type) => ["date", "time", "datetime"].includes(type);
+
 export function example(type, words) {
   const date = `2026-03-04 / ${words.today}`;
   return { integer: "10", number: "2.5", money: "1000", time: "09:00", date, datetime: date }[type] ?? "";
@@ -38,7 +40,8 @@ function isStale(element, ...content) {
 
 export function fillSource(select, fields, ownId, words) {
   const picked = select.value;
-  const choices = [...fields].filter(([id]) => id !== ownId).map(([id, field]) => [id, field.label]);
+  const folded = select.closest("details:not([open])"); // listing every field in every field makes a long form slow
+  const choices = [...fields].filter(([id]) => (folded ? id === picked : id !== ownId)).map(([id, field]) => [id, field.label]);
   if (picked && !fields.has(picked)) choices.push([picked, words.gone]);
   if (isStale(select, choices)) {
     select.replaceChildren(select.options[0], ...choices.map(([id, text]) => new Option(text, id)));
@@ -92,7 +95,11 @@ export function fillCondition(row, fields, words) {
   box(row, "op").hidden = box(row, "value").hidden = !tested;
   if (!tested) return;
   const op = input(row, "op");
+  const inTime = { ">": words.after, ">=": words.notBefore, "<": words.before, "<=": words.notAfter };
   for (const option of op.options) {
+    option.dataset.plain ??= option.text;
+    const text = (isTemporal(tested.type) && inTime[option.value]) || option.dataset.plain;
+    if (option.text !== text) option.text = text;
     option.hidden = option.disabled = !ORDERED.includes(tested.type) && !EQUALITIES.includes(option.value);
   }
   if (op.selectedOptions[0].disabled) op.value = "=";

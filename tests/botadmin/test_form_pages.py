@@ -147,11 +147,17 @@ def test_registered_pages_are_tabs_for_those_who_may_open_them(author, form, mon
     assert "Secret tab" not in author.get(url).text
 
 
-def test_an_author_deletes_only_their_own_form(author, form):
+def test_an_author_deletes_only_their_own_unused_form(author, form):
     url = f"{FORMS}{form.pk}/delete/"
     assert author.post(url, {"post": "yes"}).status_code == 403
     Form.objects.update(owner=author.user)
-    author.post(url, {"post": "yes"})
+    assert author.get(url).status_code == 200
+    conversation = form.conversations.create(channel="api", user="someone")
+    form.tickets.create(number="T-1", conversation=conversation, data={})
+    assert author.post(url, {"post": "yes"}).status_code == 403
+    administrator = logged_in(Role.ADMINISTRATOR)
+    assert "tickets (1)" in administrator.get(url).text
+    administrator.post(url, {"post": "yes"})
     assert not Form.objects.exists()
 
 
