@@ -17,7 +17,7 @@ RECENT_FORMS = 8
 
 class Site(admin.AdminSite):
     site_header = site_title = _("Slotsheet")
-    index_title = _("Set up")
+    index_title = _("Admin")
     enable_nav_sidebar = False  # the editor and its preview need the width
 
     def get_urls(self) -> list[URLPattern | URLResolver]:

@@ -5,8 +5,10 @@ import sys
 import pytest
 from django.contrib.auth.models import User
 from django.http import HttpResponse
+from django.test import Client
 
 from botadmin.security import policy
+from botadmin.security.public import settings_for
 from slots import throttle
 from slots.access import Role, role_of, set_role, watched_forms
 from slots.catalog import save_form
@@ -90,6 +92,20 @@ def test_a_forwarded_address_counts_only_behind_a_proxy(rf, settings):
     assert throttle.address(request) == "127.0.0.1"
     settings.SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     assert throttle.address(request) == "192.0.2.2"
+
+
+def test_an_https_site_logs_in_through_its_proxy_only(settings):
+    for name, value in settings_for("https://forms.example.com", []).items():
+        setattr(settings, name, value)
+    User.objects.create_user("someone", password=PASSWORD)
+    client = Client(headers={"Host": "forms.example.com"})
+    assert client.get("/admin/login/").url == "https://forms.example.com/admin/login/"
+    assert client.get("/healthz").status_code != 301
+    response = log_in(client, "someone", headers={"X-Forwarded-Proto": "https"})
+    assert response.cookies["sessionid"]["secure"]
+    assert "max-age=31536000" in response["Strict-Transport-Security"]
+    with pytest.raises(SystemExit, match="whole address"):
+        settings_for("forms.example.com", [])
 
 
 def test_an_https_address_is_all_that_the_deployment_check_needs(home):

@@ -6,13 +6,14 @@ from django.template.loader import render_to_string
 from hypothesis import given
 from hypothesis import strategies as st
 
+from conversations.rehearsal import Rehearsal
 from slots.checks import checked
 from slots.denylist import BUILT_IN
 from slots.editor import Editor, phrases
 from slots.examples import examples
 from slots.spec import Action, Condition, FieldType, Op
 from tests.botadmin.pages import inputs
-from tests.support import example
+from tests.support import NOW, example
 
 pytestmark = pytest.mark.django_db
 
@@ -97,6 +98,19 @@ def test_renaming_and_moving_keep_keys_and_links():
     assert form.by_key["phone"].ask_if == Condition("channel", Op.EQ, ("打电话",))
     assert ("全员", "特急") in form.by_key["urgency"].derive.pairs
     assert form.handoff[0].condition.values == ("特急",)
+
+
+def test_an_open_ticket_goes_on_with_the_edited_form():
+    chat = Rehearsal(example("spare-key"))
+    chat.say("放蓝柜，一共3把", NOW)
+    changes = {
+        "form__fields": ["form_f3", "form_f0", "form_f2"],
+        "form_f3__label": "把数",
+        "form_f0_o0__value": "一号柜",
+    }
+    chat.form = edited(chat.form, **changes).result
+    ticket = chat.say("明天来领", NOW).ticket
+    assert (ticket["values"], ticket["asking"]) == ({"count": "3", "day": "2026-03-05"}, "cabinet")
 
 
 def test_a_new_field_does_not_inherit_the_key_of_a_removed_one():
