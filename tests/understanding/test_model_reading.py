@@ -122,6 +122,12 @@ def test_the_model_fills_gaps_and_overrules_nothing(read):
     assert read("大的3小的2，金卡或白金卡", *proposals, offline=offline) == [*offline[:2], Set("children", "2")]
 
 
+def test_a_value_in_what_seemed_a_question_is_put_to_the_user(read):
+    proposal = ("set", "tier", "金卡", "金卡")
+    assert read("金卡呢", proposal, offline=[Question(None, words="金卡呢")]) == [Suggest("tier", "金卡")]
+    assert read("金卡能退吗", proposal, offline=[Question(0, words="金卡能退吗")]) == [Question(0)]
+
+
 def test_words_fill_one_field(read):
     both = ("set", "adults", "3", "3"), ("set", "children", "3", "3")
     assert read("来3位", *both) == [Set("adults", "3")]

@@ -21,6 +21,8 @@ def merged(form: FormSpec, text: str, offline: Sequence[Change], proposed: Seque
     if any(isinstance(change, _COMMANDS) for change in offline):
         return changes
     for change in proposed:
+        if isinstance(change, said.Set) and any(_is_open_question(each, change.words) for each in offline):
+            change = said.Suggest(change.field, change.value, words=change.words)
         replaced = [each for each in changes if each in offline and _gives_way(form, text, each, change)]
         others = [each for each in changes if each not in replaced]
         if not any(_clashes(each, change) for each in others) and _has_free_words(text, others, change):
@@ -35,8 +37,15 @@ def _field(change: Change) -> str | None:
     return getattr(change, "field", None)
 
 
+def _is_open_question(change: Change, words: str) -> bool:
+    """Whether the offline reader took these words for a question that it cannot answer. The user settles it."""
+    return change == said.Question(None) and fold(words) in fold(change.words)
+
+
 def _gives_way(form: FormSpec, text: str, old: Change, new: Change) -> bool:
     if isinstance(old, said.Unclear) or old == said.SmallTalk("other"):
+        return True
+    if isinstance(new, said.Suggest) and _is_open_question(old, new.words):
         return True
     if isinstance(new, said.Question):
         return old == said.Question(None) or isinstance(old, said.Invalid)
