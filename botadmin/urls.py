@@ -3,6 +3,7 @@ from django.urls import include, path
 
 from botadmin import views
 from conversations.checking import views as checking
+from conversations.forgetting.admin import settings_page
 from slots.editor.views import suggest
 
 urlpatterns = [
@@ -11,6 +12,7 @@ urlpatterns = [
     path("healthz", views.healthz, name="healthz"),
     path("chat/", include("conversations.channels.web.urls")),
     path("admin/check/<str:slug>/", checking.page, name="check_form"),
+    path("admin/memory/<str:slug>/", settings_page, name="memory_settings"),
     path("admin/", admin.site.urls),
     path("editor/suggest/", suggest, name="editor-suggest"),
     path("i18n/", include("django.conf.urls.i18n")),

@@ -1,12 +1,13 @@
 """One visitor's conversation as a page: showing it, taking a message, and saying whether it has changed."""
 
+import datetime as dt
 import uuid
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils import translation
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from conversations import inbox
@@ -22,6 +23,7 @@ from slots.vocabulary import State
 
 LOCALES = {"zh": "zh-hans", "en": "en"}
 SHOWN_TURNS = 100
+AWAY = dt.timedelta(minutes=30)  # after this long, an unfinished ticket is offered and not taken for granted
 PAGE_WAIT = 8.0  # after this the page shows the message as waiting, and its polling fetches the reply
 VISITOR_RATE = "60/minute"
 ADDRESS_RATE = "3000/minute"  # a class of 50 behind one address stays far below it
@@ -85,13 +87,17 @@ def _show(request: HttpRequest, visit: Visit, *, partial: bool, refused: Refused
         return HttpResponse(status=204)
     ticket = record.ticket if record else None
     leading = ticket is not None and ticket.state in OPEN
+    shown = list(turns[:SHOWN_TURNS])[::-1]
+    returning = leading and (not shown or timezone.now() - shown[-1].received_at > AWAY)
     context = {
         "visit": visit,
         "form": form.spec,
         "welcome": welcome(form.spec),
-        "turns": list(turns[:SHOWN_TURNS])[::-1],
+        "turns": shown,
         "card": card(form.spec, ticket),
-        "buttons": buttons(form.spec, ticket),
+        "buttons": [] if returning else buttons(form.spec, ticket),
+        "returning": returning,
+        "resume": phrase(form.spec.language, "button_resume"),
         "human": phrase(form.spec.language, "button_human") if leading else "",
         "restart": phrase(form.spec.language, "button_restart")
         if leading or (ticket and ticket.state is State.HANDOFF)
