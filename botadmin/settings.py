@@ -14,6 +14,13 @@ def _listed(name: str) -> list[str]:
     return [item.strip() for item in os.environ.get(name, "").split(",") if item.strip()]
 
 
+def _count(name: str, default: int) -> int:
+    text = os.environ.get(name, "").strip() or str(default)
+    if not (text.isdecimal() and 0 < int(text) <= 256):
+        raise SystemExit(f"{name} must be a number from 1 to 256.")
+    return int(text)
+
+
 PACKAGE = Path(__file__).resolve().parent
 # The wheel carries templates/ and static/ inside this package; a checkout has them beside it.
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
@@ -92,6 +99,8 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;"
         "PRAGMA cache_size=-512",
     }
+else:
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_PASSWORD_VALIDATORS = [
@@ -112,17 +121,18 @@ STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True  # so there is no collectstatic step
 
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL", "")
+SLOTSHEET_WEB_THREADS = _count("SLOTSHEET_WEB_THREADS", 32)
+SLOTSHEET_WORKER_THREADS = _count("SLOTSHEET_WORKER_THREADS", 16)
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {"plain": {"()": "botadmin.logs.Formatter"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
-        # Its warnings quote the path of each 404, and a path can hold a user's id.
-        "django.request": {"level": "ERROR"},
+        "django.request": {"level": "ERROR"},  # it warns of every 404
         "waitress.queue": {"level": "ERROR"},
     },
 }

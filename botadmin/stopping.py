@@ -2,6 +2,7 @@
 
 import signal
 import threading
+from collections.abc import Callable
 
 
 def stop_event() -> threading.Event:
@@ -12,6 +13,7 @@ def stop_event() -> threading.Event:
     return stop
 
 
-def wait(stop: threading.Event) -> None:
-    while not stop.wait(0.5):  # on Windows a wait without a time-out ignores Ctrl+C
+def wait(stop: threading.Event, running: Callable[[], bool] = lambda: True) -> None:
+    """Until the signal, or until a part is no longer `running`."""
+    while running() and not stop.wait(0.5):  # on Windows a wait without a time-out ignores Ctrl+C
         pass

@@ -3,6 +3,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from botadmin import pulse
 from slots import catalog
 from slots.models import Form
 
@@ -17,6 +18,8 @@ def home(request: HttpRequest) -> HttpResponse:
 def healthz(request: HttpRequest) -> HttpResponse:
     try:
         Form.objects.exists()
+        if not pulse.alive():
+            return JsonResponse({"ok": False, "error": "No worker is taking tasks."}, status=503)
     except DatabaseError:
         return JsonResponse({"ok": False, "error": "The database does not answer."}, status=503)
     return JsonResponse({"ok": True})

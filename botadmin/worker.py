@@ -1,17 +1,24 @@
 """A real Celery worker, with its timers, in threads of this process."""
 
+import logging
+import os
 import socket
 import threading
 import uuid
 from typing import Any
 
-from celery.signals import task_failure
+from celery.signals import task_failure, task_success
+from celery.worker import state
+from django.conf import settings
 from django.db import close_old_connections
 
+from botadmin import pulse
 from botadmin.celery import app
 from conversations import outbox, timers
+from conversations.tables import sync
 
-THREADS = 8
+logger = logging.getLogger(__name__)
+PATIENCE = 30  # seconds that a stop waits for the tasks in hand
 
 
 @task_failure.connect
@@ -19,27 +26,42 @@ def _reconnect(**_: Any) -> None:
     close_old_connections()
 
 
+@task_success.connect
+def _beat(**_: Any) -> None:
+    pulse.beat()
+
+
 class Worker:
-    def __init__(self, *, alone: bool, threads: int = THREADS) -> None:
+    def __init__(self, *, alone: bool, threads: int | None = None) -> None:
         self._alone, self._stop = alone, threading.Event()
         self._celery = app.WorkController(
             pool_cls="threads",
-            concurrency=threads,
+            concurrency=threads or settings.SLOTSHEET_WORKER_THREADS,
             hostname=f"{uuid.uuid4().hex[:8]}@{socket.gethostname()}",
             without_mingle=True,
             without_gossip=True,
             without_heartbeat=True,
             use_eventloop=False,
         )
+        self._consumer = threading.Thread(target=self._celery.start, name="celery", daemon=True)
 
     def start(self) -> None:
-        threading.Thread(target=self._celery.start, name="celery", daemon=True).start()
+        app.own_threads = self._celery.pool.executor
+        self._consumer.start()
         threading.Thread(
             target=timers.keep_time, args=[self._stop], kwargs={"alone": self._alone}, name="timers", daemon=True
         ).start()
 
+    def running(self) -> bool:
+        return self._consumer.is_alive()
+
     def stop(self) -> None:
-        """Finishes the tasks in hand."""
+        """Finishes the tasks in hand and writes the tables. What was only queued stays in the database."""
         self._stop.set()
-        self._celery.pool.stop()
+        state.should_stop = True  # type: ignore[attr-defined]  # as Celery's own signal handler does
+        self._consumer.join(PATIENCE)
         outbox.stop()
+        sync.flush()
+        if self.running():
+            logger.error("A task did not end within %s s. Its work is taken up again at the next start.", PATIENCE)
+            os._exit(1)  # Python would wait for its thread for ever

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from conversations import waiting
 from conversations.models import Conversation, Turn
 from conversations.tasks import answer
+from slots import sql
 from slots.catalog import LiveForm
 from slots.database import after_commit, writing
 from slots.privacy import store
@@ -50,30 +51,41 @@ def accept(
         )
     redacted = store.current().redact(clean(text), form.spec)
     with writing():
-        conversation, new = Conversation.objects.get_or_create(form_id=form.id, channel=channel, user=user)
-        turn = None if new or message_id is None else conversation.turns.filter(message_id=message_id).first()
-        if turn is None:
-            if not redacted.text:
+        conversation = _conversation(form.id, channel, user)
+        turn = Turn(
+            conversation=conversation,
+            message_id=message_id or uuid.uuid4().hex,
+            text=redacted.text,
+            withheld=list(redacted.kinds),
+            sent_at=sent_at or timezone.now(),
+        )
+        if not (redacted.text and sql.insert(turn)):
+            earlier = sql.first(Turn, conversation_id=conversation.pk, message_id=turn.message_id)
+            if earlier is None:
                 raise BadMessage(_("The message is empty."))
-            details = {"text": redacted.text, "withheld": list(redacted.kinds), "sent_at": sent_at or timezone.now()}
-            if message_id is None:
-                turn = conversation.turns.create(message_id=uuid.uuid4().hex, **details)
-            else:  # on PostgreSQL a twin may be arriving at this moment
-                turn = conversation.turns.get_or_create(message_id=message_id, defaults=details)[0]
-        if turn.status == Turn.Status.PENDING:
-            after_commit(lambda: answer.delay(conversation.pk))
+            turn = earlier
+    if turn.status == Turn.Status.PENDING:
+        after_commit(lambda: answer.delay(conversation.pk))
     return turn
+
+
+def _conversation(form_id: int, channel: str, user: str) -> Conversation:
+    while True:  # on PostgreSQL a twin of this message may be making it at this moment
+        found = sql.first(Conversation, form_id=form_id, channel=channel, user=user)
+        conversation = found or Conversation(form_id=form_id, channel=channel, user=user)
+        if found or sql.insert(conversation):
+            return conversation
 
 
 def wait_for(turn: Turn, seconds: float = TURN_WAIT) -> Turn | None:
     """The turn once a worker has stored its result, or None if that takes longer or the user is forgotten meanwhile."""
     deadline = time.monotonic() + seconds
-    with waiting.listen(turn.pk) as listener:
+    with waiting.listen(turn) as listener:
         pauses = waiting.pauses()
         while turn.status == Turn.Status.PENDING:
             if time.monotonic() > deadline:
                 return None
-            found = listener.wait(next(pauses)) or Turn.objects.filter(pk=turn.pk).first()
+            found = listener.wait(next(pauses)) or sql.first(Turn, id=turn.pk)
             if found is None:
                 return None
             turn = found

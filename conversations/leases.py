@@ -22,6 +22,10 @@ def take(name: str, holder: str, seconds: float) -> bool:
         return Lease.objects.get_or_create(name=name, defaults={"holder": holder, "until": until})[1]
 
 
+def is_held(name: str) -> bool:
+    return Lease.objects.filter(name=name, until__gt=timezone.now()).exists()
+
+
 def release(name: str, holder: str) -> None:
     with writing():
         Lease.objects.filter(name=name, holder=holder).delete()

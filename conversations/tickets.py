@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from conversations.engine import Actor, Event, Outcome, Ticket, decide, snapshot
 from conversations.models import Conversation, JournalEntry, TicketRecord, Turn
-from slots import catalog
+from slots import catalog, sql
 from slots.catalog import LiveForm
 from slots.database import writing
 from slots.privacy import store
@@ -76,7 +76,7 @@ def _store(
     if after == before and not events:
         return
     now = timezone.now()
-    columns = {
+    columns: dict[str, object] = {
         "data": after.to_json(),
         "state": after.state.value,
         "search": fold("\n".join([after.number, conversation.user, *after.stored.values()])),
@@ -85,20 +85,20 @@ def _store(
         "updated_at": now,
         "state_since": record.state_since if after.state == record.state else now,
     }
-    if before and not TicketRecord.objects.filter(pk=record.pk, revision=record.revision).update(**columns):
-        raise StaleTicket(record.number)
-    for name, value in columns.items():
-        setattr(record, name, value)
     if before is None:
-        record.save(force_insert=True)
-        Conversation.objects.filter(pk=conversation.pk).update(ticket=record)
-        conversation.ticket = record
-    JournalEntry.objects.bulk_create(
-        JournalEntry(
-            ticket=record, revision=record.revision, source=origin.source, author=origin.author, at=now, **vars(event)
+        vars(record).update(columns)
+        # Another worker may have opened a ticket meanwhile, or, once in millions, the number is taken.
+        stored = sql.insert(record) and sql.update(
+            conversation, {"ticket_id": record.pk}, ticket_id=conversation.ticket_id
         )
-        for event in events
-    )
+    else:
+        stored = sql.update(record, columns, revision=record.revision)
+    if not stored:
+        raise StaleTicket(record.number)
+    if before is None:
+        conversation.ticket = record
+    made = {"ticket_id": record.pk, "revision": record.revision, "source": origin.source, "author": origin.author}
+    sql.append([JournalEntry(**made, at=now, **vars(event)) for event in events])
     ticket_changed.send(TicketRecord, form=form, record=record, before=before, after=after, events=events)
 
 

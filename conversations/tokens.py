@@ -4,6 +4,7 @@ import hashlib
 import secrets
 
 from conversations.models import Token
+from slots import sql
 from slots.database import writing
 
 
@@ -21,4 +22,4 @@ def issue(token: Token) -> str:
 
 
 def find(secret: str) -> Token | None:
-    return Token.objects.filter(digest=_digest(secret), revoked_at=None).first()
+    return sql.first(Token, digest=_digest(secret), revoked_at=None)

@@ -2,19 +2,23 @@
 
 import logging
 import threading
-import traceback
+import time
+from collections import Counter
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 
-from django.db import close_old_connections
+from django.conf import settings
+from django.db import InterfaceError, OperationalError, close_old_connections
 from django.db.models import F
 from django.utils import timezone
 
-from conversations import assist, tickets, waiting
+from conversations import assist, leases, tickets, waiting
 from conversations.engine.wording import phrase
-from conversations.models import Turn
+from conversations.models import Conversation, TicketRecord, Turn
 from conversations.rehearsal import is_miss, withheld_notice
 from conversations.remembering.aside import Aside
 from conversations.tables import sync
-from slots import catalog
+from slots import catalog, sql
 from slots.catalog import LiveForm
 from slots.database import writing
 from slots.privacy import store
@@ -25,69 +29,116 @@ from understanding.changes import Change, Context
 logger = logging.getLogger(__name__)
 MOST_ATTEMPTS = 3
 RECENT_TURNS = 3
+STUCK = 60.0  # seconds, well past every deadline inside a turn
+
+
+@dataclass
+class _Hand:
+    """A thread's hold on a conversation."""
+
+    since: float = field(default_factory=time.monotonic)
+    turn: Turn | None = None
+    woken: bool = False  # again, meanwhile
+
 
 _lock = threading.Lock()
-_running: dict[int, bool] = {}  # conversations in hand in this process, and whether one was woken again meanwhile
+_hands: dict[int, _Hand] = {}
+_stuck: Counter[int] = Counter()  # threads that a conversation has not given back; Python cannot end one
 
 
 class _Overtaken(Exception):
     """Another worker has done this turn."""
 
 
+class _Elsewhere(Exception):
+    """Another worker is doing this turn, and will look for later ones."""
+
+
 def run_pending(conversation_id: int) -> None:
     """Answers the conversation's waiting messages, oldest first. Safe to call any number of times at once."""
     with _lock:
-        if conversation_id in _running:  # leave it to that thread, and keep this one free for others
-            _running[conversation_id] = True
+        earlier = _hands.get(conversation_id)
+        if earlier and time.monotonic() - earlier.since < STUCK:
+            earlier.woken = True  # leave it to that thread, and keep this one free for others
             return
-        _running[conversation_id] = False
+        hand = _hands[conversation_id] = _Hand()
+        if earlier:
+            _stuck[conversation_id] += 1
     try:
+        if earlier and earlier.turn:
+            logger.error("Turn %s of %s hangs", earlier.turn.pk, earlier.turn.conversation.ticket)
+            _count_failure(earlier.turn, MOST_ATTEMPTS)
         while True:
-            more = _run_oldest(conversation_id)
+            more = _run_oldest(conversation_id, hand)
             with _lock:
-                if not (more or _running[conversation_id]):
-                    del _running[conversation_id]
+                if _hands.get(conversation_id) is not hand or not (more or hand.woken):
+                    _let_go(conversation_id, hand)
                     return
-                _running[conversation_id] = False
+                hand.since, hand.woken = time.monotonic(), False
     except BaseException:
         with _lock:
-            del _running[conversation_id]
+            _let_go(conversation_id, hand)
         raise
 
 
-def _run_oldest(conversation_id: int) -> bool:
+def _let_go(conversation_id: int, hand: _Hand) -> None:
+    if _hands.get(conversation_id) is hand:
+        del _hands[conversation_id]
+    elif _stuck[conversation_id] > 1:
+        _stuck[conversation_id] -= 1
+    else:
+        del _stuck[conversation_id]
+
+
+def _run_oldest(conversation_id: int, hand: _Hand) -> bool:
     """Whether there may be more to do."""
-    pending = Turn.objects.filter(conversation_id=conversation_id, status=Turn.Status.PENDING)
-    turns = list(pending.select_related("conversation__ticket").order_by("id")[:2])
-    if not turns:
+    turns = sql.select(Turn, 2, conversation_id=conversation_id, status=Turn.Status.PENDING.value)
+    conversation = sql.first(Conversation, id=conversation_id) if turns else None
+    if conversation is None:
         return False
-    turn = turns[0]
-    form = catalog.required(turn.conversation.form_id)
+    turn = hand.turn = turns[0]
+    turn.conversation = conversation
+    if _stuck[conversation_id] >= MOST_ATTEMPTS:  # or it would use up every thread in time
+        _count_failure(turn, MOST_ATTEMPTS)
+        return True
     try:
-        _run(form, turn)
+        with ExitStack() as held:
+            _run(catalog.required(conversation.form_id), turn, held)
+    except _Elsewhere:
+        return False
     except (tickets.StaleTicket, _Overtaken):
         return True
-    except Exception as error:
-        # The error's own message may quote the user, so only its type and place are logged.
-        place = "".join(traceback.format_tb(error.__traceback__))
-        logger.error("Turn %s of %s raised %s\n%s", turn.pk, turn.conversation.ticket, type(error).__name__, place)
+    except (OperationalError, InterfaceError):
+        raise  # a full disk or a lost database is not this message's fault, and the sweep comes back to it
+    except Exception:
+        logger.exception("Turn %s of %s failed", turn.pk, conversation.ticket)
         close_old_connections()
-        _count_failure(form, turn)
+        _count_failure(turn)
         return True
-    return len(turns) > 1
+    return len(turns) > 1 or bool(settings.CELERY_BROKER_URL)  # another worker may have left one to this
 
 
-def _run(form: LiveForm, turn: Turn) -> None:
+def _record(form: LiveForm, conversation: Conversation) -> TicketRecord | None:
+    """The conversation's ticket, with what staff have changed in its row."""
+    for (state,) in sql.values(TicketRecord, ("state",), id=conversation.ticket_id) if conversation.ticket_id else ():
+        sync.read_edits(form, confirming=state == State.CONFIRMING)
+        # Read afterwards whatever that says, since another thread may have adopted the edit a moment ago.
+        if record := sql.first(TicketRecord, id=conversation.ticket_id):
+            conversation.ticket, record.conversation = record, conversation
+            return record
+    return None
+
+
+def _run(form: LiveForm, turn: Turn, held: ExitStack) -> None:
     conversation, now = turn.conversation, timezone.localtime(turn.sent_at)
-    record = conversation.ticket
-    if record and sync.read_edits(form, confirming=record.state == State.CONFIRMING):
-        record.refresh_from_db()
+    record = _record(form, conversation)
     ticket = record.ticket if record else None
     with_staff = ticket is not None and ticket.state is State.HANDOFF
 
     def understand(text: str, context: Context) -> list[Change]:
         reading = offline.read(form.spec, text, context)
-        if not with_staff:
+        if not (with_staff or reading.sure):
+            _claim(turn, held)
             reading = assist.refine(form, text, context, reading, lambda: _recent(turn))
         return [*reading.changes, *withheld_notice(form.spec, store.current(), turn.withheld)]
 
@@ -101,7 +152,7 @@ def _run(form: LiveForm, turn: Turn) -> None:
             form,
             turn,
             status=Turn.Status.DONE,
-            ticket=record,
+            ticket_id=record and record.pk,
             reply=reply,
             answer=answer,
             asked=(ticket and ticket.asking) or "",
@@ -111,27 +162,38 @@ def _run(form: LiveForm, turn: Turn) -> None:
     waiting.announce(turn)
 
 
+def _claim(turn: Turn, held: ExitStack) -> None:
+    """Only one of two workers that run a turn can commit it, but both would pay the model."""
+    if settings.CELERY_BROKER_URL and (model := assist.current_settings()):
+        held.close()  # a turn can read its message twice
+        if not held.enter_context(leases.held(f"conversation:{turn.conversation_id}", model.deadline + 5)):
+            raise _Elsewhere
+        if not sql.values(Turn, ("id",), id=turn.pk, status=Turn.Status.PENDING.value):
+            raise _Overtaken
+
+
 def _finish(form: LiveForm, turn: Turn, **columns: object) -> None:
-    if not Turn.objects.filter(pk=turn.pk, status=Turn.Status.PENDING).update(**columns):
+    if not sql.update(turn, columns, status=Turn.Status.PENDING.value):
         raise _Overtaken
-    for name, value in columns.items():
-        setattr(turn, name, value)
     if turn.reply:
         tickets.replied.send(Turn, form=form, conversation=turn.conversation, turn=turn)
 
 
-def _count_failure(form: LiveForm, failed: Turn) -> None:
+def _count_failure(failed: Turn, attempts: int = 1) -> None:
     """After a few tries the message is set aside, so that the conversation's later ones can go on."""
     with writing():
         pending = Turn.objects.filter(pk=failed.pk, status=Turn.Status.PENDING)
-        pending.update(attempts=F("attempts") + 1)
+        pending.update(attempts=F("attempts") + attempts)
         turn = pending.filter(attempts__gte=MOST_ATTEMPTS).first()
         if turn is None:
             return
-        record = turn.conversation.ticket
-        answer = tickets.describe(form, record) if record else None
+        form, record = catalog.required(turn.conversation.form_id), turn.conversation.ticket
+        try:
+            answer = tickets.describe(form, record) if record else None
+        except Exception:  # the stored ticket may be the very thing that raises
+            answer = None
         reply = phrase(form.spec.language, "set_aside")
-        _finish(form, turn, status=Turn.Status.SET_ASIDE, ticket=record, reply=reply, answer=answer)
+        _finish(form, turn, status=Turn.Status.SET_ASIDE, ticket_id=record and record.pk, reply=reply, answer=answer)
     waiting.announce(turn)
 
 

@@ -12,7 +12,7 @@ from conversations.models import Turn
 
 _lock = threading.Lock()
 _listeners: dict[int, list["Listener"]] = {}
-_just_done: OrderedDict[int, Turn] = OrderedDict()  # a quick worker finishes before the request listens
+_just_done: OrderedDict[tuple[int, object], Turn] = OrderedDict()  # a quick worker finishes before the request listens
 _KEPT = 64
 
 
@@ -27,29 +27,28 @@ class Listener:
 
 
 @contextmanager
-def listen(turn_id: int) -> Iterator[Listener]:
+def listen(turn: Turn) -> Iterator[Listener]:
     listener = Listener()
     with _lock:
-        _listeners.setdefault(turn_id, []).append(listener)
-        if turn_id in _just_done:
-            listener.done.put(_just_done.pop(turn_id))
+        _listeners.setdefault(turn.pk, []).append(listener)
+        if done := _just_done.get((turn.pk, turn.received_at)):
+            listener.done.put(done)
     try:
         yield listener
     finally:
         with _lock:
-            _listeners[turn_id].remove(listener)
-            if not _listeners[turn_id]:
-                del _listeners[turn_id]
+            _listeners[turn.pk].remove(listener)
+            if not _listeners[turn.pk]:
+                del _listeners[turn.pk]
 
 
 def announce(turn: Turn) -> None:
     with _lock:
         for listener in _listeners.get(turn.pk, ()):
             listener.done.put(turn)
-        if turn.pk not in _listeners:
-            _just_done[turn.pk] = turn
-            if len(_just_done) > _KEPT:
-                _just_done.popitem(last=False)
+        _just_done[turn.pk, turn.received_at] = turn
+        if len(_just_done) > _KEPT:
+            _just_done.popitem(last=False)
 
 
 def pauses() -> Iterator[float]:
@@ -57,4 +56,4 @@ def pauses() -> Iterator[float]:
     pause = 0.01 if settings.CELERY_BROKER_URL else 1.0
     while True:
         yield pause
-        pause = max(pause, min(pause * 1.3, 0.25))
+        pause = max(pause, min(pause * 1.3, 0.1))

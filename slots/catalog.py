@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.dispatch import Signal
 
+from slots import sql
 from slots.database import after_commit, writing
 from slots.document import from_document, to_document
 from slots.models import Form, FormVersion
@@ -25,14 +26,13 @@ class LiveForm:
 _parsed: dict[int, tuple[object, LiveForm]] = {}
 
 
-def _live(**lookup: object) -> LiveForm | None:
-    found = Form.objects.filter(**lookup).values_list("id", "version", "updated_at").first()
-    if found is None:
-        return None
-    cached = _parsed.get(found[0])
-    if cached and cached[0] == found:
-        return cached[1]
-    return live(Form.objects.get(pk=found[0]))
+def _live(**lookup: int | str) -> LiveForm | None:
+    for stamp in sql.values(Form, ("id", "version", "updated_at"), **lookup):
+        cached = _parsed.get(stamp[0])
+        if cached and cached[0] == tuple(stamp):
+            return cached[1]
+    form = sql.first(Form, **lookup)
+    return live(form) if form else None
 
 
 def live(form: Form) -> LiveForm:
@@ -48,7 +48,7 @@ def by_slug(slug: str) -> LiveForm | None:
 
 
 def by_id(form_id: int) -> LiveForm | None:
-    return _live(pk=form_id)
+    return _live(id=form_id)
 
 
 def save_form(spec: FormSpec, author: str = "") -> Form:

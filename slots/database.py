@@ -1,14 +1,19 @@
-"""Transactions that write, and bringing the database up to date."""
+"""Transactions that write, jobs that exclude other processes, and bringing the database up to date."""
 
 import threading
+import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 
 from django.core.management import call_command
-from django.db import connection, transaction
+from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 _sqlite_writer = threading.RLock()
+
+
+class Taken(Exception):
+    """Another process on this database is doing that job."""
 
 
 @contextmanager
@@ -27,8 +32,42 @@ def after_commit(work: Callable[[], object]) -> None:
     transaction.on_commit(work, robust=True)
 
 
+@contextmanager
+def exclusive(job: str, *, wait: bool = True) -> Iterator[None]:
+    """One process at a time. It needs no table, and ends with its process. Without `wait` it may raise `Taken`."""
+    with (_file_lock if connection.vendor == "sqlite" else _advisory_lock)(job, wait):
+        yield
+
+
+@contextmanager
+def _file_lock(job: str, wait: bool) -> Iterator[None]:
+    import filelock
+
+    try:
+        held = filelock.FileLock(f"{connection.settings_dict['NAME']}.{job}.lock").acquire(blocking=wait)
+    except filelock.Timeout:
+        raise Taken(job) from None
+    with held:
+        yield
+
+
+@contextmanager
+def _advisory_lock(job: str, wait: bool) -> Iterator[None]:
+    key = zlib.crc32(f"slotsheet {job}".encode())
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)" if wait else "SELECT pg_try_advisory_lock(%s)", [key])
+        if cursor.fetchone()[0] is False:
+            raise Taken(job)
+    try:
+        yield
+    finally:
+        with suppress(DatabaseError), connection.cursor() as cursor:  # a lost connection has released it
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [key])
+
+
 def migrate() -> None:
     """Applies missing migrations, so that any command works on an empty data folder or after an upgrade."""
-    executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        call_command("migrate", verbosity=0, interactive=False)
+    with exclusive("migrate"):
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, interactive=False)

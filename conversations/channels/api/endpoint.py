@@ -1,10 +1,12 @@
 """What every route of the API shares: the token, the method and errors as JSON."""
 
+import logging
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
@@ -15,17 +17,28 @@ from slots import catalog
 from slots.catalog import LiveForm
 from slots.text import clean
 
+logger = logging.getLogger(__name__)
 CHANNEL = "api"
 View = Callable[..., HttpResponse]
 
 
 class Refusal(Exception):
-    def __init__(self, status: int, cause: str) -> None:
-        self.status, self.cause = status, cause
+    def __init__(self, status: int, cause: str, headers: dict[str, str] | None = None) -> None:
+        self.status, self.cause, self.headers = status, cause, headers
 
 
-def respond(body: dict[str, Any], status: int = 200) -> JsonResponse:
-    return JsonResponse(body, status=status, json_dumps_params={"ensure_ascii": False})
+def respond(body: dict[str, Any], status: int = 200, headers: dict[str, str] | None = None) -> JsonResponse:
+    response = JsonResponse(body, status=status, headers=headers, json_dumps_params={"ensure_ascii": False})
+    response["Content-Length"] = len(response.content)
+    return response
+
+
+def _token(request: HttpRequest) -> Token:
+    scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+    token = tokens.find(secret.strip()) if scheme.lower() == "bearer" else None
+    if token is None:
+        raise Refusal(401, "Send a valid token as “Authorization: Bearer TOKEN”.", {"WWW-Authenticate": "Bearer"})
+    return token
 
 
 def endpoint(method: str) -> Callable[[View], View]:
@@ -35,24 +48,21 @@ def endpoint(method: str) -> Callable[[View], View]:
         @csrf_exempt
         @wraps(view)
         def guarded(request: HttpRequest, **parts: str) -> HttpResponse:
-            scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
-            token = tokens.find(secret.strip()) if scheme.lower() == "bearer" else None
-            if token is None:
-                response = respond({"error": "Send a valid token as “Authorization: Bearer TOKEN”."}, 401)
-                response["WWW-Authenticate"] = "Bearer"
-                return response
-            if request.method != method:
-                response = respond({"error": f"This address takes {method}."}, 405)
-                response["Allow"] = method
-                return response
             try:
+                token = _token(request)
+                if request.method != method:
+                    raise Refusal(405, f"This address takes {method}.", {"Allow": method})
                 return view(request, token, **{name: clean(part) for name, part in parts.items()})
             except Refusal as refusal:
-                return respond({"error": refusal.cause}, refusal.status)
+                return respond({"error": refusal.cause}, refusal.status, refusal.headers)
             except BadMessage as error:
                 return respond({"error": str(error)}, 400)
             except RequestDataTooBig:
                 return respond({"error": "The body is too large."}, 413)
+            except (OperationalError, InterfaceError):
+                logger.exception("The database failed")
+                cause = "The database is full or does not answer. Try again, with the same “message_id” if any."
+                return respond({"error": cause}, 503, {"Retry-After": "5"})
 
         return guarded
 

@@ -1,0 +1,50 @@
+"""The web server, in threads of this process."""
+
+import socket
+import threading
+import time
+from typing import Any
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from waitress import create_server, wasyncore
+
+MAX_REQUEST = 20 * 1024 * 1024
+PATIENCE = 15  # seconds that a stop waits for the answers in hand
+
+
+class Web:
+    def __init__(self, listener: socket.socket) -> None:
+        self._server: Any = create_server(
+            get_wsgi_application(),
+            sockets=[listener],
+            threads=settings.SLOTSHEET_WEB_THREADS,
+            connection_limit=400,  # Windows's select() takes 512 sockets
+            max_request_body_size=MAX_REQUEST,
+            inbuf_overflow=MAX_REQUEST,  # a larger body would be spooled to disk before the denylist saw it
+            clear_untrusted_proxy_headers=False,  # Django decides whether to believe them
+            ident="Slotsheet",
+        )
+        self._loop = threading.Thread(target=self._server.run, name="web", daemon=True)
+
+    def start(self) -> None:
+        self._loop.start()
+
+    def running(self) -> bool:
+        return self._loop.is_alive()
+
+    def stop(self) -> None:
+        """Refuses new connections, and closes each open one once its answer has gone out."""
+        # The loop's thread owns the sockets, and is also the one that sends the end of each answer.
+        in_loop, deadline = self._server.trigger.pull_trigger, time.monotonic() + PATIENCE
+        in_loop(lambda: wasyncore.dispatcher.close(self._server))
+        while True:
+            time.sleep(0.02)
+            if not (self._server.accepting or self._server.active_channels) or time.monotonic() > deadline:
+                return
+            in_loop(self._close_idle)
+
+    def _close_idle(self) -> None:
+        for channel in list(self._server.active_channels.values()):
+            if not channel.requests:
+                channel.close_when_flushed = True
