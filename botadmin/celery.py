@@ -35,7 +35,7 @@ class App(Celery):
 
 app = App("slotsheet", fixups=[])  # Celery's Django fix-up would reconnect to the database around every task
 app.conf.update(
-    broker_url=settings.CELERY_BROKER_URL or "memory://",
+    broker_url=settings.CELERY_BROKER_URL or "memory://localhost",
     broker_transport=None if settings.CELERY_BROKER_URL else "botadmin.broker:Transport",
     broker_transport_options={"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 5},
     broker_connection_retry_on_startup=True,
