@@ -56,7 +56,9 @@ def _single(message: Message, spec: FieldSpec, mentions: list[Mention]) -> list[
         if not denied or current is None:
             return []
         return [Clear(key, words=words) if spec.type in NUMERIC else Remove(key, current, words=words)]
-    halves = [[each for each in given if (spec.type in TEMPORAL and each.kind != "date") == timed] for timed in (False, True)]
+    halves = [
+        [each for each in given if (spec.type in TEMPORAL and each.kind != "date") == timed] for timed in (False, True)
+    ]
     picked = [_pick(message, spec, half) for half in halves if half]
     if None in picked:
         return [Undecided(key, words=words)]

@@ -24,7 +24,11 @@ def assign(message: Message) -> dict[str, list[Mention]]:
     for score, mention, key in sorted(scored, key=lambda each: -each[0]):
         if mention in chosen:
             continue
-        if mention.role_weight < FAIR and key not in message.context.asked and any(_repeats(each, taken, mention, key) for each, taken in chosen.items()):
+        if (
+            mention.role_weight < FAIR
+            and key not in message.context.asked
+            and any(_repeats(each, taken, mention, key) for each, taken in chosen.items())
+        ):
             continue
         rivals = [(other, other_key) for other, same, other_key in scored if same is mention and other_key != key]
         free = [other for other, other_key in rivals if not _occupied(chosen, mention, other_key)]

@@ -47,7 +47,9 @@ def bands(spec: FieldSpec) -> dict[str, Band]:
 
 def option_for(spec: FieldSpec, said: Band) -> str | None:
     """The option with the same ends, or else the only one that holds a single amount."""
-    options = {value: band for value, band in bands(spec).items() if band.unit == said.unit or "" in (band.unit, said.unit)}
+    options = {
+        value: band for value, band in bands(spec).items() if band.unit == said.unit or "" in (band.unit, said.unit)
+    }
     same = [value for value, band in options.items() if (band.low, band.high) == (said.low, said.high)]
     holding = [value for value, band in options.items() if band.low <= said.low == said.high <= band.high]
     return (same or holding)[0] if len(same or holding) == 1 else None

@@ -30,6 +30,8 @@ def read_keywords(message: Message) -> None:
             for _, (clause, match) in zip(range(20), hits, strict=False):
                 if not _negated(clause, match, WORDS.lacks):
                     message.changes.append(said.Keyword(number, words=message.words(clause)))
+                    if not message.mentions_in(clause) and not message.labels_in(clause) and not _describing(message):
+                        message.spend(clause)
                     break
 
 
@@ -42,6 +44,10 @@ def read_commands(message: Message) -> None:
                 message.changes += changes
                 message.spend(clause)
                 break
+
+
+def _describing(message: Message) -> bool:
+    return any(each.holds is Holds.ACCOUNT for each in message.pending)
 
 
 def _core(clause: Clause) -> str:
@@ -57,14 +63,14 @@ def _negated(clause: Clause, match: re.Match[str], *more: Phrases) -> bool:
 
 def _spare(message: Message, clause: Clause, match: re.Match[str]) -> int:
     """How much the clause says beside the match."""
-    rest = WORDS.undone.without(match.re.sub(" ", _core(clause)))
+    rest = WORDS.undone.without(match.re.sub(" ", match.string))
     return weight([term for term in content(rest) if term not in message.vocabulary.terms])
 
 
 def _found(message: Message, clause: Clause, phrases: Phrases, spare: int) -> re.Match[str] | None:
     """The phrase, if it is what the clause is about. While a description is awaited it must be all of it."""
-    match = phrases.within(_core(clause))
-    if any(each.holds is Holds.ACCOUNT for each in message.pending):
+    match = phrases.within(clause.text) or phrases.within(_core(clause))
+    if _describing(message):
         spare = 0
     return match if match and _spare(message, clause, match) <= spare else None
 
@@ -109,7 +115,7 @@ def _named(message: Message, clause: Clause) -> list[Traits]:
 
 def _about_a_field(message: Message, clause: Clause) -> list[said.Change] | None:
     named, words = _named(message, clause), message.words(clause)
-    if not named or clause.mood is Mood.INQUIRES:
+    if not named or clause.mood is Mood.INQUIRES or WORDS.start_again.within(clause.text):
         return None
     rest = WORDS.item.without(clause.text)
     bare = Clause(clause.start, clause.end, rest, clause.marked, clause.cut)
@@ -167,7 +173,7 @@ def _about_the_ticket(message: Message, clause: Clause) -> list[said.Change] | N
 
 def _only_wonders(clause: Clause) -> bool:
     """ "Can I cancel later?" asks about the rules, while "can you cancel it?" asks for the deed."""
-    return clause.mood is Mood.INQUIRES or bool(
+    return bool(WORDS.wh.within(clause.text)) or bool(
         WORDS.cancel.within(clause.text) and not WORDS.do_it.within(clause.text)
     )
 
@@ -185,7 +191,10 @@ def _passing(message: Message, clause: Clause) -> list[said.Change] | None:
         named = _named(message, clause)
         about = named or message.pending[:1]
         if about and about[0].spec.type is FieldType.BOOLEAN:
-            echoed = any(each.kind == "boolean" and each.end > clause.start + match.start() for each in message.mentions_in(clause))
+            echoed = any(
+                each.kind == "boolean" and each.end > clause.start + match.start()
+                for each in message.mentions_in(clause)
+            )
             if WORDS.goes_without.within(clause.text) or (echoed and phrases is not WORDS.unknown):
                 return None
         rest = WORDS.wh.without(WORDS.blank.without(clause.text[match.end() :]))
@@ -204,10 +213,16 @@ def _small_talk(message: Message, clause: Clause) -> list[said.Change] | None:
         if (less := getattr(WORDS, name).without(rest)) != rest:
             rest = less
             kinds.append(kind)
+    if WORDS.yes.whole(clause.text) and message.context.confirming:
+        return None
     if not kinds:
         return None if re.search(r"\w", rest) or message.pending or WORDS.yes.within(rest) else [said.SmallTalk()]
     dated = WORDS.today.without(rest)
-    if set(content(dated)) - (message.vocabulary.terms if kinds[0] == "wait" else set()) or (WORDS.yes.within(rest) and kinds != ["other"]) or WORDS.no.within(rest):
+    if (
+        set(content(dated)) - (message.vocabulary.terms if kinds[0] == "wait" else set())
+        or (WORDS.yes.within(rest) and kinds != ["other"])
+        or WORDS.no.within(rest)
+    ):
         return None
     if any(each.kind in ("option", "boolean") and not each.weak for each in message.mentions_in(clause)):
         return None

@@ -116,7 +116,8 @@ def _past_label(message: Message, traits: Traits, span: Span) -> Span:
     for label in message.labels:
         if span[0] <= label.start and label.end <= span[1] and label.whole and traits.spec.key in label.keys:
             link = WORDS.names_value.opens(message.text[label.end : span[1]])
-            return label.end + (link.end() if link else 0), span[1]
+            if link or label.start == span[0]:
+                return label.end + (link.end() if link else 0), span[1]
     return span
 
 
@@ -207,7 +208,7 @@ def _needs_parsing(message: Message, traits: Traits, fields: list[Traits]) -> bo
     typed = message.original[start:end].split()
     if not typed or traits.holds is Holds.CODE:
         return False
-    capitals = any(word[0].isupper() for word in typed)
+    capitals = any(word[0].isupper() for word in typed[typed[0].lower() in ("a", "an", "the") :])
     small = [word for word in typed if word.islower() and WORDS.small_word.whole(word)]
     opens = WORDS.everyday.whole(typed[0].lower()) and (start > clause.start or WORDS.filler.whole(typed[0].lower()))
     if traits.holds is not Holds.THING:
@@ -227,14 +228,27 @@ def _read_rest(message: Message, traits: Traits, clauses: list[Clause]) -> None:
         for run in re.finditer(r"[^\0]+", message.unread(clause)):
             span = bare_answer(message, traits, (clause.start + run.start(), clause.start + run.end()))
             spare = set(content(WORDS.cue.without(message.text[slice(*span)]))) - message.vocabulary.terms
+            if _is_talk(message, traits, span):
+                continue
             if has_substance(message, span) and (clause not in message.answering or weight(list(spare)) > 1):
                 spans.append(span)
     if not spans or WORDS.none.whole(message.text[slice(*spans[0])]):
         return
-    spans = [spans[0], *(span for span in spans[1:] if not any(each.start <= span[0] < each.end for each in message.answering))]
+    spans = [
+        spans[0],
+        *(span for span in spans[1:] if not any(each.start <= span[0] < each.end for each in message.answering)),
+    ]
     whole = Clause(spans[0][0], spans[-1][1], "", marked=False, cut=False)
-    listed = traits.holds in (Holds.THING, Holds.ACCOUNT) and not re.search(f"\0|{CUT}", message.unread(whole))
+    listed = traits.holds not in (Holds.PERSON, Holds.PLACE) and not re.search(f"\0|{CUT}", message.unread(whole))
     give(message, traits, [(whole.start, whole.end)] if listed else spans[:1])
+
+
+def _is_talk(message: Message, traits: Traits, span: Span) -> bool:
+    """A whole sentence is no name of a person or a place, and no code."""
+    text = message.text[slice(*span)]
+    if traits.holds in (Holds.ACCOUNT, Holds.THING) or re.search(r"\d", text):
+        return False
+    return len(text) > 4 and bool(WORDS.sentence_sign.within(text))
 
 
 def _only_talks(message: Message, clause: Clause) -> bool:

@@ -13,7 +13,7 @@ from understanding.offline.lexicon import WORDS, is_han, stem
 from understanding.offline.message import Label, Mention, Message
 from understanding.offline.vocabulary import Traits
 
-MAX_MENTIONS = 60
+MAX_MENTIONS = 32  # of each sort, which bounds the time that reading takes
 _TYPES = {
     "number": tuple(NUMERIC),
     "money": tuple(NUMERIC),
@@ -172,7 +172,11 @@ def _ranges(message: Message, found: list[Found]) -> Iterator[Mention]:
         linked = len(amounts) > 1 and WORDS.through.whole(message.text[amounts[0].end : amounts[1].start])
         said, amounts = amounts[: 1 + linked], amounts[1 + linked :]
         start, end = said[0].start, said[-1].end
-        band = band_of(said, _CLAUSE_END.split(message.text[max(0, start - 10) : start])[-1] + _CLAUSE_END.split(message.text[end : end + 8])[0])
+        band = band_of(
+            said,
+            _CLAUSE_END.split(message.text[max(0, start - 10) : start])[-1]
+            + _CLAUSE_END.split(message.text[end : end + 8])[0],
+        )
         values = {spec.key: value for spec in fields if (value := option_for(spec, band))}
         if values and band.low != band.high:
             yield Mention(start, end, "option", values)

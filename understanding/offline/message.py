@@ -1,7 +1,7 @@
 """A message being read: its clauses, the possible values in it, and what has been accounted for."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
@@ -11,7 +11,7 @@ from understanding.changes import Change, Context
 from understanding.offline.lexicon import HAN, WORDS, content, terms, weight
 from understanding.offline.vocabulary import Role, Traits, Vocabulary
 
-MAX_CLAUSES = 40  # the rest of a longer message is one clause, which bounds the time that reading takes
+MAX_CLAUSES = 32  # the rest of a longer message is one clause, which bounds the time that reading takes
 _BREAK = re.compile(rf"[,;!?。\n…]+|\.(?:\.+|(?![a-z0-9]))|(?<=[{HAN}]) +(?=[{HAN}])| [-–—]+ |(?:{CUT})+")
 _TITLE = re.compile(r"\b(?:mrs?|ms|dr|st|prof|no(?=\. ?\d)|[a-z])\.")
 
@@ -44,7 +44,7 @@ class Clause:
 
     @cached_property
     def mood(self) -> Mood:
-        text = self.text
+        text = self.text if len(self.text) < 400 else f"{self.text[:200]} {self.text[-200:]}"
         wh = WORDS.wh.within(text)
         if WORDS.compares.within(text) and (wh or self.marked or WORDS.asks.within(text)):
             return Mood.INQUIRES
@@ -116,7 +116,8 @@ class Message:
         self.answering: set[Clause] = set()  # clauses that gave a field its answer
         self.correcting = False
         self.guessed = False  # something was taken on thin evidence
-        self._unread = list(self.text)
+        self._unread = self.text
+        self._leftovers: dict[tuple[str, bool], int] = {}
 
     def split(self, whole: list[tuple[int, int]]) -> None:
         """Finds the clauses. No break falls inside one of the `whole` spans."""
@@ -137,10 +138,12 @@ class Message:
         if text := piece.strip():
             first = start + len(piece) - len(piece.lstrip())
             cut = closer.startswith(CUT) or self.text.endswith(CUT, 0, start)
-            self.clauses.append(Clause(first, first + len(text), text, "?" in closer, cut, self.vocabulary.task, self.vocabulary.sought))
+            self.clauses.append(
+                Clause(first, first + len(text), text, "?" in closer, cut, self.vocabulary.task, self.vocabulary.sought)
+            )
 
     def claim(self, start: int, end: int) -> None:
-        self._unread[start:end] = "\0" * (end - start)
+        self._unread = self._unread[:start] + "\0" * (end - start) + self._unread[end:]
 
     def spend(self, clause: Clause) -> None:
         clause.spent = True
@@ -148,7 +151,7 @@ class Message:
 
     def unread(self, span: Clause | Mention | Label) -> str:
         """The span's folded text, with NUL for each character that has been accounted for."""
-        return "".join(self._unread[span.start : span.end])
+        return self._unread[span.start : span.end]
 
     def words(self, span: Clause | Mention) -> str:
         return self.original[span.start : span.end]
@@ -162,14 +165,16 @@ class Message:
     def labels_in(self, clause: Clause) -> list[Label]:
         return [label for label in self.labels if clause.start <= label.start < clause.end]
 
-    def leftover(self, clause: Clause, *, without: Iterable[Mention] = ()) -> int:
+    def leftover(self, clause: Clause, *, without: Sequence[Mention] = ()) -> int:
         """How much the clause says beyond fillers, the form's own words, and what is accounted for or left out."""
-        text = list(self.unread(clause))
+        text = self.unread(clause)[:200]
         for mention in without:
             start, end = mention.start - clause.start, mention.end - clause.start
-            text[start:end] = " " * (end - start)
-        said = WORDS.cue.without("".join(text)[:200]) if without else "".join(text)[:200]
-        return weight([term for term in content(said) if term not in self.vocabulary.terms])
+            text = (text[:start] + " " * (end - start) + text[end:])[: len(text)]
+        if (key := (text, bool(without))) not in self._leftovers:
+            said = content(WORDS.cue.without(text) if without else text)
+            self._leftovers[key] = weight([term for term in said if term not in self.vocabulary.terms])
+        return self._leftovers[key]
 
     def has(self, *kinds: type[Change]) -> bool:
         return any(isinstance(change, kinds) for change in self.changes)

@@ -11,6 +11,7 @@ from understanding.offline.vocabulary import Holds, Traits
 
 CODE = re.compile(r"(?=.*\d)(?=.*[a-z])[a-z0-9][a-z0-9 /-]{1,30}")
 _TOKEN = re.compile(rf"[^\W_{HAN}](?:[^\W_{HAN}]|['&.-](?=[^\W_{HAN}]))*|&")
+_LONGEST_AROUND_A_NAME = 24
 _UNREAD = re.compile(r"[^\0]+")
 
 
@@ -122,7 +123,7 @@ def _places(message: Message, text: str) -> Iterator[tuple[int, int]]:
 
 def people(message: Message, text: str) -> Iterator[tuple[int, int]]:
     """A family name and one or two more characters, with nothing but small words on either side."""
-    for match in WORDS.family_name.each(text):
+    for match in WORDS.family_name.each(text) if len(text) <= _LONGEST_AROUND_A_NAME else ():
         for size in (1, 2):
             name, rest = text[match.start() : match.end() + size], text[match.end() + size :]
             shaped = re.fullmatch(f"[{HAN}]{{2,4}}", name) and len(content(name[1:])) == len(name) - 1

@@ -1,6 +1,7 @@
 """Which text field a name within a sentence is for."""
 
 import re
+from itertools import islice
 
 from understanding.offline.lexicon import REACH, WORDS, content, is_han, terms
 from understanding.offline.message import Message, Mood
@@ -13,8 +14,8 @@ ENOUGH = 4  # two signs of about two points each: one alone is no reason to take
 
 def find_names(message: Message, fields: list[Traits]) -> dict[str, Name]:
     """The best name for each of the fields, where the words around it give reason enough."""
-    clauses = [each for each in message.open_clauses() if each.mood is not Mood.INQUIRES and len(each.text) < 300]
-    names = [name for clause in clauses[:12] for name in names_in(message, clause, fields)][:16]
+    clauses = [each for each in message.open_clauses() if each.mood is not Mood.INQUIRES and len(each.text) < 240]
+    names = list(islice((name for clause in clauses[:12] for name in names_in(message, clause, fields)), 12))
     scored = [
         (_score(message, name, traits, only=len(names) == 1), name, traits) for name in names for traits in fields
     ]
@@ -84,8 +85,13 @@ def _fit(message: Message, name: Name, traits: Traits, before: str, after: str) 
     if traits.holds is Holds.PERSON:
         cued = any(each.closes(before) for each in (WORDS.self_named, WORDS.person_before, WORDS.named))
         framed = is_han(text) and (listed or any(part and part in before + after for part in frame(traits.question)))
+        framed = framed or (not is_han(text) and bool(set(content(after)[:1]) & traits.terms))
         return 2.5 * (cued or framed) + 2 * bool(WORDS.introduces.closes(before)) - 2 * place
     if traits.holds is Holds.CODE:
-        return 2 * bool(CODE.fullmatch(text) and listed) + 2 * (listed and not name.marked) - 2 * (not re.search(r"\d", text))
+        return (
+            2 * bool(CODE.fullmatch(text) and listed)
+            + 2 * (listed and not name.marked)
+            - 2 * (not re.search(r"\d", text))
+        )
     introduced = WORDS.named.closes(before) or before[-1:] in ('"', "《", "「")
     return 5 * bool(introduced) + 2.25 * bool(WORDS.venue_before.closes(before)) - located

@@ -26,9 +26,12 @@ class _Gist:
 
 
 def _gist(text: str) -> _Gist:
-    found = {f"={name}" for name, phrases in ideas().items() if phrases.within(text)}
-    for name in found & _VAGUE:
-        text = ideas()[name[1:]].without(text) if name != "=price" else WORDS.wh.without(text)
+    found = set()
+    for name, phrases in ideas().items():
+        if phrases.within(text):
+            found.add(f"={name}")
+            if f"={name}" in _VAGUE:  # 年费 keeps its 费, which tells it from other prices
+                text = WORDS.wh.without(text) if name == "price" and "费" in text else phrases.without(text)
     plain = WORDS.question_filler.without(text).replace("款", "钱")
     words: set[str] = set()
     for run in _RUNS.findall(plain):
@@ -40,7 +43,11 @@ def _gist(text: str) -> _Gist:
 def _faqs(vocabulary: Vocabulary) -> list[tuple[int, _Gist, frozenset[str]]]:
     """Each wording of each FAQ, with every term of the FAQ's questions and answer."""
     return [
-        (number, _gist(fold(question)), frozenset(terms(fold(" ".join([*faq.questions, faq.answer])).replace("款", "钱"))))
+        (
+            number,
+            _gist(fold(question)),
+            frozenset(terms(fold(" ".join([*faq.questions, faq.answer])).replace("款", "钱"))),
+        )
         for number, faq in enumerate(vocabulary.form.faqs)
         for question in faq.questions
     ]
@@ -56,7 +63,7 @@ def _likeness(asked: _Gist, known: _Gist, related: frozenset[str], task: frozens
     wanted = {unit: 0.25 if unit in task else 1.0 for unit in known.units}
     shared = {char for word in asked.words & known.words for char in (word, *word)} & known.units
     shared |= known.units if known.units <= asked.units else set()
-    got = sum(value * (1 if unit in shared else 0.5 if unit in asked.units else 0) for unit, value in wanted.items())
+    got = sum(value * (1 if unit in shared else 0.7 if unit in asked.units else 0) for unit, value in wanted.items())
     ideas_weight = {idea: 0.75 if idea == "=how" else 1.5 if idea in _VAGUE else 3 for idea in known.ideas}
     got += sum(value for idea, value in ideas_weight.items() if idea in asked.ideas)
     recall = got / (sum(wanted.values()) + sum(ideas_weight.values()) or 1)
@@ -66,7 +73,9 @@ def _likeness(asked: _Gist, known: _Gist, related: frozenset[str], task: frozens
     if asked.ideas - known.ideas - {"=how"} and not asked.ideas & known.ideas:
         return 0
     hinted = len((asked.units & related) - task - known.units)
-    if asked.ideas & known.ideas - {"=how"} and weight(list(foreign)) <= 1 + bool(hinted or (asked.units & known.units) - task):
+    if asked.ideas & known.ideas - {"=how"} and weight(list(foreign)) <= 1 + bool(
+        hinted or (asked.units & known.units) - task
+    ):
         return 0.55 + recall / 4 + 0.05 * hinted  # "how long does it take?" can only be about the task
     return recall * (1 - len(foreign) / (len(asked.units) + 1)) + 0.1 * min(hinted, 2) * bool(got)
 
@@ -117,7 +126,7 @@ def read_other_questions(message: Message, *, starts: bool) -> None:
         if not (empty and (starts or message.changes)) and not message.has(Question):
             if (
                 clause.mood is Mood.REQUESTS
-                and not WORDS.asks.within(clause.text)
+                and not WORDS.asks.within(clause.text.removesuffix("" if clause.marked else "呢"))
                 and not WORDS.requests.within(clause.text)
             ):
                 continue  # a statement with a question mark, which may be a hesitant answer

@@ -13,6 +13,7 @@ from understanding.offline.mentions import find_mentions
 from understanding.offline.message import Clause, Message, Mood
 from understanding.offline.questions import read_faqs, read_other_questions
 from understanding.offline.replies import read_replies, read_typos
+from understanding.offline.shifts import read_shifts
 from understanding.offline.tasks import NEAR, PLAIN, asking_strength
 from understanding.offline.vocabulary import vocabulary_of
 
@@ -34,6 +35,7 @@ def read(form: FormSpec, text: str, context: Context) -> Reading:
     strength = asking_strength(form, ",".join(clause.text for clause in message.open_clauses()))
     if message.has(said.Restart) or (context.finished and not message.correcting and strength >= PLAIN):
         message.context, message.pending = replace(context, values={}, asked=(), held={}, last_set=()), []
+    read_shifts(message)
     read_labelled(message)
     read_correction(message)
     read_account(message)
@@ -56,7 +58,9 @@ def read(form: FormSpec, text: str, context: Context) -> Reading:
 def _correction(message: Message) -> Clause | None:
     for clause in message.open_clauses():
         cue = WORDS.correcting.within(clause.text) if clause.mood is not Mood.INQUIRES else None
-        if cue and not WORDS.negation.closes(clause.text[: cue.start()]):
+        if message.context.finished and message.mentions_in(clause):
+            cue = cue or WORDS.after_all.within(clause.text)
+        if cue and not WORDS.negation.closes(clause.text[: cue.start()]) and not WORDS.yes.whole(clause.text):
             return clause
     return None
 
@@ -71,7 +75,8 @@ def _corrects(message: Message, correction: Clause | None, *, starts: bool) -> b
         return bool(denies or message.correcting)
     if starts and message.context.finished and WORDS.another.within(message.text):
         return False
-    return bool(WORDS.correcting.within(message.unread(correction))) or correction.spent or bool(denies)
+    unread = message.unread(correction)
+    return bool(WORDS.correcting.within(unread) or WORDS.after_all.within(unread) or correction.spent or denies)
 
 
 def _unexplained(message: Message, clause: Clause) -> bool:
@@ -97,7 +102,7 @@ def _reconciled(message: Message) -> list[said.Change]:
             each for each in changes if isinstance(each, said.Pause) and WORDS.never_mind.whole(each.words.lower())
         ]
     if message.has(said.Cancel):
-        overruled += [said.Pause(), said.Start()]
+        overruled += [said.Pause(), said.Start(), said.No()]
     if any(not isinstance(change, said.SmallTalk) for change in changes):
         overruled += [said.SmallTalk(), said.SmallTalk("greeting")]
     if answered or message.has(said.Question):

@@ -83,7 +83,11 @@ def _read_boolean(message: Message, spec: FieldSpec) -> None:
         if clause.mood is not Mood.STATES or WORDS.correcting.within(text):
             continue
         opening = polarity(text)
-        near = [o.value for o in spec.options if any(len(each) > 3 and is_han(each) and fold(each)[:3] in text for each in o.synonyms)]
+        near = [
+            o.value
+            for o in spec.options
+            if any(len(each) > 3 and is_han(each) and fold(each)[:3] in text for each in o.synonyms)
+        ]
         if clause in message.answering:
             value = opening[0] if opening and not is_han(text) and not message.correcting else None
         elif opening and (not is_han(text) or message.leftover(clause) <= 2):
@@ -100,7 +104,9 @@ def _read_boolean(message: Message, spec: FieldSpec) -> None:
             value = NO
         else:
             verb = WORDS.affirms.within(text)
-            echoes = verb and (not is_han(text) or verb[0][-1] in asked or WORDS.offer_question.within(fold(spec.question)))
+            echoes = verb and (
+                not is_han(text) or verb[0][-1] in asked or WORDS.offer_question.within(fold(spec.question))
+            )
             value = YES if echoes or (content(text) and set(content(text)) <= asked) else None
         if value:
             found.append((clause, value))

@@ -73,6 +73,8 @@ def _variants(name: str) -> Iterator[str]:
         low, _, high, unit = span.groups()
         for link in ("-", "~", "到", "至", " to ", f"{unit}到", f"{unit}-"):
             yield from (f"{low}{link}{high}{ending}" for ending in (unit, ""))
+    if re.fullmatch(r"\d+ ?[gt]b", name):
+        yield name[:-1]
     if not is_han(name):
         if len(name) > 4 and name.endswith("s"):
             yield name[:-1]

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from slots.spec import NO, YES, FieldType
+from slots.text import fold
 from understanding.offline.lexicon import REACH, WORDS, content, is_han
 from understanding.offline.message import Mention, Message, Mood, Stance
 from understanding.offline.vocabulary import Role
@@ -81,15 +82,25 @@ def _supported(message: Message, mention: Mention) -> bool:
         return all(WORDS.avoids.opens(value.lower()) for value in mention.values.values())
     if shade:
         message.claim(mention.end, mention.end + shade.end())
+    said = message.text[mention.start : mention.end]
+    if said == mention.clause.text and any(said == fold(value) for value in mention.values.values()):
+        listed = len(message.clauses) > 1 and not said.isdigit() and not WORDS.no.whole(said)
+        if listed and not WORDS.yes.whole(said) and not WORDS.none.whole(said):
+            return True
     asked = any(each in message.pending for each in fields)
     if mention.named or asked or message.correcting:
-        return alone(message, mention) or bool(mention.named and not mention.after) or bool(shade and (asked or mention.named))
+        return (
+            alone(message, mention)
+            or bool(mention.named and not mention.after)
+            or bool(shade and (asked or mention.named))
+        )
     return bool(shade) and not any(key in message.context.values for key in mention.values)
 
 
 def _stance(message: Message, mention: Mention) -> Stance:
     before, after, rest = mention.before, mention.after, message.text[mention.end : mention.clause.end][:REACH]
-    if WORDS.replaced_before.closes(before) or WORDS.replaced_after.opens(after):
+    restores = WORDS.goes_back_to.within(before) and mention is message.mentions[-1]
+    if (WORDS.replaced_before.closes(before) and not restores) or WORDS.replaced_after.opens(after):
         # 首卡改成否 names a boolean, and then gives it its value.
         return Stance.DENIED if mention.kind == "boolean" and WORDS.denies.within(after) else Stance.OLD
     if mention.kind in NUMBERS:
@@ -147,7 +158,11 @@ def _owner_of_verb(message: Message, mention: Mention) -> Role | None:
     fields = [message.vocabulary.fields[key] for key in mention.values]
     owners = [each for each in fields if verb in each.terms]
     moves = WORDS.origin_verb.within(mention.before) or WORDS.goal_verb.within(mention.before)
-    return owners[0].role if len(owners) == 1 and moves and not is_han(verb) and " to " not in mention.before[-8:] else None
+    return (
+        owners[0].role
+        if len(owners) == 1 and moves and not is_han(verb) and " to " not in mention.before[-8:]
+        else None
+    )
 
 
 def _relate(message: Message, first: Mention, second: Mention) -> None:
@@ -182,7 +197,11 @@ def _answers(message: Message, mention: Mention) -> bool:
 def _counts_some(message: Message, mention: Mention) -> bool:
     """有两个人不吃辣 counts some of the party, and not the party."""
     following = next((each for each in message.mentions_in(mention.clause) if each.start >= mention.end), None)
-    if following is None or mention.named or not (WORDS.some_of.closes(mention.before) or WORDS.some_are.opens(mention.after)):
+    if (
+        following is None
+        or mention.named
+        or not (WORDS.some_of.closes(mention.before) or WORDS.some_are.opens(mention.after))
+    ):
         return False
     return any(message.vocabulary.fields[key].spec.type is FieldType.MULTICHOICE for key in following.values)
 
@@ -196,10 +215,13 @@ def _asked_about(message: Message, mention: Mention) -> bool:
         return clause.mood is Mood.SEEKS and not (
             WORDS.qualifies.within(before) or WORDS.qualifies.within(mention.after)
         )
+    first = message.mentions_in(clause)[0]
+    if first is not mention and first.kind == "option" and WORDS.modal.opens(first.after):
+        return _asked_about(message, first)  # 学生能办金卡吗 asks about the rules
     if mention.kind != "option" or not (verb := WORDS.predicate.opens(message.text[mention.end : clause.end])):
         return False
     rest = message.text[mention.end + verb.end() : clause.end]
-    if not content(rest):
+    if not WORDS.particle.without(WORDS.asks.without(rest)).strip():
         return False
     names_more = any(each.start > mention.start for each in message.mentions_in(clause))
     offered = WORDS.on_offer.within(rest) or message.vocabulary.task.intersection(content(rest))
@@ -213,9 +235,17 @@ def _remarked_on(message: Message, mention: Mention) -> bool:
     before, after = lead(message, mention), message.text[mention.end : mention.clause.end][:REACH]
     if mention.kind != "boolean" and (heard := WORDS.hearsay.within(before)):
         return not (WORDS.wish.within(before[heard.end() :]) or mention.named or _recounts(message, mention))
-    if mention.kind not in ("option", "boolean") or mention.named - {*mention.values} or WORDS.accepted.opens(after):
+    if WORDS.accepted.opens(after) or WORDS.wish.within(before) or len(content(before)) > 1:
         return False
-    if WORDS.wish.within(before) or len(content(before)) > 1 or not WORDS.remark.opens(after):
+    if WORDS.that_one.within(message.text[mention.clause.end :][:REACH]):
+        return False
+    if mention.kind == "date":
+        return not is_han(after) and bool(WORDS.remark.opens(after)) and not alone(message, mention)
+    if mention.kind not in ("option", "boolean"):
+        return False
+    others = message.mentions_in(mention.clause)
+    goes_on = len(others) == 1 and not WORDS.wish.within(after) and message.leftover(mention.clause, without=others) > 3
+    if not WORDS.remark.opens(after) and not (goes_on and is_han(after) and not mention.role and not before):
         return False
     # On a form for faults, "the printer is very slow" does say which device.
     return not (message.vocabulary.takes_faults and not set(mention.values) & set(message.context.values))

@@ -12,7 +12,7 @@ from understanding.offline.lexicon import WORDS, is_han, terms
 from understanding.offline.questions import best_faq
 from understanding.offline.vocabulary import vocabulary_of
 
-PLAIN, NEAR = 0.9, 0.5
+PLAIN, NEAR = 0.9, 0.4
 _SENTENCE = re.compile(r"[^,.;!?。\n]{1,200}")
 
 
@@ -43,7 +43,7 @@ def asking_strength(form: FormSpec, text: str) -> float:
             continue
         if WORDS.wh.within(sentence) and not WORDS.how_to.within(sentence):
             continue
-        if closeness >= PLAIN or WORDS.wish.within(sentence) or len(said) <= 4:
+        if closeness >= 0.5 or WORDS.wish.within(sentence):
             best = closeness
     return best
 

@@ -11,6 +11,7 @@ from understanding.offline.vocabulary import Holds, Traits
 
 Span = tuple[int, int]
 _EDGE = " \t\n,;:。、"
+_CAPITALISED = re.compile(r"(?:[A-Z][\w.'-]{1,30} ){1,4}(?=(?:is|will|can)\b)")
 _QUOTES = ('""', "''", "「」", "《》")
 
 
@@ -73,8 +74,10 @@ def bare_answer(message: Message, traits: Traits, span: Span) -> Span:
     if traits.holds is Holds.ACCOUNT:
         return start, end
     if traits.holds is Holds.PERSON and end - start > 3:
-        for first, last in people(message, message.text[start:end]):
-            return start + first, start + last
+        for first, last in people(message, message.text[slice(*span)]):
+            return span[0] + first, span[0] + last
+    if traits.holds is Holds.PERSON and (name := _CAPITALISED.match(message.original[start:end])):
+        return start, start + len(name[0].rstrip())
     verb, rest = frame(traits.question)
     for echo in filter(None, (verb, verb[:1])):
         if message.text.startswith(echo, start) and end - start > len(echo) + 2 + (echo != verb):

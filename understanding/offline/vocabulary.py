@@ -124,12 +124,17 @@ def _spellings(spec: FieldSpec) -> Iterator[tuple[str, Meaning]]:
                     yield from ((other, Meaning(spec.key, option.value, 1)) for other in equivalents(phrase))
         # To name the subject of a boolean is to want it, unless that is negated.
         asked = " ".join(WORDS.boolean_frame.without(WORDS.filler.without(fold(spec.question))).strip(" ?").split())
-        for name in (*map(fold, (spec.label, *spec.aliases)), *[asked] * (asked.isascii() and asked.isalpha() and is_han(spec.label))):
+        for name in (
+            *map(fold, (spec.label, *spec.aliases)),
+            *[asked] * (asked.isascii() and asked.isalpha() and is_han(spec.label)),
+        ):
             subject = " ".join(WORDS.boolean_frame.without(name).strip(" ?").split()) or name
             parts = name_parts(subject)
             if not is_han(subject):
-                parts = [part for part in parts if len(parts) == 1 or not WORDS.everyday.whole(part)]
-                roots = [re.sub("(?:ing|ed)$", "", part) for part in parts if re.search(r"\w{4}(?:ing|ed)$", part)]
+                parts = [
+                    part for part in parts if len(parts) == 1 or part.endswith("ed") or not WORDS.everyday.whole(part)
+                ]
+                roots = [re.sub("(?:ing|ed)$", "", part) for part in parts if re.search(r"\w{3}(?:ing|ed)$", part)]
                 parts += [root + ending for root in roots for ending in ("", "e", "ing")]
             for spelling in (subject, *parts, *equivalents(subject)):
                 yield spelling, Meaning(spec.key, YES, 1)
