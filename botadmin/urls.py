@@ -13,6 +13,7 @@ urlpatterns = [
     path("chat/", include("conversations.channels.web.urls")),
     path("admin/check/<str:slug>/", checking.page, name="check_form"),
     path("admin/memory/<str:slug>/", settings_page, name="memory_settings"),
+    path("desk/", include("desk.urls")),
     path("admin/", admin.site.urls),
     path("editor/suggest/", suggest, name="editor-suggest"),
     path("i18n/", include("django.conf.urls.i18n")),

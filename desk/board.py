@@ -1,0 +1,81 @@
+"""Lists of tickets: a form's board and the handoff inbox. Neither reads more than one page of tickets in full."""
+
+import datetime as dt
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from django.core.paginator import Page, Paginator
+from django.db.models import Count, Max, OuterRef, QuerySet, Subquery
+from django.utils import timezone
+
+from conversations.engine.wording import shown
+from conversations.models import TicketRecord, Turn
+from slots.catalog import LiveForm
+from slots.models import Form
+from slots.spec import NUMERIC, FieldSpec, FieldType, FormSpec
+from slots.text import clean, fold
+from slots.vocabulary import State
+
+PAGE = 50
+MOST_SEARCH_WORDS = 8
+
+
+@dataclass(frozen=True)
+class Cell:
+    column: int
+    field: FieldSpec
+    text: str
+
+    @property
+    def numeric(self) -> bool:
+        return self.field.type in NUMERIC
+
+
+def cells(form: FormSpec, values: Mapping[str, str]) -> list[Cell]:
+    """The values as the table spells them."""
+
+    def text(field: FieldSpec, value: str) -> str:
+        return shown(form.language, field, value) if field.type is FieldType.BOOLEAN else value
+
+    return [Cell(column, field, text(field, values.get(field.key, ""))) for column, field in enumerate(form.fields)]
+
+
+def stamp(form: LiveForm) -> tuple[object, ...]:
+    """Changes when the board does, and is read from indexes alone."""
+    tickets = TicketRecord.objects.filter(form_id=form.id)
+    return form.version, *tickets.aggregate(Max("updated_at"), Count("pk")).values()
+
+
+def found(form: LiveForm, search: str, days: int | None) -> QuerySet[TicketRecord]:
+    """Tickets that hold every word of `search`, and changed in the last so many days."""
+    tickets = TicketRecord.objects.filter(form_id=form.id)
+    for word in fold(clean(search)).split()[:MOST_SEARCH_WORDS]:
+        tickets = tickets.filter(search__contains=word)
+    return tickets.filter(updated_at__gte=start_of(days)) if days else tickets
+
+
+def start_of(days: int) -> dt.datetime:
+    """The midnight that begins a period of so many days, today included."""
+    return timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0) - dt.timedelta(days - 1)
+
+
+def by_state(tickets: QuerySet[TicketRecord]) -> dict[State, int]:
+    counts = dict(tickets.order_by().values_list("state").annotate(Count("pk")))
+    return {state: counts.get(state, 0) for state in State}
+
+
+def page_of(tickets: QuerySet[TicketRecord], number: str | None) -> tuple[Page, QuerySet[TicketRecord]]:
+    """A page, and its tickets. Only ids are sorted, since the database would otherwise sort whole rows."""
+    page = Paginator(tickets.values_list("pk", flat=True), PAGE).get_page(number)
+    records = TicketRecord.objects.filter(pk__in=list(page)).select_related("conversation").defer("search")
+    return page, records.order_by(*tickets.query.order_by)
+
+
+def handed_over(forms: Iterable[Form] | Iterable[int]) -> QuerySet[TicketRecord]:
+    """Longest wait first."""
+    return TicketRecord.objects.filter(form__in=forms, state=State.HANDOFF).order_by("state_since", "pk")
+
+
+def with_last_speaker(tickets: QuerySet[TicketRecord]) -> QuerySet[TicketRecord]:
+    turns = Turn.objects.filter(ticket=OuterRef("pk")).order_by("-pk")
+    return tickets.annotate(last_speaker=Subquery(turns.values("speaker")[:1]))

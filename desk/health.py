@@ -1,0 +1,46 @@
+"""What is stuck, across the forms that somebody watches."""
+
+import datetime as dt
+
+from django.db.models import Count, Min, OuterRef, QuerySet, Subquery
+from django.utils import timezone
+
+from conversations.engine import EventKind
+from conversations.models import Delivery, JournalEntry, TicketRecord, Turn
+from slots.vocabulary import State
+
+ACTION = "webhook"  # this kind of delivery is shown as its ticket, which knows whether a later try went through
+LATE = dt.timedelta(seconds=30)
+
+
+def unanswered(form_ids: list[int]) -> dict[str, object]:
+    """How many messages await the bot, and whether that is more than a busy moment."""
+    pending = Turn.objects.filter(status=Turn.Status.PENDING, conversation__form__in=form_ids)
+    found = pending.aggregate(count=Count("pk"), since=Min("received_at"))
+    return found | {"late": bool(found["count"]) and timezone.now() - found["since"] > LATE}
+
+
+def set_aside(form_ids: list[int]) -> QuerySet[Turn]:
+    turns = Turn.objects.filter(status=Turn.Status.SET_ASIDE, conversation__form__in=form_ids, dismissal=None)
+    return turns.select_related("ticket").order_by("-pk")
+
+
+def failed_actions(form_ids: list[int]) -> QuerySet[TicketRecord]:
+    """Tickets that their action failed, and that nobody has retried or taken over since."""
+    moves = JournalEntry.objects.filter(ticket=OuterRef("pk"), kind=EventKind.MOVED).order_by("-pk")
+    failed = TicketRecord.objects.filter(form__in=form_ids, state=State.FAILED, data__result=State.FAILED.value)
+    return (
+        failed.alias(before=Subquery(moves.values("old")[:1])).filter(before=State.EXECUTING).order_by("-state_since")
+    )
+
+
+def deliveries(form_ids: list[int]) -> QuerySet[Delivery]:
+    return Delivery.objects.filter(conversation__form__in=form_ids).select_related("ticket").order_by("-pk")
+
+
+def undelivered(form_ids: list[int]) -> QuerySet[Delivery]:
+    return deliveries(form_ids).filter(status=Delivery.Status.FAILED).exclude(kind=ACTION)
+
+
+def retrying(form_ids: list[int]) -> QuerySet[Delivery]:
+    return deliveries(form_ids).filter(status=Delivery.Status.WAITING, attempts__gt=0)

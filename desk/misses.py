@@ -1,0 +1,133 @@
+"""Messages that the bot did not understand, and teaching them to the form."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Exists, F, OuterRef, Q, TextField
+from django.db.models.functions import Cast
+from django.utils.translation import gettext as _
+
+from conversations.engine import Actor, EventKind
+from conversations.models import JournalEntry, Turn
+from desk.models import Dismissal
+from desk.work import Refused
+from slots import catalog
+from slots.catalog import LiveForm
+from slots.checks import FormError, checked
+from slots.database import writing
+from slots.document import Document, to_document
+from slots.models import Form
+from slots.privacy import store
+from slots.spec import FieldSpec, FieldType, FormSpec
+from slots.text import CUT, clean, fold
+
+RECENT = 2000
+
+
+@dataclass
+class Miss:
+    """The same words, said to the same question, any number of times."""
+
+    turn: Turn  # the latest
+    field: FieldSpec | None
+    turn_ids: list[int]
+
+
+def _key(text: str) -> str:
+    return " ".join(fold(text).split()).strip(" .。!?~")
+
+
+def open_misses(form: LiveForm) -> list[Miss]:
+    """The most frequent first. An answer that is no value of its field counts: most synonyms come from those."""
+    rejections = JournalEntry.objects.filter(kind=EventKind.REJECTED, actor=Actor.USER, new=None)
+    rejected = rejections.annotate(message=Cast(OuterRef("text"), TextField())).filter(
+        ticket=OuterRef("ticket"),
+        field=OuterRef("asked"),
+        at__gte=OuterRef("received_at"),
+        message__contains=F("words"),
+    )
+    suspects = rejections.filter(ticket__form_id=form.id).values("ticket")
+    turns = Turn.objects.filter(conversation__form_id=form.id, dismissal=None)
+    turns = turns.filter(Q(missed=True) | Q(Exists(rejected), ticket__in=suspects))
+    groups: dict[tuple[str, str], Miss] = {}
+    for turn in turns.annotate(number=F("ticket__number")).defer("answer").order_by("-pk")[:RECENT]:
+        miss = groups.setdefault((_key(turn.text), turn.asked), Miss(turn, form.spec.by_key.get(turn.asked), []))
+        miss.turn_ids.append(turn.pk)
+    return sorted(groups.values(), key=lambda miss: -len(miss.turn_ids))
+
+
+def dismiss(form: LiveForm, turn: Turn) -> None:
+    """Takes the turn off the list, with its repeats."""
+    same = next((miss.turn_ids for miss in open_misses(form) if turn.pk in miss.turn_ids), [])
+    with writing():
+        kept = Turn.objects.filter(pk__in=same).values_list("pk", flat=True)
+        Dismissal.objects.bulk_create([Dismissal(turn_id=pk) for pk in kept], ignore_conflicts=True)
+
+
+def teachable(form: FormSpec) -> list[FieldSpec]:
+    return [field for field in form.fields if (field.options or field.type is FieldType.BOOLEAN) and not field.derive]
+
+
+def _change(form: LiveForm, author: str, edit: Callable[[Document], None]) -> LiveForm:
+    """Edits the form as it is now, so that a colleague's change of a moment ago stays."""
+    with writing():
+        document = to_document(catalog.live(Form.objects.select_for_update().get(pk=form.id)).spec, secrets=True)
+        edit(document)
+        try:
+            return catalog.live(catalog.save_form(checked(document, store.current()), author))
+        except FormError as error:
+            raise Refused(str(error)) from error
+
+
+def _phrase(form: LiveForm, text: str) -> str:
+    text = " ".join(clean(text).split())
+    if not text:
+        raise Refused(_("Type the words that the bot should learn."))
+    if CUT in store.current().redact(text, form.spec).text:
+        raise Refused(_("These words hold something on the denylist. Remove that part."))
+    return text
+
+
+def _add(holder: dict[str, Any], name: str, phrase: str) -> None:
+    if _key(phrase) not in map(_key, holder.setdefault(name, [])):
+        holder[name].append(phrase)
+
+
+def add_synonym(form: LiveForm, key: str, value: str, words: str, author: str) -> LiveForm:
+    phrase = _phrase(form, words)
+
+    def edit(document: Document) -> None:
+        field: Document = next((each for each in document["fields"] if each["key"] == key), {})
+        options = field.setdefault("options", [])
+        if field.get("type") == FieldType.BOOLEAN and all(option["value"] != value for option in options):
+            options.append({"value": value, "synonyms": []})
+        for option in options:
+            if option["value"] != value and _key(phrase) in map(_key, [option["value"], *option["synonyms"]]):
+                raise Refused(_("“%(words)s” already means “%(value)s”.") % {"words": phrase, "value": option["value"]})
+        chosen = next((option for option in options if option["value"] == value), None)
+        if chosen is None:
+            raise Refused(_("The form has changed. Choose again."))
+        _add(chosen, "synonyms", phrase)
+
+    return _change(form, author, edit)
+
+
+def add_trigger(form: LiveForm, words: str, author: str) -> LiveForm:
+    phrase = _phrase(form, words)
+    return _change(form, author, lambda document: _add(document, "triggers", phrase))
+
+
+def add_faq(form: LiveForm, question: str, answer: str, author: str) -> LiveForm:
+    """With the answer of an FAQ that the form has, the question joins that one."""
+    phrase, answer = _phrase(form, question), clean(answer)
+    if not answer:
+        raise Refused(_("Write the answer, or pick one that the form has."))
+
+    def edit(document: Document) -> None:
+        faqs = document.setdefault("faqs", [])
+        if all(faq["answer"] != answer for faq in faqs):
+            faqs.append({"questions": [], "answer": answer})
+        _add(next(faq for faq in faqs if faq["answer"] == answer), "questions", phrase)
+
+    return _change(form, author, edit)

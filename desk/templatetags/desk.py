@@ -1,0 +1,62 @@
+import datetime as dt
+from collections.abc import Iterable
+from urllib.parse import quote
+
+from django import template
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.html import format_html, format_html_join
+from django.utils.translation import gettext as _
+
+from desk.board import Cell, handed_over
+from slots.access import Role, Visitor, role_of, watched_forms
+
+register = template.Library()
+
+
+@register.inclusion_tag("desk/_link.html")
+def desk_link(user: Visitor | str) -> dict[str, object]:
+    """The link to the desk, with the number of tickets that wait for a person. Empty for those who have no desk."""
+    if isinstance(user, str) or not user.is_active:  # an error page may have no user
+        return {}
+    forms = list(watched_forms(user).values_list("pk", flat=True))
+    if not forms and role_of(user) in (Role.TEACHER, Role.MEMBER):
+        return {}
+    return {"shown": True, "waiting": handed_over(forms).count()}
+
+
+@register.filter
+def waited(since: dt.datetime) -> str:
+    minutes = int((timezone.now() - since).total_seconds() // 60)
+    if minutes < 1:
+        return _("under a minute")
+    if minutes < 120:
+        return _("%d min") % minutes
+    return _("%d hours") % (minutes // 60) if minutes < 48 * 60 else _("%d days") % (minutes // (24 * 60))
+
+
+def _content(number: str, address: str, hint: str, cell: Cell, focus: bool = False) -> str:
+    if cell.field.derive:
+        return format_html('<span class="derived">{}</span>', cell.text)
+    return format_html(
+        '<a class="cell" id="cell-{0}-{1}" href="{2}" hx-get="{2}" title="{3}"{4}>{5}</a>',
+        number,
+        cell.column,
+        f"{address}?field={quote(cell.field.key, safe='')}",
+        hint % cell.field.label,
+        " autofocus" if focus else "",
+        cell.text,
+    )
+
+
+@register.simple_tag
+def cell_content(number: str, cell: Cell, focus: bool = False) -> str:
+    return _content(number, reverse("desk:cell", args=[number]), _("Change %s"), cell, focus)
+
+
+@register.simple_tag
+def row_cells(number: str, cells: Iterable[Cell]) -> str:
+    """A board has hundreds of cells, and a template loop would take most of the page's time."""
+    address, hint = reverse("desk:cell", args=[number]), _("Change %s")
+    pairs = (("value number" if cell.numeric else "value", _content(number, address, hint, cell)) for cell in cells)
+    return format_html_join("", '<td class="{}">{}</td>', pairs)

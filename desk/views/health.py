@@ -1,0 +1,54 @@
+"""The health page and its buttons."""
+
+from django.http import Http404, HttpResponse
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from conversations import assist, outbox
+from conversations.tables import sync
+from conversations.tables.models import Notice
+from desk import health
+from desk.models import Dismissal
+from desk.views.pages import Request, after_acting, logged_in, my_forms, page, picked, stamp_of
+from slots.access import is_administrator
+from slots.database import writing
+from slots.models import Form
+
+SHOWN = 50
+
+
+@logged_in
+@require_safe
+def show(request: Request) -> HttpResponse:
+    ids = my_forms(request)
+    tables = [(form, sync.health(form.pk)) for form in Form.objects.filter(pk__in=ids).only("slug", "title")]
+    return page(
+        request,
+        "health",
+        stamp=stamp_of(),
+        tables=sorted(tables, key=lambda pair: (not pair[1].cause, not pair[1].problems)),
+        sees_paths=is_administrator(request.user),
+        unanswered=health.unanswered(ids),
+        set_aside=health.set_aside(ids)[:SHOWN],
+        failed_actions=health.failed_actions(ids).select_related("form")[:SHOWN],
+        undelivered=health.undelivered(ids)[:SHOWN],
+        retrying=health.retrying(ids)[:SHOWN],
+        usage=assist.usage(ids),
+    )
+
+
+@logged_in
+@require_POST
+def act(request: Request) -> HttpResponse:
+    ids, sent = my_forms(request), request.POST
+    if "delivery" in sent:
+        outbox.retry(picked(health.deliveries(ids).exclude(kind=health.ACTION), sent["delivery"]))
+    elif "problem" in sent:
+        notice = picked(Notice.objects.filter(ticket__form__in=ids), sent["problem"])
+        sync.dismiss(notice.ticket.form_id, notice.pk)
+    elif "turn" in sent:
+        with writing():
+            Dismissal.objects.get_or_create(turn=picked(health.set_aside(ids), sent["turn"]))
+    else:
+        raise Http404
+    return after_acting(request, reverse("desk:health"))

@@ -1,0 +1,127 @@
+"""What staff do to a ticket. The engine decides each change; this module adds claims and who did it."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.dispatch import receiver
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from conversations import tickets
+from conversations.engine import Actor, Outcome, Ticket, commands
+from conversations.models import JournalEntry, TicketRecord
+from desk.models import Claim
+from slots import catalog
+from slots.database import writing
+from slots.spec import FieldSpec
+from slots.text import MAX_MESSAGE, clean
+from slots.values import parse_value
+from slots.vocabulary import State
+from understanding.changes import Change, Clear, Invalid, Set
+
+
+class Refused(Exception):
+    """Its text tells the member of staff why."""
+
+
+def _locked(record: TicketRecord) -> TicketRecord:
+    found = TicketRecord.objects.select_for_update().filter(pk=record.pk).first()
+    if found is None:
+        raise Refused(_("This ticket has been deleted."))
+    return found
+
+
+def _apply(record: TicketRecord, user: User, change: Change) -> Outcome:
+    """Call it inside a transaction, which a refusal rolls back."""
+    outcome = tickets.apply(record.pk, [change], tickets.Origin(Actor.STAFF, "desk", user.get_username()))
+    if outcome.rejected:
+        raise Refused(" ".join(cause for _change, cause in outcome.rejected))
+    return outcome
+
+
+def _typed(text: str) -> str:
+    if len(text) > MAX_MESSAGE:
+        raise Refused(_("That is too long. The most is %d characters.") % MAX_MESSAGE)
+    return clean(text)
+
+
+def claim(record: TicketRecord, user: User, instead_of: str = "") -> None:
+    """Gives the ticket to `user`, unless a colleague other than the one named `instead_of` has it."""
+    with writing():
+        if _locked(record).state != State.HANDOFF:
+            raise Refused(_("This ticket is no longer waiting for a person."))
+        held, _new = Claim.objects.get_or_create(ticket_id=record.pk, defaults={"user": user})
+        if held.user_id == user.pk:
+            return
+        if held.user.get_username() != instead_of:
+            raise Refused(_("%s has claimed this ticket.") % held.user.get_username())
+        Claim.objects.filter(pk=held.pk).update(user=user, at=timezone.now())
+
+
+def release(record: TicketRecord, user: User) -> None:
+    with writing():
+        Claim.objects.filter(ticket=record, user=user).delete()
+
+
+@receiver(tickets.ticket_changed)
+def _end_claim(record: TicketRecord, before: Ticket | None, after: Ticket, **_sent: Any) -> None:
+    if before and before.state is State.HANDOFF and after.state is not State.HANDOFF:
+        Claim.objects.filter(ticket=record).delete()
+
+
+def take_from_bot(record: TicketRecord, user: User) -> None:
+    with writing():
+        _apply(_locked(record), user, commands.HandOver())
+        claim(record, user)
+
+
+def reply(record: TicketRecord, user: User, text: str) -> None:
+    """Replying to a handed-over ticket claims it, so that two people never answer one user."""
+    if not _typed(text):
+        raise Refused(_("Write a reply first."))
+    with writing():
+        if _locked(record).state == State.HANDOFF:
+            claim(record, user)
+        tickets.staff_reply(record, text, user.get_username())
+
+
+def hand_back(record: TicketRecord, user: User) -> None:
+    with writing():
+        claim(record, user)
+        _apply(record, user, commands.HandBack())
+
+
+def close(record: TicketRecord, user: User, *, done: bool, reason: str = "") -> Outcome:
+    """The desk's one way to finish or fail a ticket."""
+    with writing():
+        claim(record, user)
+        return _apply(record, user, commands.Finish() if done else commands.Fail(_typed(reason)))
+
+
+def retry(record: TicketRecord, user: User) -> None:
+    with writing():
+        if _locked(record).state == State.HANDOFF:
+            claim(record, user)
+        _apply(record, user, commands.Retry())
+
+
+def edit(record: TicketRecord, user: User, field: FieldSpec, text: str, seen: str) -> None:
+    """Sets a field from typed text, or empties it, unless it no longer holds the value that the editor had `seen`."""
+    text = _typed(text)
+    value = parse_value(field, text, timezone.localtime()) if text else None
+    change: Change = Clear(field.key)
+    if text:
+        change = Invalid(field.key) if value is None else Set(field.key, value, words=text)
+    with writing():
+        current = _locked(record).ticket.values(catalog.required(record.form_id).spec).get(field.key, "")
+        if current not in (clean(seen), value):
+            raise Refused(_("Somebody changed this to “%s” while you were typing. Save again to replace it.") % current)
+        _apply(record, user, change)
+
+
+def restore(record: TicketRecord, user: User, entry: JournalEntry) -> None:
+    """Brings back the value that `entry` replaced."""
+    if not entry.field or entry.old is None:
+        raise Refused(_("There is no earlier value here."))
+    with writing():
+        _apply(_locked(record), user, Set(entry.field, entry.old))

@@ -1,0 +1,77 @@
+// Editing in place, and keeping a refresh away from what is being typed.
+(() => {
+  const BUSY = ".editor, .opening, details.holds[open]";
+  const on = (name, handler) => document.addEventListener(name, handler);
+  const refresh = () => htmx.trigger(document.body, "changed");
+  const transcript = document.querySelector(".transcript");
+  let owed = false; // a refresh passed over a part that was being edited
+  let atEnd = true;
+
+  on("htmx:oobBeforeSwap", (event) => {
+    if (!event.detail.target.querySelector(BUSY)) return;
+    event.preventDefault();
+    owed = true;
+  });
+  on("htmx:configRequest", ({ detail }) => {
+    if (detail.elt.id !== "live" || !owed || document.querySelector(BUSY)) return;
+    delete detail.headers["X-Seen"];
+    owed = false;
+  });
+  // A refresh between the click and the editor's arrival would leave the editor no cell to go into.
+  on("htmx:beforeRequest", (event) => {
+    const { elt } = event.detail;
+    if (!elt.matches(".cell")) return;
+    if (elt.closest("td").matches(".opening, :has(.editor)")) return event.preventDefault();
+    elt.closest("td").classList.add("opening");
+  });
+  on("htmx:afterRequest", ({ detail: { elt, successful } }) => {
+    if (elt.id === "live") return void document.body.classList.toggle("offline", !successful);
+    elt.closest(".opening")?.classList.remove("opening");
+    if (!successful || !elt.matches("form:not(.editor)")) return;
+    elt.reset();
+    elt.closest("details")?.removeAttribute("open");
+    if (elt.matches(".reply")) atEnd = true;
+    if (elt.querySelector("#do-claim, #do-take")) document.getElementById("reply").focus();
+  });
+  on("htmx:afterSettle", ({ target }) => {
+    if (target.matches(".editor")) target.querySelector("input[name=value]:not([type])")?.select();
+    if (transcript && atEnd) transcript.scrollTop = transcript.scrollHeight;
+  });
+  if (transcript) {
+    transcript.scrollTop = transcript.scrollHeight;
+    transcript.addEventListener("scroll", () => (atEnd = transcript.scrollHeight - transcript.scrollTop - transcript.clientHeight < 40));
+  }
+
+  function cancel(editor) {
+    const cell = editor.closest("td");
+    if (!cell) return;
+    editor.remove();
+    cell.querySelector("a").focus();
+    refresh();
+  }
+  on("click", ({ target }) => target.matches("[data-cancel]") && cancel(target.closest(".editor")));
+  on("change", ({ target }) => target.matches(".filters select") && target.form.requestSubmit());
+
+  function neighbour(cell, key) {
+    const row = cell.parentElement;
+    if (key === "ArrowLeft") return cell.previousElementSibling;
+    if (key === "ArrowRight") return cell.nextElementSibling;
+    return (key === "ArrowUp" ? row.previousElementSibling : row.nextElementSibling)?.cells[cell.cellIndex];
+  }
+  on("keydown", (event) => {
+    const { target, key } = event;
+    if (event.isComposing) return;
+    const editor = target.closest(".editor");
+    if (editor && key === "Escape") return cancel(editor);
+    if (key === "Enter" && (target.matches(".editor select") || (target.matches(".reply *, .editor *") && (event.ctrlKey || event.metaKey)))) {
+      event.preventDefault();
+      return target.form.requestSubmit();
+    }
+    if (!key.startsWith("Arrow") || event.altKey || !target.matches("tbody :is(td, th) > a")) return;
+    let cell = target.parentElement;
+    do cell = neighbour(cell, key);
+    while (cell && !cell.querySelector(":scope > a"));
+    event.preventDefault();
+    cell?.querySelector("a").focus();
+  });
+})();
