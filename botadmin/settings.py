@@ -45,6 +45,8 @@ INSTALLED_APPS = [
     "conversations.tables",
     "conversations.assist",
     "conversations.forgetting",
+    "conversations.channels.embed",
+    "conversations.channels.wecom",
     "desk",
     "classroom",
     "django_htmx",
@@ -123,6 +125,7 @@ WHITENOISE_USE_FINDERS = True  # so there is no collectstatic step
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL", "")
 SLOTSHEET_WEB_THREADS = _count("SLOTSHEET_WEB_THREADS", 32)
 SLOTSHEET_WORKER_THREADS = _count("SLOTSHEET_WORKER_THREADS", 16)
+SLOTSHEET_WECOM_API = (os.environ.get("SLOTSHEET_WECOM_API") or "https://qyapi.weixin.qq.com/cgi-bin").rstrip("/")
 
 LOGGING = {
     "version": 1,

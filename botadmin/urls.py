@@ -14,6 +14,8 @@ urlpatterns = [
     path("admin/check/<str:slug>/", checking.page, name="check_form"),
     path("admin/memory/<str:slug>/", settings_page, name="memory_settings"),
     path("desk/", include("desk.urls")),
+    path("", include("conversations.channels.embed.urls")),
+    path("", include("conversations.channels.wecom.urls")),
     path("admin/", admin.site.urls),
     path("editor/suggest/", suggest, name="editor-suggest"),
     path("i18n/", include("django.conf.urls.i18n")),

@@ -1,0 +1,46 @@
+from urllib.parse import urlencode
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils import translation
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
+
+from conversations.channels.embed.identity import Unidentified, user_of
+from conversations.channels.embed.models import Site
+from conversations.channels.web import page
+from slots import catalog
+from slots.text import clean
+
+POLICY = "Content-Security-Policy"
+NO_CSRF_COOKIE = {"csrf_token": "unused"}  # the shared templates draw a token, and a real one would set a cookie
+
+
+@csrf_exempt  # no cookie takes part, so there is nothing for another site to ride on
+@never_cache
+@require_http_methods(["GET", "HEAD", "POST"])
+def frame(request: HttpRequest, slug: str) -> HttpResponse:
+    """The frame loads empty, as nobody's. Its script then asks for the conversation, and says whose it is."""
+    form = catalog.by_slug(clean(slug))
+    if form is None:
+        raise Http404
+    site = Site.objects.filter(form_id=form.id, origin=clean(request.GET.get("site", ""))).first()
+    with translation.override(page.LOCALES[form.spec.language]):
+        if site is None:
+            response = _refusal(_("This website may not show the chat yet. An administrator lists it under Chat box."))
+            response[POLICY] = "frame-ancestors *"  # or whoever pasted the line would see only a broken frame
+            return response
+        try:
+            user = user_of(request, site) if request.method == "POST" or getattr(request, "htmx", False) else ""
+        except Unidentified as error:
+            return _refusal(str(error))
+    url = f"{reverse('embed', args=[form.spec.slug])}?{urlencode({'site': site.origin})}"
+    response = page.serve(request, page.Visit(form, site.channel, user, url, "embed/frame.html", NO_CSRF_COOKIE))
+    response[POLICY] = f"frame-ancestors {site.origin}"
+    return response
+
+
+def _refusal(cause: str) -> HttpResponse:
+    return HttpResponse(cause, "text/plain; charset=utf-8", status=403)

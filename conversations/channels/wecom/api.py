@@ -1,0 +1,78 @@
+"""The one door to WeCom's servers.
+
+Secrets and tokens travel in its URLs. So this uses urllib, which logs nothing, and lets no exception of it escape.
+"""
+
+import datetime as dt
+import hashlib
+import http.client
+import json
+import re
+import urllib.request
+from typing import Any
+from urllib.parse import urlencode
+
+from django.conf import settings
+from django.utils import timezone
+
+from conversations.channels.wecom import errors
+from conversations.channels.wecom.errors import WeComError
+from conversations.channels.wecom.models import AccessToken
+from slots.database import writing
+from slots.spec import WeCom
+
+TIMEOUT = 8
+MAX_ANSWER = 8_000_000
+RENEW_EARLY = 120  # seconds, so that no token runs out on its way
+
+Json = dict[str, Any]
+
+
+def request(path: str, query: dict[str, str], body: Json | None = None) -> Json:
+    """Raises WeComError."""
+    content = None if body is None else json.dumps(body, ensure_ascii=False).encode()  # WeCom refuses \u escapes
+    url = f"{settings.SLOTSHEET_WECOM_API}/{path}?{urlencode(query)}"
+    try:
+        asked = urllib.request.Request(url, content, {"Content-Type": "application/json"})
+        with urllib.request.urlopen(asked, timeout=TIMEOUT) as response:
+            answer = json.loads(response.read(MAX_ANSWER))
+        code = int(answer["errcode"])
+    except (OSError, http.client.HTTPException, ValueError, TypeError, KeyError):
+        raise WeComError(errors.UNREACHABLE) from None
+    if code:
+        seen_as = re.search(r"from ip: ([0-9a-f.:]+)", str(answer.get("errmsg"))) if code == 60020 else None
+        raise WeComError(code, seen_as[1] if seen_as else "")
+    return answer
+
+
+def call(app: WeCom, path: str, body: Json | None = None, **query: str) -> Json:
+    """A request as the app. A token that WeCom has dropped early is renewed once."""
+    stored = AccessToken.objects.filter(app=_name(app), expires_at__gt=timezone.now()).first()
+    if stored:
+        try:
+            return request(path, query | {"access_token": stored.token}, body)
+        except WeComError as error:
+            if error.code not in errors.BAD_TOKEN:
+                raise
+    return request(path, query | {"access_token": renew(app)}, body)
+
+
+def renew(app: WeCom) -> str:
+    if not app.secret:
+        raise WeComError(errors.INCOMPLETE)
+    answer, now = request("gettoken", {"corpid": app.corp_id, "corpsecret": app.secret}), timezone.now()
+    expires_at = now + dt.timedelta(seconds=answer["expires_in"] - RENEW_EARLY)
+    with writing():
+        AccessToken.objects.filter(expires_at__lte=now).delete()
+        AccessToken.objects.update_or_create(
+            app=_name(app), defaults={"token": answer["access_token"], "expires_at": expires_at}
+        )
+    return answer["access_token"]
+
+
+def text_message(text: str) -> Json:
+    return {"msgtype": "text", "text": {"content": text}}
+
+
+def _name(app: WeCom) -> str:
+    return hashlib.sha256(f"{app.corp_id} {app.secret}".encode()).hexdigest()

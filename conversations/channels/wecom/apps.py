@@ -1,0 +1,11 @@
+from importlib import import_module
+
+from django.apps import AppConfig
+
+
+class WeComConfig(AppConfig):
+    name = "conversations.channels.wecom"
+
+    def ready(self) -> None:
+        for module in ("employees", "customers", "group"):  # each registers its receivers and its sender
+            import_module(f"{self.name}.{module}")

@@ -1,0 +1,132 @@
+"""Replies to outside customers through 微信客服, and their transfer to WeCom's own agents."""
+
+import datetime as dt
+from typing import Any
+
+from django.db.models import F, QuerySet
+from django.dispatch import receiver
+from django.utils import timezone
+
+from conversations import inbox, outbox, tickets
+from conversations.channels.wecom import api, errors, messages, text
+from conversations.channels.wecom.errors import WeComError
+from conversations.channels.wecom.models import Customer, Setting
+from conversations.models import Conversation, Delivery, Turn
+from slots import catalog
+from slots.database import writing
+from slots.spec import WeCom
+from slots.vocabulary import State
+
+KIND = "wecom-kf"  # replies and transfers are one kind, so that the goodbye goes first
+MOST_REPLIES = 5
+WINDOW = dt.timedelta(hours=48)
+QUEUED, WITH_AGENT = 2, 3  # WeCom's session states
+BURST_WAIT = 5.0
+
+
+@receiver(tickets.replied)
+def _on_reply(conversation: Conversation, turn: Turn, **_: Any) -> None:
+    if messages.is_on(messages.CUSTOMERS, conversation):
+        messages.enqueue_reply(KIND, conversation, turn)
+        if turn.speaker != Turn.Speaker.STAFF:
+            transfer_if_due(conversation)
+
+
+def transfer_if_due(conversation: Conversation) -> None:
+    if _belongs_with_agents(conversation):
+        outbox.enqueue(KIND, messages.new_key(), conversation, {"transfer": True}, ticket=conversation.ticket)
+
+
+def _belongs_with_agents(conversation: Conversation) -> bool:
+    return Customer.objects.filter(
+        conversation=conversation,
+        with_agents=False,
+        conversation__ticket__state=State.HANDOFF,
+        conversation__form__wecom_setting__handoff=Setting.Handoff.AGENTS,
+    ).exists()
+
+
+def agents_have(app: WeCom, customer: Customer) -> bool:
+    """Asks WeCom, since a session that times out sends no event."""
+    return api.call(app, "kf/service_state/get", _session(customer))["service_state"] in (QUEUED, WITH_AGENT)
+
+
+def _session(customer: Customer) -> api.Json:
+    return {"open_kfid": customer.open_kfid, "external_userid": customer.conversation.user}
+
+
+def note_agents(customer: Customer, *, have: bool) -> None:
+    with writing():
+        Customer.objects.filter(pk=customer.pk).update(with_agents=have)
+
+
+@outbox.sender(KIND)
+def send(delivery: Delivery) -> None:
+    form = catalog.required(delivery.conversation.form_id)
+    customer = Customer.objects.select_related("conversation").get(pk=delivery.conversation_id)
+    with messages.reported(form):
+        app = messages.app_for(form, delivery.conversation)
+        if delivery.payload.get("transfer"):
+            _transfer(app, customer)
+        elif delivery.payload["staff"] or not customer.with_agents:
+            _reply(app, customer, delivery)
+
+
+def _transfer(app: WeCom, customer: Customer) -> None:
+    _let_turns_finish(customer)  # one of them may start over
+    if _belongs_with_agents(customer.conversation):
+        if not agents_have(app, customer):
+            api.call(app, "kf/service_state/trans", _session(customer) | {"service_state": QUEUED})
+        note_agents(customer, have=True)
+
+
+def _reply(app: WeCom, customer: Customer, delivery: Delivery) -> None:
+    if timezone.now() - customer.wrote_at >= WINDOW:
+        raise WeComError(errors.TOO_LATE)
+    if customer.replies >= MOST_REPLIES:
+        raise WeComError(errors.TOO_MANY)
+    body = {"touser": customer.conversation.user, "open_kfid": customer.open_kfid, "msgid": delivery.key}
+    try:
+        api.call(app, "kf/send_msg", body | api.text_message(_final_text(customer, delivery)))
+    except WeComError as error:
+        if error.code == errors.WRONG_STATE:
+            note_agents(customer, have=True)
+        if error.code != errors.REPEATED:  # an earlier try arrived, and only its answer was lost
+            raise
+    with writing():
+        Customer.objects.filter(pk=customer.pk, message_id=customer.message_id).update(replies=F("replies") + 1)
+
+
+def _pending(customer: Customer) -> QuerySet[Turn]:
+    return Turn.objects.filter(conversation_id=customer.pk, status=Turn.Status.PENDING).order_by("id")
+
+
+def _let_turns_finish(customer: Customer) -> None:
+    if last := _pending(customer).last():
+        inbox.wait_for(last, BURST_WAIT)
+
+
+def _final_text(customer: Customer, delivery: Delivery) -> str:
+    """Joins the replies that wait behind this one to it, where they would not all fit into the five.
+
+    Otherwise a burst of messages, as after an outage, would lose its last reply: the one that holds the question.
+    The text is fixed before the first try, since WeCom ignores a second text under the same id.
+    """
+    if "tried" in delivery.payload:
+        return delivery.payload["text"]
+    payload = delivery.payload | {"tried": True}
+    behind = Delivery.objects.filter(
+        conversation_id=customer.pk, kind=KIND, status=Delivery.Status.WAITING, id__gt=delivery.pk
+    )
+    crowded = customer.replies + _pending(customer).count() + behind.count() >= MOST_REPLIES
+    if crowded:
+        _let_turns_finish(customer)
+    with writing():
+        for later in behind.order_by("id") if crowded else ():
+            joined = f"{payload['text']}\n\n{later.payload.get('text')}"
+            if later.payload.keys() & {"transfer", "tried"} or text.size(joined) > text.MAX_BYTES:
+                break
+            payload |= {"text": joined, "staff": payload["staff"] or later.payload["staff"]}
+            later.delete()
+        Delivery.objects.filter(pk=delivery.pk).update(payload=payload)
+    return payload["text"]

@@ -1,0 +1,146 @@
+"""Fetches 微信客服's messages. A callback only says that there are some."""
+
+import datetime as dt
+import logging
+from contextlib import suppress
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from conversations import inbox, leases
+from conversations.channels.wecom import api, customers, errors, messages
+from conversations.channels.wecom.errors import WeComError
+from conversations.channels.wecom.models import Account, Customer
+from conversations.engine.reply import welcome
+from conversations.models import Conversation, Delivery
+from slots import catalog
+from slots.catalog import LiveForm
+from slots.database import writing
+from slots.spec import WeCom
+
+logger = logging.getLogger(__name__)
+PAGE = 100  # a page is one transaction
+LEASE = 60
+FIRST_MESSAGE = dt.timedelta(minutes=1)  # how long before an account's first callback its message may have been sent
+TOKEN_LIFE = dt.timedelta(minutes=9)  # of WeCom's ten
+FROM_CUSTOMER = 3  # a message's `origin`
+SESSION_ENDED = 3  # an event's `change_type`
+
+
+def note_callback(form: LiveForm, corp_id: str, open_kfid: str, token: str, sent_at: dt.datetime) -> Account:
+    news = {"token": token, "called_at": timezone.now(), "due_at": timezone.now()}
+    with writing():
+        return Account.objects.update_or_create(
+            form_id=form.id,
+            corp_id=corp_id,
+            open_kfid=open_kfid,
+            defaults=news,
+            create_defaults=news | {"since": sent_at - FIRST_MESSAGE},
+        )[0]
+
+
+def pull(account_id: int) -> None:
+    """Reads on from the stored cursor until nothing is due. Safe to call any number of times at once."""
+    name, accounts = f"wecom-pull:{account_id}", Account.objects.filter(pk=account_id)
+    with leases.held(name, LEASE) as holder:
+        while holder and (account := accounts.filter(due_at__lte=timezone.now()).first()):
+            try:
+                _pull_page(account)
+            except WeComError as error:
+                logger.warning("Could not fetch the messages of WeCom account %s: error %s", account_id, error.code)
+                pause = dt.timedelta(seconds=10 if error.code in errors.PASSING else 60)
+                with writing():
+                    accounts.update(trouble=error.code, due_at=timezone.now() + pause)
+                return
+            if not leases.take(name, holder, LEASE):
+                return
+
+
+def _pull_page(account: Account) -> None:
+    form, row = catalog.required(account.form_id), Account.objects.filter(pk=account.pk)
+    app = form.spec.wecom
+    if app is None or app.corp_id != account.corp_id:
+        with writing():
+            row.delete()  # so that connecting again is a first connection
+        return
+    page = _fetch(app, account)
+    items = [item for item in page.get("msg_list", ()) if item["send_time"] >= account.since.timestamp()]
+    _check_sessions(app, account, items)
+    with writing():
+        if not row.filter(cursor=account.cursor).update(cursor=page.get("next_cursor") or account.cursor, trouble=None):
+            return  # our lease ran out, and another worker has taken this page
+        for item in items:
+            if item.get("origin") == FROM_CUSTOMER:
+                _take_message(form, account, item)
+            elif "event" in item:
+                _take_event(form, account, item["event"])
+        if not page.get("has_more"):
+            row.filter(called_at=account.called_at).update(due_at=None)
+    for item in items:
+        if code := item.get("event", {}).get("welcome_code"):
+            with suppress(WeComError):  # the code lasts 20 seconds, so there is no trying again
+                api.call(app, "kf/send_msg_on_event", {"code": code, **api.text_message(welcome(form.spec))})
+
+
+def _fetch(app: WeCom, account: Account) -> api.Json:
+    asked = {"open_kfid": account.open_kfid, "cursor": account.cursor, "limit": PAGE}
+    if timezone.now() - account.called_at < TOKEN_LIFE:
+        try:
+            return api.call(app, "kf/sync_msg", asked | {"token": account.token})
+        except WeComError as error:
+            if error.code != errors.STALE_PULL_TOKEN:
+                raise
+    return api.call(app, "kf/sync_msg", asked)
+
+
+def _customers(account: Account) -> QuerySet[Customer]:
+    return Customer.objects.select_related("conversation").filter(
+        conversation__form_id=account.form_id,
+        conversation__channel=messages.channel(messages.CUSTOMERS, account.corp_id),
+    )
+
+
+def _check_sessions(app: WeCom, account: Account, items: list[api.Json]) -> None:
+    """Finds the customers who write again after a session with WeCom's agents has run out."""
+    writers = {item["external_userid"] for item in items if item.get("origin") == FROM_CUSTOMER}
+    events = [item["event"] for item in items if item.get("event", {}).get("change_type") == SESSION_ENDED]
+    unsure = writers - {event.get("external_userid") for event in events}  # an event also says when it ended
+    for customer in _customers(account).filter(with_agents=True, conversation__user__in=unsure):
+        customer.open_kfid = account.open_kfid
+        customers.note_agents(customer, have=customers.agents_have(app, customer))
+
+
+def _take_message(form: LiveForm, account: Account, item: api.Json) -> None:
+    channel = messages.channel(messages.CUSTOMERS, account.corp_id)
+    user, message_id = item["external_userid"], item["msgid"]
+    sent_at = dt.datetime.fromtimestamp(item["send_time"], dt.UTC)
+    conversation = Conversation.objects.get_or_create(form_id=form.id, channel=channel, user=user)[0]
+    if conversation.turns.filter(message_id=message_id).exists():
+        return
+    window = {"open_kfid": account.open_kfid, "message_id": message_id, "wrote_at": sent_at, "replies": 0}
+    if Customer.objects.update_or_create(conversation=conversation, defaults=window)[0].with_agents:
+        return  # said to a person in WeCom, and no answer to the form
+    if item["msgtype"] != "text":
+        messages.ask_for_text(form, channel, user, message_id, sent_at)
+        return
+    with messages.in_language_of(form):
+        try:
+            inbox.accept(form, channel, user, item["text"]["content"], message_id, sent_at)
+        except inbox.BadMessage as error:
+            messages.answer_directly(form, channel, user, message_id, sent_at, _("[not read]"), str(error))
+    customers.transfer_if_due(conversation)
+
+
+def _take_event(form: LiveForm, account: Account, event: api.Json) -> None:
+    customer = _customers(account).filter(conversation__user=event.get("external_userid", "")).first()
+    if customer is None:
+        return
+    if event["event_type"] == "session_status_change":
+        customers.note_agents(customer, have=event["change_type"] != SESSION_ENDED)
+    elif event["event_type"] == "msg_send_fail":
+        with messages.in_language_of(form):
+            cause = errors.late_cause(event["fail_type"])
+        # Under its old id, WeCom would ignore another try.
+        lost = Delivery.objects.filter(conversation_id=customer.pk, key=event["fail_msgid"])
+        lost.update(status=Delivery.Status.FAILED, cause=cause, key=messages.new_key())
