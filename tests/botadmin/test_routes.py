@@ -47,7 +47,7 @@ RULES = [
     (r"/classroom/", LOGGED_IN),
     (r"/editor/", LOGGED_IN),
     (r"/api/", set()),  # only a token opens these, never a login
-    (r"/($|healthz|chat/|i18n/|wecom/)", EVERYONE),
+    (r"/($|healthz|chat/|i18n/|wecom/|embed/)", EVERYONE),
 ]
 
 

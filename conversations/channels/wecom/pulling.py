@@ -71,10 +71,7 @@ def _pull_page(account: Account) -> None:
         if not row.filter(cursor=account.cursor).update(cursor=page.get("next_cursor") or account.cursor, trouble=None):
             return  # our lease ran out, and another worker has taken this page
         for item in items:
-            if item.get("origin") == FROM_CUSTOMER:
-                _take_message(form, account, item)
-            elif "event" in item:
-                _take_event(form, account, item["event"])
+            _take(form, account, item)
         if not page.get("has_more"):
             row.filter(called_at=account.called_at).update(due_at=None)
     for item in items:
@@ -103,12 +100,24 @@ def _customers(account: Account) -> QuerySet[Customer]:
 
 def _check_sessions(app: WeCom, account: Account, items: list[api.Json]) -> None:
     """Finds the customers who write again after a session with WeCom's agents has run out."""
-    writers = {item["external_userid"] for item in items if item.get("origin") == FROM_CUSTOMER}
+    writers = {item.get("external_userid") for item in items if item.get("origin") == FROM_CUSTOMER}
     events = [item["event"] for item in items if item.get("event", {}).get("change_type") == SESSION_ENDED]
     unsure = writers - {event.get("external_userid") for event in events}  # an event also says when it ended
     for customer in _customers(account).filter(with_agents=True, conversation__user__in=unsure):
         customer.open_kfid = account.open_kfid
         customers.note_agents(customer, have=customers.agents_have(app, customer))
+
+
+def _take(form: LiveForm, account: Account, item: api.Json) -> None:
+    """An item of a shape that we don't know is passed over, or it would hold up every customer behind it."""
+    try:
+        with writing():
+            if item.get("origin") == FROM_CUSTOMER:
+                _take_message(form, account, item)
+            elif "event" in item:
+                _take_event(form, account, item["event"])
+    except (KeyError, inbox.BadMessage) as error:
+        logger.warning("Passed over WeCom message %s: %s", item.get("msgid"), type(error).__name__)
 
 
 def _take_message(form: LiveForm, account: Account, item: api.Json) -> None:

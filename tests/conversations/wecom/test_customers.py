@@ -6,6 +6,7 @@ from conversations.channels.wecom import tasks
 from conversations.channels.wecom.models import Account, Setting
 from conversations.engine import Actor
 from conversations.engine.commands import HandBack, HandOver
+from conversations.forgetting.tasks import finish_forgetting
 from conversations.models import Conversation, Delivery, TicketRecord, Turn
 from tests.fakes.wecom import ENDED, LOSE_ANSWER, NEW, QUEUED
 
@@ -100,6 +101,7 @@ def test_a_newcomer_is_greeted_and_nothing_is_stored(form, wecom):
 def test_an_unreadable_message_is_answered_and_blocks_nobody(form, wecom):
     wecom.customer_says("wm1", kind="voice", announce=False)
     wecom.customer_says("wm1", "长" * 4001, announce=False)
+    wecom.feed.append({"msgid": "odd", "origin": 3, "send_time": wecom.feed[-1]["send_time"]})
     wecom.customer_says("wm2", "办卡")
     assert "文字" in wecom.received["wm1"][0] and "4000" in wecom.received["wm1"][1]
     assert len(wecom.received["wm2"]) == 1
@@ -150,3 +152,13 @@ def test_nothing_of_a_user_outlives_their_conversation(form, wecom):
     left = {model.__name__ for model in apps.get_app_config("wecom").get_models() if model.objects.exists()}
     assert left == {"AccessToken", "Account"}
     assert not Delivery.objects.exists()
+
+
+def test_a_customer_who_asks_to_be_forgotten_is_told_and_then_gone(form, wecom, later):
+    for message in ("我是学生", "删除我的数据", "确认"):
+        wecom.customer_says("wm1", message)
+    assert (len(wecom.received["wm1"]), TicketRecord.objects.count()) == (3, 0)
+    later(minutes=3)
+    finish_forgetting()
+    tasks.catch_up()
+    assert not Conversation.objects.exists()
