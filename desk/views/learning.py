@@ -73,9 +73,9 @@ def _teach(request: Request, form: LiveForm, turn: Turn) -> tuple[LiveForm, Case
 
 def _report(request: Request, form: LiveForm, case: Case, done: str) -> None:
     if cases.check(form, case):
-        messages.success(request, f"{done} {_('Its test case passes.')}")
+        messages.success(request, done + " " + _("Its test case passes."))
     else:
-        messages.warning(request, f"{done} {_('Its test case does not pass yet. See why under Test cases.')}")
+        messages.warning(request, done + " " + _("Its test case does not pass yet. See why under Test cases."))
     _run_soon(form)
 
 

@@ -1,0 +1,79 @@
+import datetime as dt
+from dataclasses import replace
+
+import openpyxl
+from django.utils import timezone
+
+from conversations import outbox, tickets
+from conversations.engine import Actor, commands
+from conversations.models import Delivery, Turn
+from conversations.tables import sync
+from slots.spec import Action
+from tests.support import example
+
+HEALTH, MEND = "/desk/health/", "/desk/health/mend/"
+
+
+def test_a_cell_that_was_not_adopted_is_told_until_dismissed(office, open_office, home):
+    office.say("u", "学生，金卡")
+    sync.flush()
+    assert "Up to date" in office.ann.get(HEALTH).text
+    book = openpyxl.load_workbook(home / "tables" / "credit-card.xlsx")
+    sheet = book.worksheets[0]
+    sheet.cell(2, [cell.value for cell in sheet[1]].index("卡种") + 1, "黑卡")
+    book.save(home / "tables" / "credit-card.xlsx")
+    office.say("u", "谢谢")
+    assert "“黑卡” was not adopted" in office.ann.get(HEALTH).text
+    problem = sync.health(office.id).problems[0].id
+    assert open_office(example("spare-key")).ann.post(MEND, {"problem": problem}).status_code == 404
+    assert "黑卡" not in office.ann.post(MEND, {"problem": problem}, follow=True).text
+
+
+def test_a_broken_workbook_shows_how_far_behind_it_is_and_why(office, home):
+    office.say("u", "学生")
+    sync.flush()
+    (home / "tables" / "credit-card.xlsx").write_bytes(b"half saved")
+    office.say("u", "金卡")
+    sync.flush()
+    page = office.ann.get(HEALTH).text
+    assert "Rows not written yet: 1" in page
+    assert "cannot be read" in page
+    assert str(home) not in page
+
+
+def test_waiting_and_set_aside_messages_are_told(office):
+    first, second = office.say("u", "办卡"), office.say("u", "学生")
+    Turn.objects.filter(pk=first.pk).update(status="set_aside")
+    Turn.objects.filter(pk=second.pk).update(status="pending", received_at=timezone.now() - dt.timedelta(minutes=5))
+    page = office.ann.get(HEALTH).text
+    assert "the oldest for 5 min" in page
+    assert "<q>办卡</q>" in page
+    assert "<q>办卡</q>" not in office.ann.post(MEND, {"turn": first.pk}, follow=True).text
+
+
+def test_a_failed_action_is_listed_until_it_is_retried(open_office, monkeypatch):
+    monkeypatch.setattr(outbox.deliver, "delay", lambda *ids: None)
+    office = open_office(replace(example("credit-card"), action=Action("webhook", "http://127.0.0.1/")))
+    office.say("u", "学生，金卡，首卡，额度2万", "确认")
+    tickets.apply(office.record("u").pk, [commands.ActionFailed("HTTP 410")], tickets.Origin(Actor.SYSTEM, "action"))
+    page = office.ann.get(HEALTH).text
+    assert "HTTP 410" in page
+    assert f"{office.page('u')}retry/" in page
+    office.press(office.ann, "u", "retry")
+    assert office.record("u").state == "executing"
+    assert "Nothing has failed" in office.ann.get(HEALTH).text
+
+
+def test_an_undelivered_message_is_sent_by_the_retry_button(office, monkeypatch):
+    monkeypatch.setattr(outbox, "_kinds", {})
+    answers = [None, outbox.GiveUp("Wrong secret")]
+
+    @outbox.sender("letter")
+    def send(delivery):
+        if error := answers.pop():
+            raise error
+
+    delivery = outbox.enqueue("letter", "1", office.say("u", "办卡").conversation, {})
+    assert "Wrong secret" in office.ann.get(HEALTH).text
+    office.ann.post(MEND, {"delivery": delivery.pk})
+    assert Delivery.objects.get().status == "sent"
