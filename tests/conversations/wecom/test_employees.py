@@ -2,11 +2,14 @@ import logging
 from dataclasses import replace
 
 import pytest
+from django.urls import reverse
 
 from conversations import outbox, tickets
 from conversations.models import Conversation, Delivery, TicketRecord, Turn
 from slots import catalog
+from slots.access import Role
 from slots.spec import WeCom
+from tests.botadmin.pages import logged_in
 from tests.fakes.wecom import BAD_GATEWAY, LOSE_ANSWER, VALUES
 from tests.support import example
 
@@ -95,3 +98,14 @@ def test_a_reply_never_goes_to_a_namesake_in_another_company(form, wecom):
     Conversation.objects.update(channel="wecom:wwEarlierCompany")
     tickets.staff_reply(TicketRecord.objects.get(), "您好", "staff")
     assert len(wecom.received["li"]) == Delivery.objects.filter(status="failed").count() == 1
+
+
+def test_staff_answer_on_the_desk_and_see_there_what_did_not_arrive(form, wecom):
+    wecom.employee_says("li", "转人工")
+    desk, ticket = logged_in(Role.STAFF, form), f"/desk/tickets/{TicketRecord.objects.get().number}"
+    desk.post(f"{ticket}/claim/")
+    desk.post(f"{ticket}/reply/", {"text": "我来帮您"})
+    assert wecom.received["li"][-1] == "我来帮您"
+    wecom.hidden.add("li")
+    desk.post(f"{ticket}/reply/", {"text": "还在吗"})
+    assert "不在应用的可见范围内" in desk.get(reverse("desk:health")).text
