@@ -28,6 +28,8 @@ ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 SLOTSHEET_HOME = data_folder()
 # The address that other people use to reach this server. `serve --host 0.0.0.0` fills it in.
 SLOTSHEET_URL = os.environ.get("SLOTSHEET_URL", "").rstrip("/")
+# A relay that takes the place of Google's servers.
+SLOTSHEET_GOOGLE_URL = os.environ.get("SLOTSHEET_GOOGLE_URL", "").rstrip("/")
 
 SECRET_KEY = os.environ.get("SLOTSHEET_SECRET_KEY") or secret_key(SLOTSHEET_HOME)
 DEBUG = False

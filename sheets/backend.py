@@ -39,6 +39,8 @@ class TryAgain(Exception):
 
 
 class Backend(Protocol):
+    most_rows: int  # in one write
+
     def version(self) -> str | None:
         """Changes whenever the table does, and costs next to nothing. None where only a read can tell."""
 

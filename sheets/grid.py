@@ -43,6 +43,7 @@ class Sheet:
     version: str
     tab: str
     lines: list[Line]
+    asked_at: float = 0.0  # when the read began, where the version cannot tell how fresh it is
 
 
 @dataclass

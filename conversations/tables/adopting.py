@@ -29,27 +29,25 @@ _STATES = {fold(name): state for names in STATE_NAMES.values() for state, name i
 _ROWS_A_TRANSACTION = 25  # turns wait for each one
 
 
-def look(form: LiveForm, table: Table, backend: Backend) -> tuple[Grid | None, bool]:
-    """The table as it is now, with its edits adopted, and whether any ticket changed. Hold `Memory.reading`."""
+def look(form: LiveForm, table: Table, backend: Backend) -> Grid | None:
+    """The table as it is now, with its edits adopted. Hold `Memory.reading`."""
     memory, columns = memory_of(form.id), columns_of(form.spec)
     grid = memory.grid
     if grid is None or grid.sheet.version != backend.version() or grid.columns != columns:
         memory.grid = grid = None  # a large one is worth freeing before the next is read
         sheet = backend.read(table.tab)
         if sheet is None:
-            return None, False
+            return None
         grid = Grid(sheet, columns, table.headings)
-    changed = grid.sheet.version != table.seen and _adopt(form, table, grid)
+    if grid.sheet.version != table.seen:
+        _adopt(form, table, grid)
     memory.grid, memory.known = grid, frozenset({grid.sheet.version})
-    return grid, changed
+    return grid
 
 
 def hold(table: Table) -> None:
     """Begins a transaction's work on what was read at `table.seen`, unless another reader or a move came between."""
-    same = Table.objects.select_for_update().filter(
-        pk=table.pk, seen=table.seen, path=table.path, spreadsheet=table.spreadsheet
-    )
-    if not same.values_list("pk"):
+    if not table.unmoved().select_for_update().filter(seen=table.seen).values_list("pk"):
         raise TryAgain
 
 
@@ -59,25 +57,36 @@ def untouched(grid: Grid, index: int) -> int:
     return revision if mark == stamp(grid.number(index), revision, grid.texts(index)) else 0
 
 
-def _adopt(form: LiveForm, table: Table, grid: Grid) -> bool:
+def _verdicts(form: LiveForm, grid: Grid) -> list[int]:
+    """`untouched` for every row. Most are as they were at the last read, and are not worked out again."""
+    memory, layout = memory_of(form.id), hash((form.version, *grid.places.items()))
+    names = [hash((layout, repr(line))) for line in grid.sheet.lines]
+    known = memory.untouched
+    memory.untouched = {name: known.get(name) or untouched(grid, index) for index, name in enumerate(names)}
+    return [memory.untouched[name] for name in names]
+
+
+def _adopt(form: LiveForm, table: Table, grid: Grid) -> None:
     stored = TicketRecord.objects.filter(form=form.id)
-    edited = set(KeptRevision.objects.filter(seen__isnull=False, ticket__form=form.id).values_list("ticket", "stamp"))
+    edited: dict[int, set[str]] = {}
+    for record in KeptRevision.objects.filter(seen__isnull=False, ticket__form=form.id).only("ticket", "stamp"):
+        edited.setdefault(record.ticket_id, set()).add(record.stamp)
+    verdicts = _verdicts(form, grid)
     suspects, stale, strangers = [], [], set(grid.rows)
     for ticket_id, number, revision, archived in stored.values_list("id", "number", "revision", "archived__volume"):
         strangers.discard(number)
         indexes = grid.rows.get(number, [])
-        shown = untouched(grid, indexes[0]) if len(indexes) == 1 else 0
-        if indexes and (not shown or (ticket_id, grid.stamp(indexes[0])) in edited):
+        shown = verdicts[indexes[0]] if len(indexes) == 1 else 0
+        if indexes and (not shown or grid.stamp(indexes[0]) in edited.get(ticket_id, ())):
             suspects.append(ticket_id)
         elif shown != revision and (indexes or archived is None):
             stale.append(ticket_id)
-    changed = False
     for batch in batches(suspects, _ROWS_A_TRANSACTION):
         with writing():
             hold(table)
             list(stored.select_for_update().filter(pk__in=batch).values_list("pk"))
             for ticket_id, row in list(rows_of(form, stored.filter(pk__in=batch))):
-                changed |= _read_row(form, grid, ticket_id, row)
+                memory_of(form.id).adoptions += _read_row(form, grid, ticket_id, row)
                 if grid.plan([row], homes(grid, [row])).cells.keys() - {grid.top}:
                     stale.append(ticket_id)
     returned = bool(strangers) and not strangers.isdisjoint(forgotten(form))
@@ -92,7 +101,6 @@ def _adopt(form: LiveForm, table: Table, grid: Grid) -> bool:
         )
     table.refresh_from_db(fields=["scrubs", "form_version"])
     table.seen = grid.sheet.version
-    return changed
 
 
 def forgotten(form: LiveForm) -> set[str]:

@@ -32,6 +32,11 @@ class Table(models.Model):
     def __str__(self) -> str:
         return f"table of form {self.pk}"
 
+    def unmoved(self) -> models.QuerySet["Table"]:
+        """This table's record, unless an administrator has given it another place since it was loaded."""
+        same = Table.objects.filter(pk=self.pk, path=self.path, spreadsheet=self.spreadsheet)
+        return same.filter(tab=self.tab) if self.spreadsheet else same
+
 
 class KeptRevision(models.Model):
     """A row as we wrote it under one stamp, and as we last saw it. See `sheets.merge.Kept`."""
@@ -106,3 +111,14 @@ class Tombstone(models.Model):
 
     def __str__(self) -> str:
         return self.number
+
+
+class GoogleAccount(models.Model):
+    """The one service account, and the next moments at which its quota allows a request."""
+
+    key = models.JSONField()
+    next_read = models.DateTimeField(default=timezone.now)
+    next_write = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return "Google account"

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from django.conf import settings
 
+from conversations.tables import google
 from conversations.tables.models import Table
 from sheets.backend import Backend
 from sheets.excel import Workbook
+from sheets.google import Tab
 from sheets.grid import Grid
 from slots.catalog import LiveForm
 from slots.database import writing
@@ -24,6 +26,8 @@ class Memory:
     workbook: Workbook | None = None
     known: frozenset[str] = frozenset()  # versions of the file that hold nothing to adopt
     grid: Grid | None = None
+    adoptions: int = 0  # rows whose edits this process has adopted
+    untouched: dict[int, int] = field(default_factory=dict)  # by the hash of a row as last read: its revision, or 0
     scrubbed: str = ""  # the version that we last wrote, which has no text left over from staff's saves
     reading: threading.Lock = field(default_factory=threading.Lock)
     writing: threading.Lock = field(default_factory=threading.Lock)
@@ -58,6 +62,8 @@ def path_of(slug: str, table: Table) -> Path:
 
 
 def backend_of(form: LiveForm, table: Table) -> Backend:
+    if table.spreadsheet:
+        return Tab(google.client_for(table.spreadsheet), int(table.tab))
     if not table.path:
         default_path(form.spec.slug).parent.mkdir(exist_ok=True)
     return Workbook(path_of(form.spec.slug, table))

@@ -17,10 +17,10 @@ from slots.vocabulary import State
 Item = TypeVar("Item")
 
 
-def rows_of(form: LiveForm, tickets: QuerySet[TicketRecord]) -> Iterator[tuple[int, Row]]:
+def rows_of(form: LiveForm, tickets: QuerySet[TicketRecord], most: int | None = None) -> Iterator[tuple[int, Row]]:
     """Each ticket's id and row, oldest first."""
     found = tickets.order_by("id").values_list("id", "revision", "conversation__user", "updated_at", "data")
-    for batch in batches(list(tickets.order_by("id").values_list("id", flat=True))):
+    for batch in batches(list(tickets.order_by("id").values_list("id", flat=True)[:most])):
         for ticket_id, *stored in found.filter(pk__in=batch):
             yield ticket_id, _row(form, *stored)
 

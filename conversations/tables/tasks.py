@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from conversations import timers
 from conversations.models import TicketRecord
-from conversations.tables import places, waking, writer
+from conversations.tables import google, places, waking, writer
 from conversations.tables.models import Table, Tombstone
 from sheets.backend import Trouble
 from sheets.excel import Workbook
@@ -35,6 +35,8 @@ def sweep_tables() -> None:
 
 def forms_with_work() -> list[int]:
     tables = Table.objects.in_bulk()
+    # Looking for edits in idle tabs takes at most half of the reads, however many there are.
+    poll = max(GOOGLE_POLL, 2 * google.SPACING * sum(bool(table.spreadsheet) for table in tables.values()))
     forms = Form.objects.annotate(
         due=Exists(TicketRecord.objects.filter(form=OuterRef("pk"), behind=True))
         | Exists(Tombstone.objects.filter(form=OuterRef("pk"), pending=True))
@@ -42,16 +44,16 @@ def forms_with_work() -> list[int]:
     return [
         pk
         for pk, slug, version, due in forms.values_list("pk", "slug", "version", "due")
-        if due or pk not in tables or _has_work(tables[pk], slug, version)
+        if due or pk not in tables or _has_work(tables[pk], slug, version, poll)
     ]
 
 
-def _has_work(table: Table, slug: str, version: int) -> bool:
+def _has_work(table: Table, slug: str, version: int, poll: dt.timedelta) -> bool:
     now = timezone.now()
     if table.trouble or table.scrubs or table.form_version != version or table.tidy_at <= now:
         return True
     if table.spreadsheet:
-        return table.read_at is None or now - table.read_at >= GOOGLE_POLL
+        return table.read_at is None or now - table.read_at >= poll
     try:
         return Workbook(places.path_of(slug, table)).version() != table.seen
     except Trouble:

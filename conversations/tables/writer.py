@@ -24,6 +24,7 @@ from conversations.tables.models import Archived, KeptRevision, Table
 from conversations.tables.rows import batches, rows_of
 from sheets import merge
 from sheets.backend import Backend, Cause, Trouble, TryAgain
+from sheets.google import Tab
 from sheets.grid import ABSENT, Grid, empty_grid, first_runs
 from sheets.row import Row
 from slots.catalog import LiveForm
@@ -74,7 +75,15 @@ def _lease(name: str) -> Iterator[str | None]:
 def _attempt(form: LiveForm, holder: str) -> bool:
     table = places.load(form)
     try:
-        more = _Round(form, table, places.backend_of(form, table), holder).run()
+        backend, until = places.backend_of(form, table), time.monotonic() + LEASE_SECONDS
+        more = _Round(form, table, backend, holder).run()
+        # Google's read after a write has been paid for, so it starts the next round.
+        while isinstance(backend, Tab) and backend.checked:
+            if time.monotonic() > until:
+                more = True
+                break
+            table = table.unmoved().first() or table
+            more = _Round(form, table, backend, holder).run()
     except TryAgain:
         return True
     except Trouble as trouble:
@@ -97,7 +106,7 @@ def _report(form: LiveForm, table: Table, cause: Cause) -> None:
     # Google is left alone for longer the longer it has failed. A file costs nothing to try again.
     pause = dt.timedelta(seconds=1) + (min((now - since) / 2, LONGEST_PAUSE) if table.spreadsheet else dt.timedelta())
     with writing():
-        Table.objects.filter(pk=table.pk).update(trouble=cause, trouble_since=since, retry_at=now + pause)
+        table.unmoved().update(trouble=cause, trouble_since=since, retry_at=now + pause)
 
 
 class _Round:
@@ -116,8 +125,8 @@ class _Round:
         if reshaped:
             with writing():
                 self.tickets.filter(archived=None, behind=False).update(behind=True)
-        self.rows = dict(rows_of(self.form, self.tickets.filter(behind=True)))
-        rows = list(self.rows.values())
+        self.rows = dict(rows_of(self.form, self.tickets.filter(behind=True), self.backend.most_rows))
+        rows, capped = list(self.rows.values()), len(self.rows) == self.backend.most_rows
         plan = grid.plan(rows, adopting.homes(grid, rows))
         plan.redress |= reshaped
         plan.scrub = bool(table.scrubs) or self.memory.scrubbed != grid.sheet.version
@@ -141,14 +150,15 @@ class _Round:
                 self.memory.known, self.memory.scrubbed = frozenset({version}), version
         if plan or self.rows or table.scrubs or grid.sheet.tab != table.tab:
             self._finish(grid, version, scrubbed=not (leaving and more))
-        return archive.tidy(self.form, table, hourly=tidying and not more and not leaving) or more
+        return archive.tidy(self.form, table, hourly=tidying and not more and not leaving) or more or capped
 
     def _look(self) -> Grid:
         began = timezone.now()
         with self.memory.reading:
             self.table.refresh_from_db(fields=["seen", "scrubs", "form_version"])
-            grid = adopting.look(self.form, self.table, self.backend)[0]
+            grid = adopting.look(self.form, self.table, self.backend)
         if self.table.spreadsheet:
+            began = dt.datetime.fromtimestamp(grid.sheet.asked_at, dt.UTC) if grid else began
             with writing():
                 Table.objects.filter(pk=self.table.pk).update(read_at=began)
         elif grid is None and self.table.seen:
@@ -193,8 +203,7 @@ class _Round:
         for pk, row in self.rows.items():
             by_revision[row.revision].append(pk)
         with writing():
-            here = Table.objects.filter(pk=self.table.pk, path=self.table.path, spreadsheet=self.table.spreadsheet)
-            stayed = here.update(
+            stayed = self.table.unmoved().update(
                 seen=version,
                 coming="",
                 tab=grid.sheet.tab,
@@ -209,4 +218,3 @@ class _Round:
                     TicketRecord.objects.filter(pk__in=batch, revision=revision).update(behind=False)
             for batch in batches(list(self.rows)):
                 Archived.objects.filter(ticket__in=batch).delete()
-        self.table.headings = [headings, *self.table.headings]

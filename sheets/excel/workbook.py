@@ -44,6 +44,8 @@ def _troubles() -> Iterator[None]:
 
 
 class Workbook:
+    most_rows = 5_000  # bounds the memory of a write, and how long its transactions hold up the turns
+
     def __init__(self, path: Path) -> None:
         self.path = path
 

@@ -1,0 +1,96 @@
+"""Changing where a table is. All tickets go to the new place, and the old one is left as it is."""
+
+import tempfile
+from pathlib import Path
+
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from conversations.tables import google, places, sync
+from conversations.tables.health import explain
+from conversations.tables.models import Table
+from conversations.tables.waking import wake
+from sheets.backend import Cause, Trouble, TryAgain
+from sheets.excel import Workbook
+from sheets.google import Tab, parse_address
+from slots.catalog import LiveForm
+from slots.database import writing
+from slots.models import Form
+
+
+def check_path(form: LiveForm, text: str) -> str:
+    """The workbook's path for a file or folder as typed, or empty for the default. Raises ValidationError."""
+    text = text.strip().strip('"')  # Windows's "Copy as path" adds the quotes
+    if not text:
+        return ""
+    try:
+        path = Path(text).expanduser()
+        if not path.is_absolute():
+            raise ValidationError(_("Give the whole path, from the drive or the root folder on."))
+        path = (path / f"{form.spec.slug}.xlsx" if path.is_dir() else path).resolve()
+        if path.suffix.lower() != ".xlsx":
+            raise ValidationError(_("Name a folder that exists, or a file that ends in .xlsx."))
+        tempfile.TemporaryFile(dir=path.parent).close()
+    except (OSError, RuntimeError, ValueError):
+        raise ValidationError(_("The server cannot save files there. Check that the folder exists.")) from None
+    tables = Table.objects.in_bulk()
+    for other in Form.objects.exclude(pk=form.id):
+        if places.path_of(other.slug, tables.get(other.pk) or Table()) == path:
+            raise ValidationError(_("The form “%s” already uses that workbook.") % other.title)
+    try:
+        Workbook(path).read()
+    except TryAgain:
+        raise ValidationError(explain(Cause.LOCKED)) from None
+    except Trouble as trouble:
+        stranger = _("That workbook exists and is not a table of tickets. Choose a new name.")
+        raise ValidationError(stranger if trouble.cause is Cause.NO_HEADINGS else explain(trouble.cause)) from None
+    return "" if path == places.default_path(form.spec.slug) else str(path)
+
+
+def check_spreadsheet(form: LiveForm, text: str) -> tuple[str, int, str]:
+    """The spreadsheet's id, the tab to use and the title, once Google has let us in. Raises ValidationError."""
+    address = parse_address(text)
+    if address is None:
+        raise ValidationError(_("Open the spreadsheet in a browser, and paste the whole address from its address bar."))
+    spreadsheet, wanted = address
+    others = Table.objects.filter(spreadsheet=spreadsheet).exclude(pk=form.id).values_list("tab", flat=True)
+    try:
+        title, tab = Tab.choose(google.client_for(spreadsheet), wanted, [int(tab) for tab in others])
+    except Trouble as trouble:
+        raise ValidationError(explain(trouble.cause)) from None
+    return spreadsheet, tab, title
+
+
+def move(form: LiveForm, *, path: str = "", spreadsheet: str = "", tab: int = 0) -> bool:
+    """Takes a checked path, or a checked spreadsheet and tab. False if the table is there already."""
+    table, new_tab = places.load(form), str(tab) if spreadsheet else ""
+    if (table.path, table.spreadsheet, table.tab if table.spreadsheet else "") == (path, spreadsheet, new_tab):
+        return False
+    sync.read_edits(form, confirming=True)  # the last ones at the old place
+    with writing():
+        Table.objects.filter(pk=form.id).update(
+            path=path,
+            spreadsheet=spreadsheet,
+            tab=new_tab,
+            seen="",
+            coming="",
+            form_version=0,
+            trouble="",
+            trouble_since=None,
+        )
+    places.load(form)
+    try_now(form)
+    return True
+
+
+def archive_after(form: LiveForm, days: int | None) -> None:
+    with writing():
+        Table.objects.update_or_create(form_id=form.id, defaults={"archive_days": days})
+    try_now(form)
+
+
+def try_now(form: LiveForm) -> None:
+    with writing():
+        Table.objects.filter(pk=form.id).update(retry_at=None, tidy_at=timezone.now())
+    wake(form.id)

@@ -1,0 +1,98 @@
+"""One tab as a table: a whole read, then one write of the changed cells, then a read that checks where they landed."""
+
+import hashlib
+import json
+import re
+import secrets
+import time
+from collections.abc import Callable, Collection
+
+from sheets.backend import Cause, Trouble, TryAgain
+from sheets.cells import UNREADABLE
+from sheets.google.batch import Request, requests_for, requests_to_begin
+from sheets.google.client import Client, NoSuchTab
+from sheets.google.repair import repair
+from sheets.grid import ABSENT, Plan, Sheet, find_headings
+from slots.spec import FormSpec
+
+_ERROR = re.compile(r"#(?:N/A|REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|ERROR!) \(.*\)", re.S)
+
+
+class Tab:
+    most_rows = 1_000  # keeps a request under the 2 MB that Google asks for
+
+    def __init__(self, client: Client, tab: int) -> None:
+        self.client, self.tab = client, tab
+        self.checked: Sheet | None = None  # the read after a write, which also serves as the next read
+        self._deleted = False
+
+    def version(self) -> None:
+        return None
+
+    def read(self, tab: str = "") -> Sheet | None:
+        sheet, self.checked = self.checked or self._fetch(insist=False), None
+        if not any(map(any, sheet.lines)):
+            return None
+        if not find_headings(sheet.lines)[0]:
+            raise Trouble(Cause.NO_HEADINGS)
+        return sheet
+
+    def _fetch(self, *, insist: bool) -> Sheet:
+        self.client.pace("read", insist)
+        asked_at, self._deleted = time.time(), False
+        try:
+            lines = self.client.values(self.tab)
+        except NoSuchTab:
+            lines, self._deleted = [], True
+        text = json.dumps(lines)
+        if '"#' in text:
+            lines = [[UNREADABLE if _ERROR.fullmatch(str(cell)) else cell for cell in line] for line in lines]
+        return Sheet(hashlib.sha256(text.encode()).hexdigest(), str(self.tab), lines, asked_at)
+
+    def write(self, form: FormSpec, sheet: Sheet, plan: Plan, ready: Callable[[str], None]) -> str:
+        sheet.tab = str(self.tab)
+        requests: list[Request] = []
+        if sheet.version == ABSENT:
+            if self._deleted:  # its name must be one that no other tab has
+                title = f"{form.title[:80]} {secrets.token_hex(2)}"
+                requests.append({"addSheet": {"properties": {"sheetId": self.tab, "title": title}}})
+            requests += requests_to_begin(self.tab, list(plan.places.values()))
+        requests += requests_for(self.tab, plan)
+        if not requests:
+            return sheet.version
+        self.client.pace("write", False)
+        ready("")
+        self._update(requests)
+        try:
+            checked = self._fetch(insist=True)
+            if undo := repair(sheet.lines, plan, checked.lines):
+                self.client.pace("write", True)
+                self._update(list(requests_for(self.tab, undo)))
+                raise TryAgain
+        except Trouble as trouble:
+            raise Trouble(trouble.cause, maybe_written=True) from None
+        self.checked = checked
+        return f"written-{secrets.token_hex(8)}"  # no read has it, so the next one is merged
+
+    def _update(self, requests: list[Request]) -> None:
+        try:
+            self.client.update(requests)
+        except NoSuchTab:
+            raise TryAgain from None
+
+    @classmethod
+    def choose(cls, client: Client, wanted: int | None, taken: Collection[int]) -> tuple[str, int]:
+        """Proves that we may read and write. Gives the spreadsheet's title, and the tab to use.
+
+        That is the one wanted if it is empty or has our headings, and otherwise one that the first write will add.
+        """
+        client.pace("read", True)
+        spreadsheet = client.describe()
+        title = spreadsheet["properties"]["title"]
+        client.pace("write", True)
+        client.update([{"updateSpreadsheetProperties": {"properties": {"title": title}, "fields": "title"}}])
+        tabs = [each["properties"].get("sheetId", 0) for each in spreadsheet["sheets"]]
+        tab = tabs[0] if wanted is None else wanted
+        lines = cls(client, tab)._fetch(insist=True).lines
+        usable = tab not in taken and (not any(map(any, lines)) or find_headings(lines)[0])
+        return title, tab if usable else secrets.randbelow(2**31 - 2) + 1
