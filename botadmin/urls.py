@@ -4,6 +4,7 @@ from django.urls import include, path
 from botadmin import views
 from conversations.checking import views as checking
 from conversations.forgetting.admin import settings_page
+from conversations.tables import views as tables
 from slots.editor.views import suggest
 
 urlpatterns = [
@@ -16,6 +17,7 @@ urlpatterns = [
     path("desk/", include("desk.urls")),
     path("", include("conversations.channels.embed.urls")),
     path("", include("conversations.channels.wecom.urls")),
+    path("admin/table/<str:slug>/", tables.page, name="form_table"),
     path("admin/", admin.site.urls),
     path("editor/suggest/", suggest, name="editor-suggest"),
     path("i18n/", include("django.conf.urls.i18n")),

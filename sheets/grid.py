@@ -177,7 +177,9 @@ def _shows(column: Column, old: Cell, new: Cell) -> bool:
     """Whether the cell can stay as it is, and with it any formula that staff put there."""
     if old is None or old == "":
         return new is None or new == ""
-    return isinstance(old, str) == isinstance(new, str) and column.spell(old) == column.spell(new)
+    if isinstance(old, str) or isinstance(new, str):
+        return old == new
+    return column.spell(old) == column.spell(new)
 
 
 def _place(line: Line, columns: Mapping[str, Column], former: Sequence[Headings]) -> dict[str, int]:

@@ -1,0 +1,102 @@
+"""The admin's page for one form's table: its place, its Google key and its archive."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from conversations.tables import archive, google, moving, places, sync
+from conversations.tables.models import Table
+from sheets.google import parse_key
+from sheets.google.client import MAX_KEY
+from slots import catalog
+from slots.access import is_administrator
+from slots.catalog import LiveForm
+from slots.editor import links
+from slots.models import Form
+
+links.register(gettext_lazy("Table"), "form_table", administrators_only=True)
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+_DAYS = forms.IntegerField(required=False, min_value=1, max_value=3650)
+
+
+@login_required
+def page(request: HttpRequest, slug: str) -> HttpResponse:
+    if not is_administrator(request.user):
+        raise PermissionDenied
+    stored = get_object_or_404(Form, slug=slug)
+    form = catalog.live(stored)
+    if "download" in request.GET:
+        name = content_disposition_header(True, f"{slug}.xlsx") or ""
+        return HttpResponse(sync.download(form), XLSX, headers={"Content-Disposition": name})
+    errors = {}
+    if (action := request.POST.get("action", "")) in _ACTIONS:
+        try:
+            messages.success(request, _ACTIONS[action](request, form))
+            if action != "test":  # after a test the address stays in its box, ready to be used
+                return redirect(request.path)
+        except ValidationError as error:
+            errors[action] = " ".join(error.messages)
+    context = {"title": _("Table"), "original": stored, "errors": errors} | _shown(request, form)
+    return render(request, "admin/tables/page.html", admin.site.each_context(request) | context)
+
+
+def _shown(request: HttpRequest, form: LiveForm) -> dict[str, Any]:
+    table, health = Table.objects.filter(pk=form.id).first() or Table(), sync.health(form.id)
+    return {
+        "health": health,
+        "default_path": places.default_path(form.spec.slug),
+        "archive_path": archive.volume_path(places.path_of(form.spec.slug, table), 1),
+        "share_with": google.address(),
+        "path": request.POST.get("path", table.path),
+        "address": request.POST.get("address", health.location if health.google else ""),
+        "days": request.POST.get("days", table.archive_days or ""),
+    }
+
+
+def _moved(moved: bool) -> str:
+    if moved:
+        return _("All tickets are being written to the new place. The old table is no longer read or updated.")
+    return _("The table is already there.")
+
+
+def _use_workbook(request: HttpRequest, form: LiveForm) -> str:
+    return _moved(moving.move(form, path=moving.check_path(form, request.POST.get("path", ""))))
+
+
+def _upload_key(request: HttpRequest, form: LiveForm) -> str:
+    file = request.FILES.get("key")
+    key = parse_key(file.read(MAX_KEY)) if file else None
+    if key is None:
+        raise ValidationError(
+            _("That is not a service account's key. Choose the .json file that Google Cloud gave you.")
+        )
+    google.set_key(key)
+    moving.try_now(form)
+    return _("The key was saved. Now share the spreadsheet with %s.") % key["client_email"]
+
+
+def _test(request: HttpRequest, form: LiveForm) -> str:
+    title = moving.check_spreadsheet(form, request.POST.get("address", ""))[2]
+    moving.try_now(form)
+    return _("Connected. Slotsheet can read and write “%s”.") % title
+
+
+def _use_google(request: HttpRequest, form: LiveForm) -> str:
+    spreadsheet, tab, _title = moving.check_spreadsheet(form, request.POST.get("address", ""))
+    return _moved(moving.move(form, spreadsheet=spreadsheet, tab=tab))
+
+
+def _archive(request: HttpRequest, form: LiveForm) -> str:
+    moving.archive_after(form, _DAYS.clean(request.POST.get("days")))
+    return _("The archive setting was saved.")
+
+
+_ACTIONS = {"workbook": _use_workbook, "key": _upload_key, "test": _test, "google": _use_google, "archive": _archive}
