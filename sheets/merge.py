@@ -2,15 +2,20 @@
 
 A cell is an edit if it differs from how we last saw it at that revision, and otherwise is not, however old. So an old
 copy contributes its edits once and reverts nothing.
+
+A cell that goes back to something it held before may be an undo, or a colleague's copy that never had the edit. It is
+an undo if we have not written the row since that edit. Otherwise it is a doubt, and the edit stays.
 """
 
 import datetime as dt
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from sheets.cells import UNREADABLE, from_serial, spell
 from sheets.row import Column
 from slots.values import parse_value
+
+SEEN_A_CELL = 20
 
 
 @dataclass(frozen=True)
@@ -18,7 +23,7 @@ class Kept:
     """What we know of one row at one revision. Cells are spelled, and by column key."""
 
     written: Mapping[str, str | None]  # absent: empty. None: forgotten, so that nothing can be told from that cell.
-    seen: Mapping[str, str] = field(default_factory=dict)  # where it last differed from `written`
+    seen: Mapping[str, Sequence[str]] = field(default_factory=dict)  # what staff made of a cell since, in order
     undoable: frozenset[str] = frozenset()  # edited since we last wrote the ticket's row
 
 
@@ -34,7 +39,7 @@ class Edit:
 class Merged:
     kept: Kept
     edits: tuple[Edit, ...]
-    doubts: tuple[Edit, ...]  # back at what we wrote: an undo, or a colleague's untouched copy. Not to be adopted.
+    doubts: tuple[Edit, ...]  # not to be adopted
 
 
 def merge(
@@ -52,21 +57,18 @@ def merge(
         column, written = columns[key], kept.written.get(key, "")
         if written is None:
             continue
-        last, latest = seen.get(key, written), current.get(key, "")
-        text = found if found in (written, last) else screen(found)
+        *earlier, last = history = (written, *seen.get(key, ()))
+        text, latest = found if found in history else screen(found), current.get(key, "")
         if same(column, text, last, now):
             continue
-        unseen = latest and not same(column, latest, last, now) and not same(column, latest, text, now)
+        differs = not same(column, latest, text, now)
+        unseen = latest and differs and not same(column, latest, last, now)
         edit = Edit(key, text, _parse(column, text, now), latest if unseen else None)
-        if not same(column, text, written, now):
-            seen[key] = text
+        if key in undoable or not any(same(column, text, old, now) for old in earlier):
+            seen[key] = (*history[1:], text)[-SEEN_A_CELL:]
             undoable.add(key)
             edits.append(edit)
-        elif key in undoable:
-            del seen[key]
-            undoable.remove(key)
-            edits.append(edit)
-        elif same(column, latest, last, now):  # the edit still stands, so the question matters
+        elif differs:
             doubts.append(edit)
     return Merged(Kept(kept.written, seen, frozenset(undoable)), tuple(edits), tuple(doubts))
 

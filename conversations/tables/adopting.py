@@ -82,13 +82,15 @@ def _adopt(form: LiveForm, table: Table, grid: Grid) -> None:
         elif shown != revision and (indexes or archived is None):
             stale.append(ticket_id)
     for batch in batches(suspects, _ROWS_A_TRANSACTION):
+        adopted = 0
         with writing():
             hold(table)
             list(stored.select_for_update().filter(pk__in=batch).values_list("pk"))
             for ticket_id, row in list(rows_of(form, stored.filter(pk__in=batch))):
-                memory_of(form.id).adoptions += _read_row(form, grid, ticket_id, row)
+                adopted += _read_row(form, grid, ticket_id, row)
                 if grid.plan([row], homes(grid, [row])).cells.keys() - {grid.top}:
                     stale.append(ticket_id)
+        memory_of(form.id).adoptions += adopted
     returned = bool(strangers) and not strangers.isdisjoint(forgotten(form))
     with writing():
         hold(table)

@@ -24,7 +24,7 @@ def forget_field(ticket_id: int, key: str) -> None:
         for record in KeptRevision.objects.filter(ticket=ticket_id):
             kept = record.kept
             if kept.written.get(key) or key in kept.seen:
-                seen = {other: text for other, text in kept.seen.items() if other != key}
+                seen = {other: texts for other, texts in kept.seen.items() if other != key}
                 record.keep(replace(kept, written={**kept.written, key: None}, seen=seen))
         Notice.objects.filter(ticket=ticket_id, key=key).delete()
 

@@ -56,7 +56,8 @@ class KeptRevision(models.Model):
 
     @property
     def kept(self) -> Kept:
-        return Kept(self.written, self.seen or {}, frozenset(self.undoable or ()))
+        seen = {key: tuple(texts) for key, texts in (self.seen or {}).items()}
+        return Kept(self.written, seen, frozenset(self.undoable or ()))
 
     def keep(self, kept: Kept) -> None:
         if kept != self.kept:

@@ -16,6 +16,7 @@ from sheets.excel import ranges
 from sheets.excel.blank import blank
 from sheets.excel.package import Package
 from sheets.excel.reading import read_lines
+from sheets.excel.references import follow_deletion
 from sheets.excel.splice import write_cells
 from sheets.grid import ABSENT, Plan, Sheet, empty_grid, runs_of
 from sheets.row import Row
@@ -132,7 +133,9 @@ def _without_rows(package: Package, tab: str, rows: list[int], draft: Path) -> P
     subprocess.run(command, check=True, capture_output=True, timeout=120)
     content = draft.read_bytes()
     read_lines(content, tab)  # it must still open
-    return Package(content)
+    package = Package(content)
+    follow_deletion(package, tab, rows)
+    return package
 
 
 def render(form: FormSpec, rows: Iterable[Row]) -> bytes:

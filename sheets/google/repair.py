@@ -62,12 +62,12 @@ class _Tables:
         """What this row was before: known by its ticket number or, for a row of staff's own, by its other cells."""
         number = spell(cell_at(line, self.number_at))
         rest = [(now, old) for now, old in self.origin.items() if now not in spoiled and old is not None]
-        alike = (old for old in self.before if self._number_before(old) == number)
-        return max(
-            alike,
-            key=lambda old: sum(spell(cell_at(line, now)) == spell(cell_at(old, then)) for now, then in rest),
-            default=[],
-        )
+        for old in self.before:
+            if self._number_before(old) == number and (
+                number or all(spell(cell_at(line, now)) == spell(cell_at(old, then)) for now, then in rest)
+            ):
+                return old
+        return []
 
     def wrongly_deleted(self) -> list[dict[int, Cell]]:
         if not self.plan.removed:

@@ -12,10 +12,11 @@ from tests.fakes.google_sheets import ID, FakeGoogle, key_file
 @pytest.fixture
 def bot(db, monkeypatch):
     """No worker is woken: a test says when the writer runs."""
-    monkeypatch.setattr(app.conf, "task_always_eager", True)
     monkeypatch.setattr(writer, "LEASE_SECONDS", 600)
     monkeypatch.setattr(writer, "SAVING_SECONDS", 0)
-    return Bot()
+    app.conf.task_always_eager = True
+    yield Bot()
+    app.conf.task_always_eager = False
 
 
 @pytest.fixture
