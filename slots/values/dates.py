@@ -112,7 +112,8 @@ def _append(text: str, found: list[Found], date: Found) -> None:
         weekdays = [bool(_WEEKDAY.fullmatch(text, each.start, each.end)) for each in (last, date)]
         same_weekday = (dt.date.fromisoformat(last.value) - dt.date.fromisoformat(date.value)).days % 7 == 0
         explains = weekdays == [False, True] and (same_weekday or "," not in text[last.end : date.start])
-        if last.value == date.value or weekdays == [True, False] or explains:
+        leads = weekdays == [True, False] and (same_weekday or not _WEEKDAY.search(text, date.start, date.end))
+        if last.value == date.value or leads or explains:
             end = date.end + ("(" in text[last.end : date.start] and text[date.end : date.end + 1] == ")")
             found[-1] = replace(date if weekdays[0] else last, start=last.start, end=end)
             return

@@ -94,7 +94,9 @@ def _weekday(match: Match[str], almanac: Almanac) -> dt.date | None:
     return almanac.weekday(day, english.SHIFTS[shift])
 
 
-@rules.on(rf"{START}{_WEEKDAY},? (?:of |in )?{_SOME_WEEK}{END}", rf"{START}{_SOME_WEEK}(?:'s|,)? (?:on )?{_WEEKDAY}")
+@rules.on(
+    rf"{START}(?:the )?{_WEEKDAY},? (?:of |in )?{_SOME_WEEK}{END}", rf"{START}{_SOME_WEEK}(?:'s|,)? (?:on )?{_WEEKDAY}"
+)
 def _weekday_of_week(match: Match[str], almanac: Almanac) -> dt.date:
     weeks = english.SHIFTS[match["shift"]] if match["shift"] else 2 if "next" in match["far"] else -2
     return almanac.weekday(english.WEEKDAYS[match["weekday"]], weeks)

@@ -139,9 +139,9 @@ def settle_hour(message: Message, spec: FieldSpec, value: str) -> str:
 def _several(message: Message, spec: FieldSpec, mentions: list[Mention]) -> list[Change]:
     key, words = spec.key, _words(message, mentions)
     given = [each for each in mentions if each.stance is Stance.GIVEN]
-    if any(WORDS.either.whole(message.text[one.end : two.start]) for one, two in pairwise(given)):
-        if not any(WORDS.avoids.opens(fold(each.values[key])) for each in given):
-            return [Undecided(key, words=words)]
+    either = any(WORDS.either.whole(message.text[one.end : two.start]) for one, two in pairwise(given))
+    if either and not any(WORDS.avoids.opens(fold(each.values[key])) for each in given):
+        return [Undecided(key, words=words)]
     held = set(split_options(spec, message.context.values.get(key, "")))
     chosen = {each.values[key] for each in given}
     dropped = {each.values[key] for each in mentions if each.stance in (Stance.DENIED, Stance.OLD)} & held

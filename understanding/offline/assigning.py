@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from slots.bounds import fault_of
 from slots.spec import NUMERIC, TEMPORAL, FieldType
-from understanding.offline.lexicon import WORDS, content
+from understanding.offline.lexicon import WORDS, content, is_han
 from understanding.offline.message import Mention, Message, Mood, Stance
 from understanding.offline.stance import FAIR, NUMBERS, alone, lead
 from understanding.offline.vocabulary import Role, Traits
@@ -151,6 +151,9 @@ def _number_evidence(message: Message, mention: Mention, traits: Traits) -> floa
             return 1
         return 1 if asked and not spec.unit and not priced and alone(message, mention) else None
     if traits.counts_people and WORDS.for_party.closes(mention.before):
+        return NEARBY
+    cue = set(content(mention.before)[-2:]) if not mention.unit and not content(mention.after) else set()
+    if cue and cue <= traits.terms - message.vocabulary.task and (len(cue) > 1 or not is_han(mention.before)):
         return NEARBY
     if priced and not mention.unit and WORDS.spent.closes(mention.before):
         return NEARBY

@@ -129,9 +129,9 @@ def _about_a_field(message: Message, clause: Clause) -> list[said.Change] | None
     if _found(message, bare, WORDS.undo, 0):
         return [said.Undo(each.spec.key, words=words) for each in named]
     filled = [each.spec.key for each in named if each.spec.key in message.context.values]
-    if filled and clause is message.clauses[-1] and (match := _found(message, bare, WORDS.amend, 0)):
-        if not _negated(bare, match) and not WORDS.denies.within(rest[match.end() :]):
-            return [said.Correcting(words=words), *(said.Clear(key, words=words) for key in filled)]
+    match = _found(message, bare, WORDS.amend, 0) if filled and clause is message.clauses[-1] else None
+    if match and not _negated(bare, match) and not WORDS.denies.within(rest[match.end() :]):
+        return [said.Correcting(words=words), *(said.Clear(key, words=words) for key in filled)]
     return None
 
 

@@ -58,11 +58,9 @@ def _read_after_label(message: Message, traits: Traits, clause: Clause, label: L
         more = _continuation(message, traits, clause) if end == clause.end else []
         spans = spans_of(message, [clause, *more])
         spans[0] = start, spans[0][1] if more else end
-    elif _goes_on_past_a_name(message, (start, end)):
-        return
     else:
         stops = [each.start for each in message.mentions_in(clause) if each.start > start and _stands_apart(each)]
-        spans = [(start, min([end, *stops]))]
+        spans = [(start, min([_end_of_name(message, (start, end)), *stops]))]
     spans[0] = trim(message, traits, spans[0], lead_in=traits.holds is Holds.ACCOUNT)
     if has_substance(message, spans[0]) and give(message, traits, spans):
         message.claim(label.start, start)
@@ -82,10 +80,11 @@ def _stands_apart(mention: Mention) -> bool:
     return mention.kind in ("date", "time", "phone", "email") or bool(mention.counted)
 
 
-def _goes_on_past_a_name(message: Message, span: Span) -> bool:
-    """As "Sakura in Leeds at six" does."""
-    others = len(message.vocabulary.texts) > 1 or any(span[0] <= each.start < span[1] for each in message.mentions)
-    return others and any(WORDS.named_end.whole(word) for word in message.original[slice(*span)].split())
+def _end_of_name(message: Message, span: Span) -> int:
+    """ "Sakura in Leeds" ends before "in", on a form that has a field for the place."""
+    places = any(each.holds is Holds.PLACE for each in message.vocabulary.texts)
+    stop = WORDS.past_a_name.within(message.text[slice(*span)]) if places else None
+    return span[0] + stop.start() if stop else span[1]
 
 
 def _read_replacement(message: Message, traits: Traits) -> None:
@@ -132,10 +131,9 @@ def read_correction(message: Message) -> None:
     if any(not each.weak and (each.kind != "number" or each.counted) for each in message.mentions):
         return
     rest = [each for each in clauses[clauses.index(cues[0]) :] if not message.labels_in(each) or each not in cues]
-    if not named and (names := find_names(message, [each for each in message.vocabulary.texts if each != traits])):
-        if any(not WORDS.lead_in.closes(message.text[: each.start]) for each in names.values()):
-            return
-    _read_rest(message, traits, rest)
+    others = {} if named else find_names(message, [each for each in message.vocabulary.texts if each != traits])
+    if all(WORDS.lead_in.closes(message.text[: each.start]) for each in others.values()):
+        _read_rest(message, traits, rest)
 
 
 def read_account(message: Message) -> None:
@@ -238,6 +236,8 @@ def _read_rest(message: Message, traits: Traits, clauses: list[Clause]) -> None:
         spans[0],
         *(span for span in spans[1:] if not any(each.start <= span[0] < each.end for each in message.answering)),
     ]
+    if traits.holds is Holds.PERSON:
+        spans.sort(key=lambda span: not WORDS.family_name.opens(message.text[slice(*span)]))
     whole = Clause(spans[0][0], spans[-1][1], "", marked=False, cut=False)
     listed = traits.holds not in (Holds.PERSON, Holds.PLACE) and not re.search(f"\0|{CUT}", message.unread(whole))
     give(message, traits, [(whole.start, whole.end)] if listed else spans[:1])

@@ -67,17 +67,16 @@ def _likeness(asked: _Gist, known: _Gist, related: frozenset[str], task: frozens
     ideas_weight = {idea: 0.75 if idea == "=how" else 1.5 if idea in _VAGUE else 3 for idea in known.ideas}
     got += sum(value for idea, value in ideas_weight.items() if idea in asked.ideas)
     recall = got / (sum(wanted.values()) + sum(ideas_weight.values()) or 1)
-    if (asked.ideas & known.ideas) - _VAGUE or shared - task:
-        return recall + 0.1
-    foreign = asked.units - related - task
-    if asked.ideas - known.ideas - {"=how"} and not asked.ideas & known.ideas:
+    common, foreign = asked.ideas & known.ideas, asked.units - related - task
+    hinted = min(2, len((asked.units & related) - task - known.units))
+    spare = 1 + bool(hinted or (asked.units & known.units) - task) + ("=duration" in common)
+    # "How long does it take?" names no subject, and so can only be about the task.
+    implied = 0.55 + recall / 4 + 0.05 * hinted if common - {"=how"} and weight(list(foreign)) <= spare else 0
+    if common - _VAGUE or shared - task:
+        return max(recall + 0.1, implied)
+    if asked.ideas - {"=how"} and not common:
         return 0
-    hinted = len((asked.units & related) - task - known.units)
-    if asked.ideas & known.ideas - {"=how"} and weight(list(foreign)) <= 1 + bool(
-        hinted or (asked.units & known.units) - task
-    ):
-        return 0.55 + recall / 4 + 0.05 * hinted  # "how long does it take?" can only be about the task
-    return recall * (1 - len(foreign) / (len(asked.units) + 1)) + 0.1 * min(hinted, 2) * bool(got)
+    return implied or recall * (1 - len(foreign) / (len(asked.units) + 1)) + 0.1 * hinted * bool(got)
 
 
 def best_faq(vocabulary: Vocabulary, text: str) -> tuple[int | None, float]:

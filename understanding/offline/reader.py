@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from slots.spec import FieldType, FormSpec
+from slots.text import fold
 from understanding import changes as said
 from understanding.changes import Context, Reading
 from understanding.offline.answers import read_answers
@@ -10,7 +11,7 @@ from understanding.offline.commands import read_commands, read_keywords
 from understanding.offline.free_text import read_account, read_correction, read_labelled, read_short_answers
 from understanding.offline.lexicon import WORDS
 from understanding.offline.mentions import find_mentions
-from understanding.offline.message import Clause, Message, Mood
+from understanding.offline.message import Clause, Message, Mood, Stance
 from understanding.offline.questions import read_faqs, read_other_questions
 from understanding.offline.replies import read_replies, read_typos
 from understanding.offline.shifts import read_shifts
@@ -69,7 +70,7 @@ def _corrects(message: Message, correction: Clause | None, *, starts: bool) -> b
     """A cue that was not part of a text value, or "X, not Y" about a present value."""
     values = message.context.values
     denies = any(
-        each.stance.name in ("OLD", "DENIED") and each.values.items() & values.items() for each in message.mentions
+        each.stance in (Stance.OLD, Stance.DENIED) and each.values.items() & values.items() for each in message.mentions
     )
     if correction is None:
         return bool(denies or message.correcting)
@@ -88,19 +89,12 @@ def _reconciled(message: Message) -> list[said.Change]:
     changes = list(dict.fromkeys(message.changes))
     answered = {change.field for change in changes if isinstance(change, _ANSWERS)}
     overruled: list[said.Change] = [kind(key) for key in answered for kind in (said.Unknown, said.Refuse, said.Decline)]
-    if answered:
+    steers = (said.Cancel, said.Restart, said.Undo, said.Clear, said.Resume, said.Human, said.Unknown, said.Refuse)
+    # 算了，还是金卡吧 and "scratch that, make it Friday" only lead into what follows.
+    if answered or message.has(*steers):
+        leads = (said.Pause, said.Undo) if answered else (said.Pause,)
+        overruled += [each for each in changes if isinstance(each, leads) and WORDS.never_mind.whole(fold(each.words))]
         overruled.append(said.Unclear())
-        # 算了，还是金卡吧 and "scratch that, make it Friday" lead into a correction.
-        overruled += [
-            each for each in changes if isinstance(each, said.Pause) and WORDS.never_mind.whole(each.words.lower())
-        ]
-        overruled += [said.Undo()] * bool(WORDS.never_mind.within(message.text))
-    if message.has(
-        said.Cancel, said.Restart, said.Undo, said.Clear, said.Resume, said.Human, said.Unknown, said.Refuse
-    ):
-        overruled += [
-            each for each in changes if isinstance(each, said.Pause) and WORDS.never_mind.whole(each.words.lower())
-        ]
     if message.has(said.Cancel):
         overruled += [said.Pause(), said.Start(), said.No()]
     if any(not isinstance(change, said.SmallTalk) for change in changes):

@@ -62,7 +62,7 @@ def read_replies(message: Message) -> None:
 
 def _wholehearted(message: Message, clauses: list[Clause]) -> bool:
     """ "Yes, but…" and "OK, wait" are no yes. A yes to an offer may come with other values."""
-    if message.has(said.Pause, said.Unknown) or said.SmallTalk("wait") in message.changes:
+    if _hesitates(message):
         return False
     rest = [each for each in message.open_clauses() if each not in message.answering and message.leftover(each)]
     asks = message.has(said.Question) or any(each.mood is not Mood.STATES for each in rest)
@@ -75,58 +75,46 @@ def _wholehearted(message: Message, clauses: list[Clause]) -> bool:
 
 
 def _read_boolean(message: Message, spec: FieldSpec) -> None:
-    """A yes or a no, or the question's own verb: 需要, 不带, "we don't need one"."""
-    asked = set(terms(fold(f"{spec.question} {spec.label}")))
-    found: list[tuple[Clause, str]] = []
-    for clause in message.open_clauses():
-        text = clause.text[:80]
-        if clause.mood is not Mood.STATES or WORDS.correcting.within(text):
-            continue
-        opening = polarity(text)
-        near = [
-            o.value
-            for o in spec.options
-            if any(len(each) > 3 and is_han(each) and fold(each)[:3] in text for each in o.synonyms)
-        ]
-        if clause in message.answering:
-            value = opening[0] if opening and not is_han(text) and not message.correcting else None
-        elif opening and (not is_han(text) or message.leftover(clause) <= 2):
-            value = NO if WORDS.mild_yes.opens(text) and WORDS.denies.within(opening[1]) else opening[0]
-        elif WORDS.goes_without.within(text):
-            value = NO
-        elif len(near) == 1:
-            value = near[0]
-        elif asking_strength(message.vocabulary.form, text) >= PLAIN:
-            value = None
-        elif len(set(content(WORDS.affirms.without(WORDS.denies.without(text)))) - asked) > 1:
-            value = None
-        elif WORDS.denies.within(text):
-            value = NO
-        else:
-            verb = WORDS.affirms.within(text)
-            echoes = verb and (
-                not is_han(text) or verb[0][-1] in asked or WORDS.offer_question.within(fold(spec.question))
-            )
-            value = YES if echoes or (content(text) and set(content(text)) <= asked) else None
-        if value:
-            found.append((clause, value))
-    # "No, make it Friday" rejects something else than this question.
-    if not found or (
-        message.correcting
-        and message.answering
-        and found[0][1] == NO
-        and WORDS.no.whole(found[0][0].text)
-        and _overwrites(message)
-    ):
-        return
+    found = [(clause, value) for clause in message.open_clauses() if (value := _boolean_in(message, spec, clause))]
     firm = [each for each in found if not WORDS.mild_yes.whole(WORDS.particle.without(each[0].text))]
-    if not firm and (message.has(said.Question, said.Pause, said.Unknown) or said.SmallTalk("wait") in message.changes):
+    if not found or (not firm and (message.has(said.Question) or _hesitates(message))):
         return
     clause, value = (firm or found)[0]
+    if WORDS.no.whole(clause.text) and message.correcting and _overwrites(message):
+        return  # "no, make it Friday" rejects something other than this question
     message.changes.append(said.Set(spec.key, value, words=message.words(clause)))
     for clause, _ in found:
         message.claim(clause.start, clause.end)
         message.answering.add(clause)
+
+
+def _boolean_in(message: Message, spec: FieldSpec, clause: Clause) -> str | None:
+    """A yes or a no, the start of one of the field's phrases, or the question's own verb: 不带, "we do"."""
+    text, question = clause.text[:80], fold(f"{spec.question} {spec.label}")
+    if clause.mood is not Mood.STATES or WORDS.correcting.within(text):
+        return None
+    opening = polarity(text)
+    if clause in message.answering:
+        return opening[0] if opening and not is_han(text) and not message.correcting else None
+    if opening and (not is_han(text) or message.leftover(clause) <= 2):
+        return NO if WORDS.mild_yes.opens(text) and WORDS.denies.within(opening[1]) else opening[0]
+    if WORDS.goes_without.within(text):
+        return NO
+    phrases = [(fold(each), option.value) for option in spec.options for each in option.synonyms if len(each) > 3]
+    if len(near := {value for phrase, value in phrases if is_han(phrase) and phrase[:3] in text}) == 1:
+        return near.pop()
+    asked, rest = set(terms(question)), content(WORDS.affirms.without(WORDS.denies.without(text)))
+    if len(set(rest) - asked) > 1 or asking_strength(message.vocabulary.form, text) >= PLAIN:
+        return None
+    if WORDS.denies.within(text):
+        return NO
+    verb = WORDS.affirms.within(text)
+    echoes = verb and (not is_han(text) or verb[0][-1] in asked or WORDS.offer_question.within(question))
+    return YES if echoes or (rest and set(rest) <= asked) else None
+
+
+def _hesitates(message: Message) -> bool:
+    return message.has(said.Pause, said.Unknown) or said.SmallTalk("wait") in message.changes
 
 
 def _overwrites(message: Message) -> bool:

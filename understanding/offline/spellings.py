@@ -1,9 +1,9 @@
 """The ways in which an option or a label may be written, and finding them in a message."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from slots.spec import FieldSpec
 from slots.text import fold
@@ -98,13 +98,14 @@ def _own_parts(value: str, values: list[str]) -> Iterator[str]:
     units, glue = split(value), "" if is_han(value) else " "
     for other in map(split, values):
         if other != units:
-            head, tail = (
-                len(os.path.commonprefix([units, other])),
-                len(os.path.commonprefix([units[::-1], other[::-1]])),
-            )  # noqa: RUF071
+            head, tail = _shared_start(units, other), _shared_start(units[::-1], other[::-1])
             for part in (units[head:] if head else [], units[:-tail] if tail else []):
                 if part and not WORDS.filler.whole(text := glue.join(part)):
                     yield text
+
+
+def _shared_start(one: list[str], other: list[str]) -> int:
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))
 
 
 def label_spellings(field: FieldSpec) -> Iterator[tuple[str, Meaning]]:

@@ -28,7 +28,12 @@ def judge_mentions(message: Message) -> None:
         if mention.kind == "boolean" and mention.stance is Stance.DENIED:
             mention.values = {key: NO if value == YES else YES for key, value in mention.values.items()}
             mention.stance = Stance.GIVEN
-    message.mentions = [each for each in message.mentions if _answers(message, each)]
+    remarks = {each.clause for each in message.mentions if each.kind == "option" and _is_remark(message, each)}
+    message.mentions = [
+        each
+        for each in message.mentions
+        if _answers(message, each) and not (each.kind == "date" and each.clause in remarks)
+    ]
 
 
 def lead(message: Message, mention: Mention) -> str:
@@ -173,7 +178,8 @@ def _relate(message: Message, first: Mention, second: Mention) -> None:
         if first.stance is Stance.DENIED or second.stance is Stance.DENIED:
             first.stance = second.stance = Stance.DENIED
         second.named = second.named or first.named
-        if not first.before.endswith("between "):
+        days = first.kind == "date" and len(first.values) > 1 and not WORDS.either.whole(between)
+        if not days and not first.before.endswith("between "):
             return
     if WORDS.through.whole(between):
         replaces = WORDS.changes_to.closes(lead(message, second)) and not first.before.endswith("from ")
@@ -191,7 +197,7 @@ def _answers(message: Message, mention: Mention) -> bool:
         return bool(WORDS.proposes.opens(mention.after)) and alone(message, mention)
     if clause.mood is not Mood.STATES and _asked_about(message, mention):
         return False
-    return mention.stance is not Stance.GIVEN or not _remarked_on(message, mention)
+    return not _is_remark(message, mention)
 
 
 def _counts_some(message: Message, mention: Mention) -> bool:
@@ -230,12 +236,14 @@ def _asked_about(message: Message, mention: Mention) -> bool:
     return not seeks or not (names_more or (offered and not (open_ended and "的" in rest)))
 
 
-def _remarked_on(message: Message, mention: Mention) -> bool:
+def _is_remark(message: Message, mention: Mention) -> bool:
     """红柜空着 and "my friend has the gold one" talk about an option and do not choose it."""
+    if mention.stance is not Stance.GIVEN:
+        return False
     before, after = lead(message, mention), message.text[mention.end : mention.clause.end][:REACH]
     if mention.kind != "boolean" and (heard := WORDS.hearsay.within(before)):
         return not (WORDS.wish.within(before[heard.end() :]) or mention.named or _recounts(message, mention))
-    if WORDS.accepted.opens(after) or WORDS.wish.within(before) or len(content(before)) > 1:
+    if WORDS.accepted.opens(after) or WORDS.wish.within(before) or len(content(mention.before)) > 1:
         return False
     if WORDS.that_one.within(message.text[mention.clause.end :][:REACH]):
         return False
