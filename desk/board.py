@@ -9,7 +9,7 @@ from django.db.models import Count, Max, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from conversations.engine.wording import shown
-from conversations.models import TicketRecord, Turn
+from conversations.models import Conversation, TicketRecord, Turn
 from slots.catalog import LiveForm
 from slots.models import Form
 from slots.spec import NUMERIC, FieldSpec, FieldType, FormSpec
@@ -43,7 +43,7 @@ def cells(form: FormSpec, values: Mapping[str, str]) -> list[Cell]:
 def stamp(form: LiveForm) -> tuple[object, ...]:
     """Changes when the board does, and is read from indexes alone."""
     tickets = TicketRecord.objects.filter(form_id=form.id)
-    return form.version, *tickets.aggregate(Max("updated_at"), Count("pk")).values()
+    return form.version, tickets.aggregate(Max("updated_at")), tickets.count()
 
 
 def found(form: LiveForm, search: str, days: int | None) -> QuerySet[TicketRecord]:
@@ -74,6 +74,12 @@ def page_of(tickets: QuerySet[TicketRecord], number: str | None) -> tuple[Page, 
 def handed_over(forms: Iterable[Form] | Iterable[int]) -> QuerySet[TicketRecord]:
     """Longest wait first."""
     return TicketRecord.objects.filter(form__in=forms, state=State.HANDOFF).order_by("state_since", "pk")
+
+
+def turns_of(form_ids: Iterable[int], **rare: object) -> QuerySet[Turn]:
+    """Turns of a rare kind. With a join, the database would visit every conversation instead of that kind's index."""
+    form = Conversation.objects.filter(pk=OuterRef("conversation")).values("form")
+    return Turn.objects.filter(**rare).alias(form=Subquery(form)).filter(form__in=form_ids)
 
 
 def with_last_speaker(tickets: QuerySet[TicketRecord]) -> QuerySet[TicketRecord]:

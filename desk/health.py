@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from conversations.engine import EventKind
 from conversations.models import Delivery, JournalEntry, TicketRecord, Turn
+from desk.board import turns_of
 from slots.vocabulary import State
 
 ACTION = "webhook"  # this kind of delivery is shown as its ticket, which knows whether a later try went through
@@ -15,13 +16,13 @@ LATE = dt.timedelta(seconds=30)
 
 def unanswered(form_ids: list[int]) -> dict[str, object]:
     """How many messages await the bot, and whether that is more than a busy moment."""
-    pending = Turn.objects.filter(status=Turn.Status.PENDING, conversation__form__in=form_ids)
+    pending = turns_of(form_ids, status=Turn.Status.PENDING)
     found = pending.aggregate(count=Count("pk"), since=Min("received_at"))
     return found | {"late": bool(found["count"]) and timezone.now() - found["since"] > LATE}
 
 
 def set_aside(form_ids: list[int]) -> QuerySet[Turn]:
-    turns = Turn.objects.filter(status=Turn.Status.SET_ASIDE, conversation__form__in=form_ids, dismissal=None)
+    turns = turns_of(form_ids, status=Turn.Status.SET_ASIDE, dismissal=None)
     return turns.select_related("ticket").order_by("-pk")
 
 

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, TextField
+from django.db.models import Exists, F, OuterRef, QuerySet, TextField
 from django.db.models.functions import Cast
 from django.utils.translation import gettext as _
 
 from conversations.engine import Actor, EventKind
 from conversations.models import JournalEntry, Turn
+from desk.board import turns_of
 from desk.models import Dismissal
 from desk.work import Refused
 from slots import catalog
@@ -38,20 +39,27 @@ def _key(text: str) -> str:
     return " ".join(fold(text).split()).strip(" .。!?~")
 
 
-def open_misses(form: LiveForm) -> list[Miss]:
-    """The most frequent first. An answer that is no value of its field counts: most synonyms come from those."""
+def _not_a_value(form: LiveForm) -> QuerySet[Turn]:
+    """Answers that the engine rejected as no value of their field. Most synonyms come from these."""
     rejections = JournalEntry.objects.filter(kind=EventKind.REJECTED, actor=Actor.USER, new=None)
-    rejected = rejections.annotate(message=Cast(OuterRef("text"), TextField())).filter(
+    its_own = rejections.alias(message=Cast(OuterRef("text"), TextField())).filter(
         ticket=OuterRef("ticket"),
         field=OuterRef("asked"),
         at__gte=OuterRef("received_at"),
         message__contains=F("words"),
     )
     suspects = rejections.filter(ticket__form_id=form.id).values("ticket")
-    turns = Turn.objects.filter(conversation__form_id=form.id, dismissal=None)
-    turns = turns.filter(Q(missed=True) | Q(Exists(rejected), ticket__in=suspects))
+    return Turn.objects.filter(Exists(its_own), ticket__in=suspects, missed=False)
+
+
+def open_misses(form: LiveForm) -> list[Miss]:
+    """The most frequent first."""
+    turns: list[Turn] = []
+    for kind in (turns_of([form.id], missed=True), _not_a_value(form)):
+        shown = kind.filter(dismissal=None).only("text", "asked", "received_at").annotate(number=F("ticket__number"))
+        turns += shown.order_by("-pk")[:RECENT]
     groups: dict[tuple[str, str], Miss] = {}
-    for turn in turns.annotate(number=F("ticket__number")).defer("answer").order_by("-pk")[:RECENT]:
+    for turn in sorted(turns, key=lambda turn: -turn.pk):
         miss = groups.setdefault((_key(turn.text), turn.asked), Miss(turn, form.spec.by_key.get(turn.asked), []))
         miss.turn_ids.append(turn.pk)
     return sorted(groups.values(), key=lambda miss: -len(miss.turn_ids))

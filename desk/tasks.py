@@ -1,12 +1,14 @@
-"""Running saved cases in the background."""
+"""Running saved cases in the background, and dropping those whose words were forgotten."""
 
 from typing import Any
 
 from celery import shared_task
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.dispatch import receiver
 
 from conversations import leases, timers
+from conversations.forgetting.erasing import words_erased
+from conversations.models import Conversation
 from desk import cases
 from desk.models import Case
 from slots import catalog
@@ -32,3 +34,12 @@ def sweep_cases() -> None:
         with leases.held(f"cases:{form_id}", 120) as holder:
             if holder:
                 cases.run(form_id)
+
+
+@receiver(words_erased)
+def _drop_outlived_cases(conversations: QuerySet[Conversation], **_sent: Any) -> None:
+    """A case goes with its last message by itself. It must not outlive its earlier ones either."""
+    for case in Case.objects.filter(conversation__in=conversations).select_related("turn"):
+        kept = case.conversation.turns.filter(ticket=case.turn.ticket_id, pk__lte=case.turn_id, speaker="user")
+        if kept.count() < sum("text" in step for step in case.steps):
+            case.delete()

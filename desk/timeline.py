@@ -36,9 +36,9 @@ def refused_way(way: str | None) -> str:
 
 
 def _who(entry: JournalEntry) -> str:
-    if entry.actor == Actor.USER:
+    if entry.actor == Actor.USER and entry.kind != EventKind.MOVED:  # a user's words move no state by themselves
         return _("The user")
-    if entry.actor == Actor.SYSTEM:
+    if entry.actor != Actor.STAFF:
         return _("The bot")
     return _("Staff, in the table") if entry.source == "table" else entry.author or _("Staff")
 

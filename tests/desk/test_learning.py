@@ -2,7 +2,9 @@ import json
 from dataclasses import replace
 
 import pytest
+from django.utils import timezone
 
+from conversations.forgetting.erasing import erase_words
 from conversations.models import Conversation
 from desk import cases, tasks
 from desk.models import Case, CaseRun, Dismissal
@@ -129,3 +131,13 @@ def test_what_the_desk_keeps_goes_with_the_conversation(office):
     assert (Case.objects.count(), Dismissal.objects.count()) == (0, 0)
     Form.objects.all().delete()
     assert not CaseRun.objects.exists()
+
+
+def test_a_case_does_not_outlive_the_first_of_its_messages(office):
+    office.say("old", "我要办卡")
+    cut = timezone.now()
+    for user in ("old", "new"):
+        office.say(user, "我要办金卡")
+        office.press(office.ann, user, "save-case")
+    erase_words(office.form, Conversation.objects.all(), cut, set())
+    assert Case.objects.get().conversation.user == "new"
