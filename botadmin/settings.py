@@ -43,6 +43,7 @@ INSTALLED_APPS = [
     "slots.privacy",
     "sheets",
     "memory",
+    "memory.episodes",
     "conversations",
     "conversations.tables",
     "conversations.assist",

@@ -9,12 +9,16 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from conversations.engine import Actor, Event, Outcome, Ticket, decide, snapshot
+from conversations.engine.commands import Finish
+from conversations.engine.wording import phrase
 from conversations.models import Conversation, JournalEntry, TicketRecord, Turn
+from memory.episodes import procedures
 from slots import catalog, sql
 from slots.catalog import LiveForm
 from slots.database import writing
 from slots.privacy import store
 from slots.text import MAX_MESSAGE, clean, fold
+from slots.vocabulary import State
 from understanding.changes import Change, Set
 
 # Both are sent inside the transaction, so what a receiver stores commits with it. Receivers call nothing outside.
@@ -111,11 +115,24 @@ def apply(ticket_id: int, changes: Iterable[Change], origin: Origin) -> Outcome:
         record = TicketRecord.objects.select_for_update(of=["self"]).select_related("conversation").get(pk=ticket_id)
         form = catalog.required(record.form_id)
         safe = [_redacted(form, change) for change in changes]
-        outcome = decide(form.spec, record.ticket, safe, timezone.localtime(), origin.actor)
+        outcome = _decide_by_procedure(form, record, safe, origin.actor)
         store_outcome(form, record.conversation, record, outcome, origin)
         if outcome.reply:
             tell(form, record.conversation, outcome.reply, record=record)
     return outcome
+
+
+def _decide_by_procedure(form: LiveForm, record: TicketRecord, changes: list[Change], actor: Actor) -> Outcome:
+    """On a high-risk form, finishing needs a completed procedure that fits the values as these changes leave them."""
+    outcome = decide(form.spec, record.ticket, changes, timezone.localtime(), actor)
+    finishes = [change for change in changes if isinstance(change, Finish)]
+    if not finishes or record.state == State.DONE or outcome.ticket is None or outcome.ticket.state is not State.DONE:
+        return outcome
+    if procedures.may_finish(form, record.pk, outcome.ticket.fitting(form.spec)):
+        return outcome
+    rest = [change for change in changes if change not in finishes]
+    outcome = decide(form.spec, record.ticket, rest, timezone.localtime(), actor)
+    return replace(outcome, rejected=(*outcome.rejected, (finishes[0], phrase(form.spec.language, "high_risk"))))
 
 
 def _safe(form: LiveForm, text: str) -> str:

@@ -1,9 +1,10 @@
-from django.urls import path
+from django.urls import include, path
 
 from desk.views import charts, health, learning, lists, ticket
 
 app_name = "desk"
 urlpatterns = [
+    path("", include("desk.procedures.urls")),
     path("", lists.inbox, name="inbox"),
     path("count/", lists.count, name="count"),
     path("health/", health.show, name="health"),

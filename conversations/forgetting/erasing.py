@@ -11,7 +11,7 @@ from django.utils import timezone
 from conversations import tickets
 from conversations.engine import Actor, Outcome, Ticket, decide
 from conversations.engine.erasing import revealing, without, without_words
-from conversations.forgetting import scrubbing
+from conversations.forgetting import quotes, scrubbing
 from conversations.forgetting.models import Farewell, Forgetting
 from conversations.models import Conversation, Delivery, JournalEntry, TicketRecord, Turn
 from conversations.tables import sync
@@ -44,6 +44,7 @@ def forget_user(channel: str, user: str, asker: Asker, form_ids: Iterable[int] |
     mine, total = Conversation.objects.filter(channel=channel, user=user), 0
     with writing():
         for conversation in (mine if form_ids is None else mine.filter(form_id__in=form_ids)).select_for_update():
+            quotes.cut_values(catalog.required(conversation.form_id), conversation)
             form_id, count = conversation.form_id, delete_tickets(conversation.form_id, conversation.tickets.all())
             if asker.turn_id and conversation.turns.filter(pk=asker.turn_id).exists():
                 _leave_only_farewell(conversation, asker.turn_id)
@@ -83,6 +84,7 @@ def forget_field(conversation_id: int, key: str, asker: Asker) -> None:
         form = catalog.required(conversation.form_id)
         keys = revealing(form.spec, key)
         records = list(conversation.tickets.select_for_update())
+        quotes.cut_values(form, conversation, keys)
         for each in records:
             _rewrite(form, each, lambda ticket: without(form.spec, ticket, keys))
             for gone in keys:
@@ -98,14 +100,15 @@ def forget_field(conversation_id: int, key: str, asker: Asker) -> None:
 
 def erase_words(form: LiveForm, conversations: QuerySet[Conversation], before: dt.datetime, keys: set[str]) -> int:
     """Deletes the chat that arrived before a time, and the words quoted from it. Returns how much there was."""
+    quotes.cut_chat(form, conversations, before)
     old = Turn.objects.filter(conversation__in=conversations, received_at__lt=before)
     count = old.exclude(status=Turn.Status.PENDING).delete()[0]
-    quotes = JournalEntry.objects.filter(ticket__conversation__in=conversations, at__lt=before)
-    for each in TicketRecord.objects.filter(pk__in=quotes.filter(kind="moved").exclude(words="").values("ticket")):
+    entries = JournalEntry.objects.filter(ticket__conversation__in=conversations, at__lt=before)
+    for each in TicketRecord.objects.filter(pk__in=entries.filter(kind="moved").exclude(words="").values("ticket")):
         if without_words(form.spec, each.ticket) != each.ticket:
             _rewrite(form, each, lambda ticket: without_words(form.spec, ticket))
-    count += quotes.filter(kind="rejected").exclude(new=None).update(new=None)
-    count += quotes.exclude(words="").update(words="")
+    count += entries.filter(kind="rejected").exclude(new=None).update(new=None)
+    count += entries.exclude(words="").update(words="")
     sent = Delivery.objects.filter(conversation__in=conversations, created_at__lt=before)
     count += sent.exclude(status=Delivery.Status.WAITING).delete()[0]
     words_erased.send(Conversation, conversations=conversations, before=before, keys=keys)

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from conversations.models import Conversation, TicketRecord
 from memory import preferences
+from memory.episodes.models import Episode
 
 
 def held_about(channel: str, user: str, form_ids: Iterable[int] | None = None) -> dict[str, Any]:
@@ -37,4 +38,16 @@ def _ticket(record: TicketRecord) -> dict[str, Any]:
         for entry in sorted(record.journal.all(), key=lambda entry: entry.pk)
     ]
     details = {"values": ticket.stored, "reason": ticket.reason, "refused_contact": ticket.constraints}
-    return {"id": record.number, "state": record.state, **details, "history": history}
+    return {"id": record.number, "state": record.state, **details, "history": history, "episode": _episode(record)}
+
+
+def _episode(record: TicketRecord) -> dict[str, Any] | None:
+    """What staff did. The rest of an episode is the ticket itself."""
+    episode = Episode.objects.filter(pk=record.pk).first()
+    if episode is None:
+        return None
+    return {
+        "steps": [{"at": step.at.isoformat(), "text": step.text} for step in episode.steps.all()],
+        "followed": episode.followed.name if episode.followed else None,
+        "supports": sorted(set(episode.supported.values_list("name", flat=True))),
+    }

@@ -81,11 +81,13 @@ def may_edit(request: Request, form: LiveForm) -> bool:
     return editable_forms(request.user).filter(pk=form.id).exists()
 
 
-def page(request: Request, name: str, form: LiveForm | None = None, **context: Any) -> HttpResponse:
+def page(
+    request: Request, name: str, form: LiveForm | None = None, folder: str = "desk", **context: Any
+) -> HttpResponse:
     shared = {"page_name": name, "desk_forms": watched_forms(request.user).values("slug", "title")}
     if form:
         context |= {"form": form.spec, "form_id": form.id, "may_edit": may_edit(request, form)}
-    return render(request, f"desk/{name}.html", shared | context)
+    return render(request, f"{folder}/{name}.html", shared | context)
 
 
 def stamp_of(*facts: object) -> str:

@@ -15,6 +15,7 @@ from conversations.engine.wording import shown
 from conversations.models import TicketRecord, Turn
 from desk import board, timeline, work
 from desk.models import Claim
+from desk.procedures import recording
 from desk.views.pages import Request, after_acting, logged_in, page, picked, stamp_of, ticket_at, unchanged
 from slots.catalog import LiveForm
 from slots.spec import JOINER, NO, YES, FieldSpec, FieldType, FormSpec, split_options
@@ -84,7 +85,7 @@ def show(request: Request, number: str) -> HttpResponse:
     form, record = ticket_at(request, number)
     holder = Claim.objects.filter(ticket=record).values_list("user__username", flat=True).first()
     talk = record.conversation.turns.aggregate(Max("pk"), waiting=Count("pk", filter=Q(status=Turn.Status.PENDING)))
-    stamp = stamp_of(form.version, record.revision, record.behind, holder, talk)
+    stamp = stamp_of(form.version, record.revision, record.behind, holder, talk, recording.stamp(record))
     if answer := unchanged(request, stamp):
         return answer
     return page(
@@ -97,6 +98,7 @@ def show(request: Request, number: str) -> HttpResponse:
         mine=holder == request.user.get_username(),
         others=record.conversation.tickets.exclude(pk=record.pk).order_by("-pk").values_list("number", flat=True)[:5],
         **_card(form, record),
+        **recording.panel(form, record),
         **_history(form, record, None if "all" in request.GET else RECENT),
     )
 

@@ -1,0 +1,5 @@
+from django.apps import AppConfig
+
+
+class EpisodesConfig(AppConfig):
+    name = "memory.episodes"
