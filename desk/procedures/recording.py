@@ -57,10 +57,10 @@ def panel(form: LiveForm, record: TicketRecord) -> dict[str, Any]:
 def _change(request: Request, form: LiveForm, record: TicketRecord) -> None:
     posted, author = request.POST, request.user.get_username()
     values = record.ticket.values(form.spec)
-    if "remove" in posted:
+    if "untick" in posted:  # a control named "remove" would hide the form's own method from htmx
         if record.state == State.DONE and procedures.policy_of(form.id).high_risk:
             raise steps.BadStep(_("On a high-risk form, the steps of a done ticket stay."))
-        steps.remove(record.pk, posted["remove"].replace("\0", ""))
+        steps.remove(record.pk, posted["untick"].replace("\0", ""))
     elif "tick" in posted:
         for each in procedures.matching(form, values):
             for text, key in zip(each.steps, procedures.keys_of(each), strict=True):

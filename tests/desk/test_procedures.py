@@ -167,7 +167,7 @@ def test_a_high_risk_ticket_is_finished_only_by_a_whole_approved_procedure(offic
     assert office.press(office.ann, "a", "finish").status_code == 409
     office.type(office.ann, "a", "device", "打印机")
     assert office.press(office.ann, "a", "finish").status_code == 204
-    assert office.press(office.ann, "a", "steps", remove=key_of(FIX[0])).status_code == 409
+    assert office.press(office.ann, "a", "steps", untick=key_of(FIX[0])).status_code == 409
     assert Episode.objects.get().followed == procedure
     work(office, "b", [], end="fail")
     assert (office.record("a").state, office.record("b").state) == ("done", "failed")
@@ -200,7 +200,7 @@ def test_a_step_passes_the_denylist_and_stays_text(office):
     assert [office.press(office.ann, "a", "steps", step=bad).status_code for bad in (" \0", "长" * 201)] == [409, 409]
     assert (Step.objects.count(), "1101011990" in everything()) == (2, False)
     assert "<b>重启" not in office.ann.get(office.page("a")).content.decode()
-    office.press(office.ann, "a", "steps", remove=key_of("<b>重启</b>"))
+    office.press(office.ann, "a", "steps", untick=key_of("<b>重启</b>"))
     assert Step.objects.count() == 1
 
 
