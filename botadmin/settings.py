@@ -46,6 +46,7 @@ INSTALLED_APPS = [
     "memory.episodes",
     "conversations",
     "conversations.tables",
+    "conversations.actions",
     "conversations.assist",
     "conversations.forgetting",
     "conversations.channels.embed",

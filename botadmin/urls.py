@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.urls import include, path
 
 from botadmin import views
+from conversations.actions.views import handoff_notice
 from conversations.checking import views as checking
 from conversations.forgetting.admin import settings_page
 from conversations.tables import views as tables
@@ -18,6 +19,7 @@ urlpatterns = [
     path("", include("conversations.channels.embed.urls")),
     path("", include("conversations.channels.wecom.urls")),
     path("admin/table/<str:slug>/", tables.page, name="form_table"),
+    path("admin/handoff-notice/<str:slug>/", handoff_notice, name="handoff_notice"),
     path("admin/", admin.site.urls),
     path("editor/suggest/", suggest, name="editor-suggest"),
     path("i18n/", include("django.conf.urls.i18n")),

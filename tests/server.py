@@ -43,6 +43,7 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
         self.env = {**os.environ, "SLOTSHEET_HOME": str(self.home), "SLOTSHEET_ADMIN_PASSWORD": PASSWORD, **env}
         self.process = self._token = None
+        self.workers = []
 
     def command(self, *args):
         return [sys.executable, str(ROOT / "manage.py"), *args]
@@ -51,6 +52,12 @@ class Server:
         done = subprocess.run(self.command(*args), env=self.env, capture_output=True, encoding="utf-8", timeout=120)
         assert done.returncode == 0, done.stderr
         return done.stdout
+
+    def refusal(self, *args):
+        """What a command that must fail says."""
+        done = subprocess.run(self.command(*args), env=self.env, capture_output=True, encoding="utf-8", timeout=120)
+        assert (done.returncode, "Traceback" in done.stderr) == (1, False)
+        return done.stderr
 
     def shell(self, code):
         """Runs Python in the server's database, to set a test up."""
@@ -64,7 +71,18 @@ class Server:
         assert self.process.poll() is None, self.log.read_text("utf-8")
         return self
 
+    def add_worker(self):
+        with self.log.open("ab") as log:
+            self.workers.append(subprocess.Popen(self.command("worker"), env=self.env, stdout=log, stderr=log))
+
+    def kill_workers(self):
+        while self.workers:
+            worker = self.workers.pop()
+            worker.kill()
+            worker.wait()
+
     def stop(self):
+        self.kill_workers()
         if self.process and self.process.poll() is None:
             self.process.terminate()
             try:

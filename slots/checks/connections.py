@@ -12,7 +12,7 @@ from slots.spec import Action, WeCom
 MAX_URL = 2000
 
 
-def _is_address(url: str) -> bool:
+def is_address(url: str) -> bool:
     try:
         parts = urlsplit(url)
         host = (parts.hostname or "").encode("idna")
@@ -40,7 +40,7 @@ def read_action(part: Part | None) -> Action:
         part.complain("type", _("There is an address or a secret, so set the type to “webhook”, or remove them."))
     if kind != "webhook":
         return Action()
-    if not _is_address(url):
+    if not is_address(url):
         part.complain("url", _("Give a whole address, such as https://example.com/hook."))
     elif "@" in urlsplit(url).netloc:
         part.complain("url", _("Take the user name and password out of the address: exports would show them."))

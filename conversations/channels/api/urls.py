@@ -9,5 +9,6 @@ urlpatterns = [
     path("forms/<str:slug>/users/<path:user>/messages", views.get_messages, name="history"),
     path("users/<path:user>/data", users.get_data, name="data"),
     path("users/<path:user>", users.forget, name="user"),
+    path("openapi.json", views.get_description, name="description"),
     re_path("", views.no_route),
 ]

@@ -1,5 +1,6 @@
 import datetime as dt
 import json
+from pathlib import Path
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -75,6 +76,11 @@ def get_messages(request: HttpRequest, token: Token, slug: str, user: str) -> Ht
         for turn in turns.order_by("id")[:PAGE]
     ]
     return respond({"messages": messages})
+
+
+@endpoint("GET")
+def get_description(request: HttpRequest, token: Token) -> HttpResponse:
+    return respond(json.loads(Path(__file__).with_name("openapi.json").read_bytes()))
 
 
 @csrf_exempt

@@ -1,0 +1,69 @@
+"""The page on which an administrator says where a form's handoffs are announced."""
+
+import base64
+import secrets
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+
+from conversations import outbox
+from conversations.actions import notices
+from conversations.actions.models import HandoffNotice
+from slots import catalog
+from slots.access import is_administrator
+from slots.checks.connections import MAX_URL, is_address
+from slots.database import writing
+from slots.models import Form
+
+
+class _Address(forms.Form):
+    url = forms.CharField(required=False, max_length=MAX_URL)
+
+    def clean_url(self) -> str:
+        url: str = self.cleaned_data["url"]
+        if url and not is_address(url):
+            raise forms.ValidationError(_("Give a whole address, such as https://example.com/hook."))
+        return url
+
+
+@never_cache
+@login_required
+def handoff_notice(request: HttpRequest, slug: str) -> HttpResponse:
+    if not is_administrator(request.user):
+        raise PermissionDenied
+    form = get_object_or_404(Form, slug=slug)
+    notice, secret = HandoffNotice.objects.filter(form=form).first(), ""
+    address = _Address(request.POST or None, initial={"url": notice.url if notice else ""})
+    if "test" in request.POST and notice:
+        _test(request, form, notice)
+        return redirect(request.path)
+    if address.is_valid():
+        if not address.cleaned_data["url"]:
+            with writing():
+                HandoffNotice.objects.filter(form=form).delete()
+            messages.success(request, _("The handoff notice was switched off."))
+            return redirect(request.path)
+        kept = notice.secret if notice and "renew" not in request.POST else ""
+        if not kept:
+            secret = "whsec_" + base64.b64encode(secrets.token_bytes(24)).decode()
+        notice = HandoffNotice(form=form, url=address.cleaned_data["url"], secret=secret or kept)
+        with writing():
+            notice.save()
+        messages.success(request, _("Saved. Each handoff is now announced at this address."))
+    context = {"title": _("Handoff notice"), "original": form, "address": address, "on": bool(notice), "secret": secret}
+    return render(request, "actions/handoff_notice.html", admin.site.each_context(request) | context)
+
+
+def _test(request: HttpRequest, form: Form, notice: HandoffNotice) -> None:
+    try:
+        notices.send_test(catalog.live(form).spec, notice)
+    except (outbox.TryLater, outbox.GiveUp) as cause:
+        messages.error(request, str(cause))
+    else:
+        messages.success(request, _("The receiver took the test notice."))
