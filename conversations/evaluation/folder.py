@@ -112,7 +112,7 @@ def _get(data: object, key: str, kind: type[Item], default: Item | None = None) 
     value = data.get(key) if isinstance(data, dict) else None
     value = default if value is None else value
     if not isinstance(value, kind):
-        wanted = {str: _("a text"), list: _("a list"), dict: _("an object")}[kind]
+        wanted = {"str": _("a text"), "list": _("a list"), "dict": _("an object")}[kind.__name__]
         raise FolderError(_("“%(key)s” must be given, as %(wanted)s.") % {"key": key, "wanted": wanted})
     return value
 

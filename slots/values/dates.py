@@ -52,7 +52,7 @@ def _three_numbers(match: re.Match[str], almanac: Almanac) -> dt.date | None:
     rf"{_ALONE}(?P<month>\d\d?)/(?P<day>\d\d?){_COMPLETE}(?<!24/7)(?<!\d 1/2)"
     rf"(?! ?(?:of|inch|cup|hour|{MEASURE}(?<![晚夜])))",
     rf"{_ALONE}(?P<month>\d\d?)[.-](?P<day>\d\d?) ?[日号]",
-    rf"{_ALONE}(?P<month>\d\d?)\.(?P<day>\d\d?)(?= ?(?:[上下中]午|[早晚]上|那天|当天))",
+    rf"{_ALONE}(?P<month>\d\d?)\.(?P<day>\d\d?)(?= ?(?:[上下中]午|[早晚]上|那天|当天)| \d\d?:\d\d)",
     rf"{START}on (?P<it>(?P<month>\d\d?)[.-](?P<day>\d\d?)){dates_en.NO_NOUN}",
 )
 def _two_numbers(match: re.Match[str], almanac: Almanac) -> dt.date | None:

@@ -175,46 +175,10 @@ def test_every_entry_that_the_rules_name_exists():
     assert set(re.findall(r"\bWORDS\.(\w+)", source)) <= {name for book in BOOKS for name in book["phrases"]}
 
 
-PIECES = [
-    *[
-        "金卡",
-        "蓝柜",
-        "笔记本",
-        "不吃辣",
-        "初二",
-        "型号",
-        "领取人",
-        "人数",
-        "额度",
-        "范围",
-        "是",
-        "不是",
-        "改成",
-        "或者",
-        "再加",
-        "不要",
-        "从",
-        "到",
-    ],
-    *[
-        "周禾",
-        "王",
-        "明天",
-        "6点",
-        "2月30日",
-        "12",
-        "两个人",
-        "0",
-        "提前",
-        "半小时",
-        "13800138000",
-        "a@b.co",
-        "吗",
-        "的",
-        "撤销",
-    ],
-    *["not ", "Friday", "3pm", " for ", "projector", "make it ", "Sam", "later", *'，？。 \n"İ😀', CUT],
-]
+CHINESE_PIECES = """金卡 蓝柜 笔记本 不吃辣 初二 型号 领取人 人数 额度 范围 是 不是 改成 或者 再加 不要 从 到
+周禾 王 明天 6点 2月30日 12 两个人 0 提前 半小时 13800138000 a@b.co 吗 的 撤销"""
+ENGLISH_PIECES = ["not ", "Friday", "3pm", " for ", "projector", "make it ", "Sam", "later"]
+PIECES = [*CHINESE_PIECES.split(), *ENGLISH_PIECES, *'，？。 \n"İ😀', CUT]
 FILLED = {
     "class-dinner": {"when": "2026-03-07 18:00", "people": "10", "diet": "不吃辣"},
     "credit-card": {"card_type": "金卡", "limit": "5000"},

@@ -193,6 +193,8 @@ def _deliberate(message: Message, mention: Mention, traits: Traits, score: float
     current = message.context.values.get(key)
     if mention.named or key in message.context.asked or mention.kind in ("phone", "email") or alone(message, mention):
         return True
+    if mention.stance is not Stance.GIVEN:
+        return True
     if message.context.finished and not message.correcting:  # 期待我的金卡 opens no new ticket
         return bool(WORDS.wish.within(lead(message, mention))) or clause.mood is not Mood.STATES
     if traits.spec.type is FieldType.MULTICHOICE and not any(each.holds for each in message.pending):

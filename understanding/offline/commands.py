@@ -206,7 +206,8 @@ def _passing(message: Message, clause: Clause) -> list[said.Change] | None:
 
 
 def _small_talk(message: Message, clause: Clause) -> list[said.Change] | None:
-    if clause.sought and clause.sought in clause.text:
+    declines = message.pending and not message.pending[0].spec.required and WORDS.none.whole(clause.text)
+    if declines or (clause.sought and clause.sought in clause.text):
         return None
     rest, kinds = clause.text, []
     for kind, name in _SMALL_TALK.items():

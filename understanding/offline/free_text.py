@@ -3,13 +3,15 @@
 import re
 
 from slots.text import CUT, fold
-from understanding.changes import Remove
+from understanding.changes import Add, Remove, Set
 from understanding.offline.lexicon import WORDS, content, is_han, weight
 from understanding.offline.message import Clause, Label, Mention, Message, Mood
 from understanding.offline.naming import find_names
 from understanding.offline.stance import alone
 from understanding.offline.trimming import Span, bare_answer, give, has_substance, is_remnant, spans_of, trim
 from understanding.offline.vocabulary import Holds, Traits
+
+_CODE_ALONE = re.compile(r" #?[a-z-]{0,6}\d[\w-]{2,30}")
 
 
 def read_labelled(message: Message) -> None:
@@ -38,7 +40,8 @@ def _value_start(message: Message, clause: Clause, label: Label) -> int | None:
             return None
     else:
         link = WORDS.names_value.opens(rest) or (WORDS.correcting.within(before) and re.match(" to ", rest)) or None
-        if link is None:
+        coded = any(message.vocabulary.fields[key].holds is Holds.CODE for key in label.keys)
+        if link is None and not (coded and _CODE_ALONE.fullmatch(rest)):
             return None
     start = label.end + (link.end() if link else 0)
     return start if start < clause.end else None
@@ -61,8 +64,10 @@ def _read_after_label(message: Message, traits: Traits, clause: Clause, label: L
     else:
         stops = [each.start for each in message.mentions_in(clause) if each.start > start and _stands_apart(each)]
         spans = [(start, min([_end_of_name(message, (start, end)), *stops]))]
+    adds = WORDS.appends.opens(text) if traits.spec.key in message.context.values else None
+    spans[0] = spans[0][0] + (adds.end() if adds else 0), spans[0][1]
     spans[0] = trim(message, traits, spans[0], lead_in=traits.holds is Holds.ACCOUNT)
-    if has_substance(message, spans[0]) and give(message, traits, spans):
+    if has_substance(message, spans[0]) and give(message, traits, spans, Add if adds else Set):
         message.claim(label.start, start)
 
 
@@ -204,7 +209,8 @@ def _needs_parsing(message: Message, traits: Traits, fields: list[Traits]) -> bo
         return bool(routes or WORDS.named.within(clause.text))
     start, end = trim(message, traits, (clause.start, clause.end))
     typed = message.original[start:end].split()
-    if not typed or traits.holds is Holds.CODE:
+    titled = len(message.clauses) == 1 and start == clause.start and all(word[0].isupper() for word in typed)
+    if not typed or traits.holds is Holds.CODE or (titled and traits.holds is Holds.THING and not message.answering):
         return False
     capitals = any(word[0].isupper() for word in typed[typed[0].lower() in ("a", "an", "the") :])
     small = [word for word in typed if word.islower() and WORDS.small_word.whole(word)]

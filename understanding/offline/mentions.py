@@ -125,6 +125,11 @@ def _read_number(message: Message, mention: Mention, value: str) -> None:
     if longest := max(lengths.values(), default=0):
         mention.counted = frozenset(key for key, length in lengths.items() if length == longest)
         mention.end += max(0, longest - (len(tail) - len(rest)))
+    if WORDS.me_and.closes(message.text[: mention.start]) and value.isdigit():  # "me and three others" are four
+        people = [each.spec.key for each in message.vocabulary.of_type(FieldType.INTEGER) if each.counts_people]
+        if people and (mention.counted.intersection(people) or WORDS.others.opens(tail)):
+            mention.values, mention.counted = dict.fromkeys(people, str(int(value) + 1)), frozenset(people)
+            return
     weeks = WORDS.weeks.opens(tail.removeprefix("个")) if not longest else None
     for key in mention.values:
         spec = message.vocabulary.fields[key].spec

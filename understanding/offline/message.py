@@ -13,6 +13,7 @@ from understanding.offline.vocabulary import Role, Traits, Vocabulary
 
 MAX_CLAUSES = 32  # the rest of a longer message is one clause, which bounds the time that reading takes
 _BREAK = re.compile(rf"[,;!?。\n…]+|\.(?:\.+|(?![a-z0-9]))|(?<=[{HAN}]) +(?=[{HAN}])| [-–—]+ |(?:{CUT})+")
+_NOT_HAN = re.compile(f"[^{HAN}]")
 _TITLE = re.compile(r"\b(?:mrs?|ms|dr|st|prof|no(?=\. ?\d)|[a-z])\.")
 
 
@@ -123,7 +124,7 @@ class Message:
         """Finds the clauses. No break falls inside one of the `whole` spans."""
         text = list(self.text)
         for start, end in [*whole, *(match.span() for match in _TITLE.finditer(self.text))]:
-            text[start:end] = "_" * (end - start)
+            text[start:end] = _NOT_HAN.sub("_", self.text[start:end])
         masked = "".join(text)
         breaks = [match.span() for match in _BREAK.finditer(masked)]
         breaks += [match.span() for match in WORDS.new_clause.each(masked)]

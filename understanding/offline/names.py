@@ -70,6 +70,8 @@ def _continuation(message: Message, last: _Word, following: list[_Word]) -> int:
     if not following or message.text[last.end : following[0].start].strip(" ."):
         return 0
     word = following[0]
+    if word.capital and not last.capital and not last.usual and message.original[last.start].islower():
+        return 0
     if word.capital or not word.usual or (word.text.isdigit() and last.capital):
         return int(not (last.capital and WORDS.filler.whole(word.text) and not word.capital))
     if not last.capital:

@@ -34,6 +34,8 @@ def _score(message: Message, name: Name, traits: Traits, *, only: bool) -> float
         before = before[: title.start()]
     if WORDS.negation.closes(before) or WORDS.replaced_after.opens(after) or WORDS.hearsay.within(before):
         return 0
+    if WORDS.a_kind_of.closes(before) and after[:1] == " " and not WORDS.small_word.opens(after):
+        return 0  # "an Italian restaurant"
     asked, current = traits in message.pending, message.context.values.get(traits.spec.key)
     if name.only_for:
         return ENOUGH + 1 if name.only_for is traits and (not current or WORDS.wish.within(before)) else 0

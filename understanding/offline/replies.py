@@ -80,7 +80,7 @@ def _read_boolean(message: Message, spec: FieldSpec) -> None:
     if not found or (not firm and (message.has(said.Question) or _hesitates(message))):
         return
     clause, value = (firm or found)[0]
-    if WORDS.no.whole(clause.text) and message.correcting and _overwrites(message):
+    if WORDS.no.whole(clause.text) and _overwrites(message):
         return  # "no, make it Friday" rejects something other than this question
     message.changes.append(said.Set(spec.key, value, words=message.words(clause)))
     for clause, _ in found:
@@ -118,7 +118,12 @@ def _hesitates(message: Message) -> bool:
 
 
 def _overwrites(message: Message) -> bool:
-    return any(isinstance(each, said.Set) and each.field in message.context.values for each in message.changes)
+    context = message.context
+    keys = context.values if message.correcting else context.last_set
+    return any(
+        isinstance(each, said.Set) and each.field in keys and each.value != context.values.get(each.field)
+        for each in message.changes
+    )
 
 
 def _read_for_pending(message: Message, spec: FieldSpec) -> None:
@@ -145,6 +150,10 @@ def _bare(message: Message, spec: FieldSpec, clause: Clause) -> said.Change | No
             return said.Unknown(spec.key, words=words)
     if spec.type in LISTED:
         return _listed(spec, core, words)
+    if spec.type is FieldType.DATE and WORDS.same_day.whole(core):
+        dates = [message.context.values.get(each.spec.key) for each in message.vocabulary.of_type(FieldType.DATE)]
+        given = set(filter(None, dates))
+        return said.Set(spec.key, given.pop(), words=words) if len(given) == 1 else None
     if spec.type in TEMPORAL:
         if spec.type is not FieldType.TIME and "-" not in message.context.held.get(spec.key, ""):
             value = parse_value(spec, core, message.context.now)

@@ -94,9 +94,11 @@ def _variants(name: str) -> Iterator[str]:
 
 def _own_parts(value: str, values: list[str]) -> Iterator[str]:
     """What is left without the beginning or the end that other options share: "blue" of "blue box" and "red box"."""
-    split = list if is_han(value) else str.split
-    units, glue = split(value), "" if is_han(value) else " "
-    for other in map(split, values):
+    glue = "" if is_han(value) else " "
+    units, *others = (each.split() if glue else list(each) for each in (value, *values))
+    if not glue and len(value) > 3 and value.isalpha() and not WORDS.denies.within(value):
+        yield from (value[:2], value[-2:])
+    for other in others:
         if other != units:
             head, tail = _shared_start(units, other), _shared_start(units[::-1], other[::-1])
             for part in (units[head:] if head else [], units[:-tail] if tail else []):

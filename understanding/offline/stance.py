@@ -60,7 +60,9 @@ def _surround(message: Message, mention: Mention) -> None:
         if precedes and (WORDS.link.whole(gap) or WORDS.changes_to.whole(gap) or not content(gap)):
             named = set(label.keys) & set(mention.values) or named
         elif mention.end <= label.start and message.text[mention.end : label.start].strip() in ("", "的"):
-            named = named or (set(label.keys) & set(mention.values) if label.end >= end - 2 else set())
+            named = named or (
+                set(label.keys) & set(mention.values) if label.end >= end - 2 and end == mention.clause.end else set()
+            )
     mention.named = frozenset(named or _named_earlier(message, mention))
 
 
@@ -92,6 +94,10 @@ def _supported(message: Message, mention: Mention) -> bool:
         listed = len(message.clauses) > 1 and not said.isdigit() and not WORDS.no.whole(said)
         if listed and not WORDS.yes.whole(said) and not WORDS.none.whole(said):
             return True
+    if not is_han(said) and any(
+        label.start == mention.end + 1 and set(label.keys) & set(mention.values) for label in message.labels
+    ):
+        return True
     asked = any(each in message.pending for each in fields)
     if mention.named or asked or message.correcting:
         return (
@@ -99,7 +105,11 @@ def _supported(message: Message, mention: Mention) -> bool:
             or bool(mention.named and not mention.after)
             or bool(shade and (asked or mention.named))
         )
-    return bool(shade) and not any(key in message.context.values for key in mention.values)
+    return (
+        bool(shade)
+        and (len(said) == 1 or not is_han(said) or alone(message, mention))
+        and not any(key in message.context.values for key in mention.values)
+    )
 
 
 def _stance(message: Message, mention: Mention) -> Stance:
@@ -108,7 +118,7 @@ def _stance(message: Message, mention: Mention) -> Stance:
     if (WORDS.replaced_before.closes(before) and not restores) or WORDS.replaced_after.opens(after):
         # 首卡改成否 names a boolean, and then gives it its value.
         return Stance.DENIED if mention.kind == "boolean" and WORDS.denies.within(after) else Stance.OLD
-    if mention.kind in NUMBERS:
+    if mention.kind in NUMBERS and not WORDS.me_and.closes(before):
         after = message.text[mention.start : mention.end].partition(" ")[2] + after if mention.counted else after
         if WORDS.less_before.closes(before) or WORDS.less_after.opens(after):
             return Stance.LESS
@@ -194,10 +204,26 @@ def _answers(message: Message, mention: Mention) -> bool:
     if mention.kind == "number" and _counts_some(message, mention):
         return False
     if clause.mood is Mood.INQUIRES:
-        return bool(WORDS.proposes.opens(mention.after)) and alone(message, mention)
+        if _sets_the_scene(message, mention):
+            return True
+        # 周五怎么样 and 能放蓝柜吗 propose the value that they end on.
+        permits = mention.kind == "option" and WORDS.modal.within(mention.before) and WORDS.asks.whole(mention.after)
+        first = mention is message.mentions_in(clause)[0]
+        return bool(WORDS.proposes.opens(mention.after) or (permits and first)) and alone(message, mention)
     if clause.mood is not Mood.STATES and _asked_about(message, mention):
         return False
     return not _is_remark(message, mention)
+
+
+def _sets_the_scene(message: Message, mention: Mention) -> bool:
+    """ "When is the first train from A to B on Friday?" asks something, and on the way says what is wanted."""
+    scene = [
+        each
+        for each in message.mentions_in(mention.clause)
+        if (each.kind in ("date", "time") or each.role_weight == FIRM)
+        and not each.values.keys() & message.context.values
+    ]
+    return mention in scene and len(scene) > 1
 
 
 def _counts_some(message: Message, mention: Mention) -> bool:
@@ -238,14 +264,12 @@ def _asked_about(message: Message, mention: Mention) -> bool:
 
 def _is_remark(message: Message, mention: Mention) -> bool:
     """红柜空着 and "my friend has the gold one" talk about an option and do not choose it."""
-    if mention.stance is not Stance.GIVEN:
+    if mention.stance is not Stance.GIVEN or WORDS.that_one.within(message.text[mention.clause.end :][:REACH]):
         return False
     before, after = lead(message, mention), message.text[mention.end : mention.clause.end][:REACH]
     if mention.kind != "boolean" and (heard := WORDS.hearsay.within(before)):
         return not (WORDS.wish.within(before[heard.end() :]) or mention.named or _recounts(message, mention))
     if WORDS.accepted.opens(after) or WORDS.wish.within(before) or len(content(mention.before)) > 1:
-        return False
-    if WORDS.that_one.within(message.text[mention.clause.end :][:REACH]):
         return False
     if mention.kind == "date":
         return not is_han(after) and bool(WORDS.remark.opens(after)) and not alone(message, mention)

@@ -3,7 +3,7 @@
 import re
 
 from slots.text import CUT, fold
-from understanding.changes import Set
+from understanding.changes import Add, Set
 from understanding.offline.lexicon import WORDS, content, is_han
 from understanding.offline.message import Clause, Message
 from understanding.offline.names import frame, people
@@ -15,7 +15,7 @@ _CAPITALISED = re.compile(r"(?:[A-Z][\w.'-]{1,30} ){1,4}(?=(?:is|will|can)\b)")
 _QUOTES = ('""', "''", "「」", "《》")
 
 
-def give(message: Message, traits: Traits, spans: list[Span]) -> bool:
+def give(message: Message, traits: Traits, spans: list[Span], kind: type[Set | Add] = Set) -> bool:
     """Proposes the spans as the field's value, unless they are empty."""
     pieces = [piece for start, end in spans if (piece := message.original[start:end].replace(CUT, "").strip())]
     value = ("，" if is_han("".join(pieces)) else ", ").join(pieces)
@@ -23,7 +23,7 @@ def give(message: Message, traits: Traits, spans: list[Span]) -> bool:
         value = value[1:-1]
     if not re.search(r"\w", value):
         return False
-    message.changes.append(Set(traits.spec.key, value, words=message.original[spans[0][0] : spans[-1][1]]))
+    message.changes.append(kind(traits.spec.key, value, words=message.original[spans[0][0] : spans[-1][1]]))
     for start, end in spans:
         message.claim(start, end)
         message.answering.update(each for each in message.clauses if each.start < end and start < each.end)
@@ -96,7 +96,7 @@ def has_substance(message: Message, span: Span) -> bool:
     if WORDS.yes.whole(bare := WORDS.particle.without(text)) or WORDS.no.whole(bare):
         return False
     found = content(text)
-    if WORDS.none.within(text) and not content(WORDS.none.without(text)):
+    if WORDS.none.within(text) and set(content(WORDS.none.without(text))) <= message.vocabulary.terms:
         return False
     if not found:
         return WORDS.also_a_name.whole(text)

@@ -138,3 +138,5 @@ def _spellings(spec: FieldSpec) -> Iterator[tuple[str, Meaning]]:
                 parts += [root + ending for root in roots for ending in ("", "e", "ing")]
             for spelling in (subject, *parts, *equivalents(subject)):
                 yield spelling, Meaning(spec.key, YES, 1)
+            if not is_han(subject):
+                yield f"un{subject}", Meaning(spec.key, NO, 1)
