@@ -13,6 +13,7 @@ urlpatterns = [
     path("", views.home, name="home"),
     path("healthz", views.healthz, name="healthz"),
     path("chat/", include("conversations.channels.web.urls")),
+    path("classroom/", include("classroom.urls")),
     path("admin/check/<str:slug>/", checking.page, name="check_form"),
     path("admin/memory/<str:slug>/", settings_page, name="memory_settings"),
     path("desk/", include("desk.urls")),

@@ -69,8 +69,9 @@ _JUDGEMENT = re.compile(
 )
 
 
-def _asks_twice(field: FieldSpec) -> bool:
-    text = _NOT_ASKING.sub("", _ASIDE.sub("", fold(field.question)))
+def asks_twice(field: FieldSpec) -> bool:
+    """Whether the field's question, or its label where the bot has to ask by that, wants two answers."""
+    text = _NOT_ASKING.sub("", _ASIDE.sub("", fold(field.question or f"your {field.label}?")))
     for option in field.options if field.type in LISTED else ():
         if re.search(r"和|与|及|、|&|\band\b|\?", option.value):
             text = text.replace(fold(option.value), "x")
@@ -126,7 +127,7 @@ def _on_field(form: FormSpec, field: FieldSpec) -> Iterator[tuple[str, str, dict
             message = _("“%(label)s” stays empty when “%(source)s” is %(values)s. Add that to its mapping.")
             yield "incomplete_mapping", message, {"source": source.label, "values": ", ".join(left)}
         return
-    if _asks_twice(field):
+    if asks_twice(field):
         message = _("“%(label)s” asks two things at once, and people answer only one. Split it into two fields.")
         yield "two_questions", message, {}
     for phrase, owners in _shared_phrases(field).items():

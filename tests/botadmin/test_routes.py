@@ -44,6 +44,7 @@ RULES = [
     (r"/admin/", ADMINISTRATOR),
     (rf"/desk/.*({SLUG}|{NUMBER}|{ID})", WATCHERS),
     (r"/desk/", LOGGED_IN),
+    (r"/classroom/($|join/|try/|reading/|labs/)", EVERYONE),
     (r"/classroom/", LOGGED_IN),
     (r"/editor/", LOGGED_IN),
     (r"/api/", set()),  # only a token opens these, never a login

@@ -1,0 +1,6 @@
+from django import template
+
+from classroom.grading import worded
+
+register = template.Library()
+register.filter(worded)

@@ -1,0 +1,99 @@
+"""The first page, and joining a class."""
+
+from django.contrib import auth, messages
+from django.contrib.auth.forms import SetPasswordForm, UserCreationForm
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+
+from classroom import enrolment, material, quiz
+from classroom.forms import CourseForm, StudentForm
+from classroom.models import Course, Student, Submission
+from classroom.views.reach import may_teach, taught
+from slots import throttle
+from slots.database import writing
+
+# Both are for one address, behind which a whole lecture hall may sit.
+WRONG_CODES = "300/15 minutes"
+NEW_ACCOUNTS = "600/hour"
+LABS = ("history", "retraction", "compression", "pairs")
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    new = CourseForm(request.POST if request.method == "POST" else None)
+    if new.is_bound and not may_teach(request.user):
+        raise PermissionDenied
+    if new.is_valid():
+        with writing():
+            course = Course.objects.create(name=new.cleaned_data["name"], teacher_id=request.user.pk)
+            quiz.install(course)
+        return redirect("classroom:course", course.pk)
+    places = Student.objects.filter(user=request.user.pk) if request.user.pk else Student.objects.none()
+    submissions = Submission.objects.filter(work__student__in=places).select_related("work").defer("frozen")
+    latest = {submission.work.assignment_id: submission for submission in submissions}
+    context = {
+        "new": new if may_teach(request.user) else None,
+        "taught": taught(request.user),
+        "places": [(each, [(set_, latest.get(set_.pk)) for set_ in each.course.assignments.all()]) for each in places],
+        "labs": {name: material.load("labs")[name] for name in LABS},
+    }
+    return render(request, "classroom/home.html", context)
+
+
+def _no_place(request: HttpRequest, cause: str, status: int) -> HttpResponse:
+    return render(request, "classroom/join.html", {"cause": cause, "code": request.GET.get("code", "")}, status=status)
+
+
+@never_cache
+def join(request: HttpRequest) -> HttpResponse:
+    code, address = request.GET.get("code"), throttle.address(request)
+    if not code:
+        return _no_place(request, "", 200)
+    wait = _("There have been too many tries from this network. Wait a while and try again.")
+    if throttle.exhausted("class code", address, WRONG_CODES):
+        return _no_place(request, wait, 429)
+    if (place := enrolment.place_for(code)) is None:
+        throttle.allow("class code", address, WRONG_CODES)
+        return _no_place(
+            request,
+            _("This code opens no class. Check it with your teacher. If you have joined before, just log in."),
+            404,
+        )
+    if not place.user and request.user.pk and place.course.students.filter(user=request.user.pk).exists():
+        messages.info(request, _("You are in this class already."))
+        return redirect("classroom:home")
+    data = request.POST if request.method == "POST" else None
+    inputs: list[BaseForm] = [] if place.pk else [StudentForm(data, instance=place)]
+    account = _account_inputs(request, place)
+    inputs += [account] if account else []
+    context = {"place": place, "inputs": inputs}
+    if data is not None and all(each.is_valid() for each in inputs):
+        if account and not throttle.allow("class account", address, NEW_ACCOUNTS):
+            return _no_place(request, wait, 429)
+        user = account.save(commit=False) if account else request.user  # the slow hash, outside the transaction
+        assert isinstance(user, User)
+        try:
+            enrolment.join(place, user)
+        except enrolment.Refused as refused:
+            return render(request, "classroom/join.html", context | {"cause": str(refused)})
+        auth.login(request, user)
+        return redirect("classroom:home")
+    return render(request, "classroom/join.html", context)
+
+
+def _account_inputs(request: HttpRequest, place: Student) -> UserCreationForm | SetPasswordForm | None:
+    data = request.POST if request.method == "POST" else None
+    account: UserCreationForm | SetPasswordForm
+    if place.user:
+        account = SetPasswordForm(place.user, data, label_suffix="")
+    elif request.user.is_authenticated:
+        return None
+    else:
+        account = UserCreationForm(data, initial={"username": place.number}, label_suffix="")
+        account.fields["username"].help_text = _("To log in with next time. No spaces.")
+        account.fields["username"].widget.attrs.pop("autofocus", None)
+    return account

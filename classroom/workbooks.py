@@ -1,0 +1,114 @@
+"""What the classroom exports as .xlsx: the grade book, a submission and the personal codes."""
+
+import datetime as dt
+import io
+from collections.abc import Mapping, Sequence
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from classroom import diagram, material, report
+from classroom.gradebook import Standing, standings
+from classroom.grading import worded
+from classroom.models import Assignment, Course, Submission
+from slots.document import from_document
+
+Cell = str | int | dt.datetime | None
+
+
+def _book(sheets: Mapping[str, Sequence[Sequence[Cell]]]) -> bytes:
+    """Each sheet's first row is its headings."""
+    import openpyxl
+    from openpyxl.styles import Alignment, Font
+    from openpyxl.utils import get_column_letter
+
+    book, wrapped = openpyxl.Workbook(), Alignment(wrap_text=True, vertical="top")
+    book.remove(book.worksheets[0])
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        sheet.freeze_panes = "A2"
+        for row in rows:
+            sheet.append(list(row))
+        for number, column in enumerate(sheet.columns, 1):
+            widest = max(len(str(cell.value or "").encode("gb18030")) for cell in column)  # a Chinese character is two
+            sheet.column_dimensions[get_column_letter(number)].width = min(60, max(8, widest + 3))
+            column[0].font = Font(bold=True)
+            for cell in column:
+                cell.alignment = wrapped
+                if isinstance(cell.value, str):
+                    cell.data_type = "s"  # never a formula
+    book.save(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def _local(moment: dt.datetime) -> dt.datetime:
+    return timezone.localtime(moment).replace(tzinfo=None, microsecond=0)
+
+
+def _grades(standing: Standing) -> list[Cell]:
+    start: list[Cell] = [standing.student.number, standing.student.name, standing.quiz and standing.quiz[0]]
+    if (submission := standing.submission) is None:
+        return [*start, _("Not submitted")]
+    return [
+        *start,
+        _("Late") if submission.late else _("On time"),
+        submission.score,
+        *map(int, submission.earned.values()),
+        sum(submission.automatic.values()),
+        _local(submission.submitted_at),
+        "\n".join(map(worded, submission.marks["flags"])),
+        submission.comment,
+    ]
+
+
+def grade_book(assignment: Assignment) -> bytes:
+    headings = [
+        *(_("Student number"), _("Student"), _("Quiz"), _("Submission"), _("Points")),
+        *material.load("homework")["points"].values(),
+        *(_("Automatic points"), _("Submitted at"), _("Over-collection"), _("Comment")),
+    ]
+    return _book({_("Grades"): [headings, *map(_grades, standings(assignment))]})
+
+
+def personal_codes(course: Course, link: str) -> bytes:
+    rows = [
+        [each.number, each.name, each.code, f"{link}?code={each.code}"] for each in course.students.exclude(code=None)
+    ]
+    headings = [_("Student number"), _("Student"), _("Personal code"), _("Link")]
+    return _book({_("Personal code"): [headings, *rows]})
+
+
+def submission_book(submission: Submission) -> bytes:
+    frozen, student = submission.frozen, submission.work.student
+    form, steps = from_document(frozen["form"]), material.load("homework")["steps"]
+    summary: list[list[Cell]] = [
+        [_("Student"), f"{student.name} {student.number}".strip()],
+        [_("Submitted at"), _local(submission.submitted_at)],
+        [_("Points"), submission.score],
+        *([mark.title, int(mark.earned), "\n".join(map(worded, mark.findings))] for mark in report.marks(submission)),
+        [_("Comment"), submission.comment],
+        [_("Handoff rules"), "\n".join(report.rules(form))],
+        [_("State diagram"), diagram.picture(frozen["diagram"])["described"]],
+        [_("Where did they get stuck?"), frozen["stuck"]],
+        [_("What did you then fix?"), frozen["fixed"]],
+        [steps["essay"]["title"], frozen["essay"]],
+    ]
+    turns = [
+        [talk.title, step.said["at"][:16].replace("T", " "), step.said["text"], step.said["reply"], _changed(cells)]
+        for talk in (*report.trial_talks(form, frozen), *report.guest_talks(form, frozen))
+        for step, cells in talk.lines
+    ]
+    about_turns = [_("Conversation"), _("Time"), _("User"), _("Bot"), _("Change in the row")]
+    headings, rows = report.table(frozen)
+    return _book(
+        {
+            _("Report"): summary,
+            _("Form"): [report.field_headings(), *report.field_rows(form).values()],
+            _("Table"): [headings, *rows],
+            _("Conversations"): [about_turns, *turns],
+        }
+    )
+
+
+def _changed(cells: list[tuple[str, str, str]]) -> str:
+    return "\n".join(f"{label or _('State')}: {old or '-'} → {new or '-'}" for label, old, new in cells)
