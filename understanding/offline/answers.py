@@ -82,6 +82,8 @@ def _pick(message: Message, spec: FieldSpec, given: list[Mention]) -> Mention | 
         settles = first.clause is not second.clause and between.endswith("还是") and not second.clause.marked
         if WORDS.through.whole(between) or not between or (joined and not settles):
             return None
+        if first.clause is second.clause and first.kind == "date" and not message.correcting:
+            return None
         if WORDS.either_way.within(message.text[first.end : second.clause.end]):
             return None
     message.guessed = True

@@ -196,7 +196,8 @@ def _deliberate(message: Message, mention: Mention, traits: Traits, score: float
     if mention.stance is not Stance.GIVEN:
         return True
     if message.context.finished and not message.correcting:  # 期待我的金卡 opens no new ticket
-        return bool(WORDS.wish.within(lead(message, mention))) or clause.mood is not Mood.STATES
+        before = lead(message, mention)
+        return bool(WORDS.wish.within(before) or WORDS.another.within(before)) or clause.mood is not Mood.STATES
     if traits.spec.type is FieldType.MULTICHOICE and not any(each.holds for each in message.pending):
         return True
     today = mention.kind == "date" and WORDS.today.whole(message.words(mention).lower())

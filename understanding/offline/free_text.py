@@ -227,7 +227,8 @@ def _read_rest(message: Message, traits: Traits, clauses: list[Clause]) -> None:
         asks = clause.mood is not Mood.STATES and WORDS.asks.within(clause.text.removesuffix("呢"))
         if clause.mood is Mood.INQUIRES or asks or is_remnant(message, clause) or _only_talks(message, clause):
             continue
-        if clause in message.answering and WORDS.correcting.within(clause.text):
+        others = any(each.whole and traits.spec.key not in each.keys for each in message.labels_in(clause))
+        if (clause in message.answering and WORDS.correcting.within(clause.text)) or (others and message.correcting):
             continue
         for run in re.finditer(r"[^\0]+", message.unread(clause)):
             span = bare_answer(message, traits, (clause.start + run.start(), clause.start + run.end()))
