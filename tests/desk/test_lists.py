@@ -57,7 +57,7 @@ def test_the_inbox_has_the_longest_wait_first_and_its_count_is_on_other_pages(of
         return [record.conversation.user for record, *_ in office.ann.get("/desk/", {"show": show}).context["rows"]]
 
     assert (listed(""), listed("free"), listed("mine")) == (["early", "late"], ["early"], ["late"])
-    for url in ("/", "/desk/health/", office.url):
+    for url in ("/", "/admin/", "/desk/health/", office.url):
         assert 'for a person">2</span>' in office.author.get(url).text
     assert office.ann.get("/desk/count/").json() == {"waiting": 2}
 
