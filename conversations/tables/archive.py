@@ -36,6 +36,7 @@ def take_in(
     form: LiveForm, table: Table, grid: Grid, skipping: Collection[int]
 ) -> tuple[list[Archived], list[int], bool]:
     """Copies rows that are due to the archive. Gives their marks, their places and whether more are due."""
+    _note(table, "")
     if table.archive_days is None:
         return [], [], False
     tickets = TicketRecord.objects.filter(form=form.id)
@@ -53,7 +54,6 @@ def take_in(
     except Trouble as trouble:
         _note(table, trouble.cause)
         return [], [], False
-    _note(table, "")
     return [Archived(ticket_id=due[index], volume=volume) for index in indexes], indexes, len(indexes) < len(due)
 
 
@@ -92,18 +92,19 @@ def tidy(form: LiveForm, table: Table, *, hourly: bool) -> bool:
     pending = list(stones.filter(pending=True))
     more = False
     if pending or (hourly and stones.exists()):
-        try:
-            for path in _side_books(form, table):
+        cause = ""
+        for path in _side_books(form, table):
+            try:
                 more |= _clean(form, table, Workbook(path), pending)
-        except Trouble as trouble:
-            _note(table, trouble.cause)
-        else:
-            if pending and not more:
-                _note(table, "")
-                with writing():
-                    for batch in batches([stone.pk for stone in pending]):
-                        stones.filter(pk__in=batch).update(pending=False)
-                    stones.filter(pending=False).exclude(key="").delete()
+            except Trouble as trouble:
+                cause = trouble.cause
+        if pending or cause:
+            _note(table, cause)
+        if pending and not more and not cause:
+            with writing():
+                for batch in batches([stone.pk for stone in pending]):
+                    stones.filter(pk__in=batch).update(pending=False)
+                stones.filter(pending=False).exclude(key="").delete()
     if hourly:
         more |= _recall(form, table)
         _prune(form)

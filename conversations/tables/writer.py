@@ -8,6 +8,7 @@ import datetime as dt
 import logging
 import threading
 import time
+import traceback
 import uuid
 from collections import defaultdict
 from collections.abc import Iterator
@@ -73,13 +74,13 @@ def _lease(name: str) -> Iterator[str | None]:
 
 
 def _attempt(form: LiveForm, holder: str) -> bool:
-    table = places.load(form)
+    table, began, effort = places.load(form), time.monotonic(), time.thread_time()
     try:
-        backend, until = places.backend_of(form, table), time.monotonic() + LEASE_SECONDS
+        backend = places.backend_of(form, table)
         more = _Round(form, table, backend, holder).run()
         # Google's read after a write has been paid for, so it starts the next round.
         while isinstance(backend, Tab) and backend.checked:
-            if time.monotonic() > until:
+            if time.monotonic() - began > LEASE_SECONDS:
                 more = True
                 break
             table = table.unmoved().first() or table
@@ -87,24 +88,28 @@ def _attempt(form: LiveForm, holder: str) -> bool:
     except TryAgain:
         return True
     except Trouble as trouble:
-        _report(form, table, trouble.cause)
+        _report(form, table, trouble.cause, time.thread_time() - effort)
         return False
-    except Exception:
-        _report(form, table, Cause.FAULT)
-        raise
+    except Exception as error:  # its message may quote a cell, so only its type and place are logged
+        place = "".join(traceback.format_tb(error.__traceback__))
+        logger.error("Writing the table of %s raised %s\n%s", form.spec.slug, type(error).__name__, place)
+        _report(form, table, Cause.FAULT, time.thread_time() - effort)
+        return False
     if table.trouble:
         with writing():
             Table.objects.filter(pk=table.pk).update(trouble="", trouble_since=None, retry_at=None)
     return more
 
 
-def _report(form: LiveForm, table: Table, cause: Cause) -> None:
+def _report(form: LiveForm, table: Table, cause: Cause, wasted: float) -> None:
     now = timezone.now()
     since = table.trouble_since or now
     if cause != table.trouble:
         logger.warning("The table of %s is falling behind: %s", form.spec.slug, cause)
-    # Google is left alone for longer the longer it has failed. A file costs nothing to try again.
-    pause = dt.timedelta(seconds=1) + (min((now - since) / 2, LONGEST_PAUSE) if table.spreadsheet else dt.timedelta())
+    # A file that stays open all day has many rows behind, and making them again and again must not slow the turns.
+    pause = dt.timedelta(seconds=1 + min(10 * wasted, 6))
+    if table.spreadsheet:
+        pause += min((now - since) / 2, LONGEST_PAUSE)
     with writing():
         table.unmoved().update(trouble=cause, trouble_since=since, retry_at=now + pause)
 

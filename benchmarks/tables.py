@@ -1,0 +1,203 @@
+"""What the table costs a real server: `python benchmarks/tables.py [excel|writer|google] [ROWS...]`. Linux only.
+
+Each size gets a server of its own, whose credit-card form already has that many finished tickets.
+"""
+
+import json
+import random
+import re
+import sys
+import tempfile
+import threading
+import time
+import uuid
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import mean, median, quantiles
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from sheets.excel.package import Package
+from tests.fakes.google_sheets import ID, FakeGoogle, key_file
+from tests.server import Server, eventually
+
+SLUG = "credit-card"
+APPLICATION = ["我要办卡", "学生", "普卡", "首卡", "5000", "确认"]
+FILL = """
+from conversations.models import Conversation, TicketRecord
+from conversations.tickets import new_number
+model = TicketRecord.objects.get()
+talks = Conversation.objects.bulk_create(Conversation(form=model.form, channel="api", user=f"u-{n}") for n in range(%d))
+numbers = {new_number() for _ in range(2 * len(talks))} - {model.number}
+TicketRecord.objects.bulk_create(
+    TicketRecord(number=number, form=model.form, conversation=talk, state="done", data=model.data | {"number": number})
+    for talk, number in zip(talks, numbers)
+)
+"""
+ROUNDS = """
+import json, os, statistics, time
+from django.db.models import F
+from conversations.tables import sync, writer
+from slots import catalog
+form, figures = catalog.by_id(model.form_id), {}
+sync.flush()
+def cpu_ms(work):
+    start = time.process_time()
+    work()
+    return (time.process_time() - start) * 1000
+while writer.write_table(form):
+    pass
+for changed in (1, 40):
+    rounds = []
+    for _ in range(9):
+        newest = list(TicketRecord.objects.order_by("-pk").values_list("pk", flat=True)[:changed])
+        TicketRecord.objects.filter(pk__in=newest).update(revision=F("revision") + 1, behind=True)
+        rounds.append(cpu_ms(lambda: writer.write_table(form)))
+    figures[f"save_{changed}_cpu_ms"] = statistics.median(rounds)
+figures["unchanged_cpu_us"] = cpu_ms(lambda: [sync.read_edits(form, confirming=False) for _ in range(1000)])
+for name in ("first_read_cpu_ms", "later_read_cpu_ms"):
+    os.utime(sync.location(form))
+    figures[name] = cpu_ms(lambda: sync.read_edits(form, confirming=False))
+print(json.dumps(figures))
+"""
+TO_GOOGLE = """
+from conversations.tables import google, moving
+from sheets.google import parse_key
+from slots import catalog
+google.set_key(parse_key(%r))
+moving.move(catalog.by_slug(%r), spreadsheet=%r, tab=0)
+"""
+
+
+def timed_application(server: Server, user: str = "") -> list[float]:
+    user, times = user or uuid.uuid4().hex, []
+    for text in APPLICATION:
+        start = time.perf_counter()
+        ticket = server.say(SLUG, user, text)["ticket"]
+        times.append(time.perf_counter() - start)
+    assert ticket["state"] == "done"
+    return times
+
+
+def lag(server: Server) -> float:
+    """Seconds from a turn's answer until its row shows it."""
+    user = uuid.uuid4().hex
+    server.say(SLUG, user, APPLICATION[0])
+    start = time.perf_counter()
+    while not server.ticket(SLUG, user)["synced"]:
+        time.sleep(0.03)
+    return time.perf_counter() - start
+
+
+@contextmanager
+def lags_meanwhile(server: Server) -> Iterator[list[float]]:
+    lags: list[float] = []
+    stop = threading.Event()
+
+    def probe() -> None:
+        while not stop.wait(random.uniform(0, 0.6)):
+            lags.append(lag(server))
+
+    threads = [threading.Thread(target=probe) for _ in range(2)]
+    for thread in threads:
+        thread.start()
+    try:
+        yield lags
+    finally:
+        stop.set()
+        for thread in threads:
+            thread.join()
+
+
+def p95(values: list[float]) -> float:
+    return quantiles(values, n=20, method="inclusive")[-1]
+
+
+def cpu_seconds(server: Server) -> float:
+    return sum(map(int, Path(f"/proc/{server.process.pid}/stat").read_text().split()[13:15])) / 100
+
+
+def peak_mib(server: Server) -> float:
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[0]) / 1024
+
+
+@contextmanager
+def filled(rows: int, setup: str = "", **env: str) -> Iterator[Server]:
+    with tempfile.TemporaryDirectory() as folder, Server(Path(folder), **env) as server:
+        timed_application(server, "first")
+        server.shell(FILL % rows + setup)
+        lag(server)  # rows are written oldest first, so all the others are there by now
+        yield server
+
+
+def edit_seconds(server: Server) -> float:
+    """How long the first turn takes after staff have saved the workbook."""
+    server.say(SLUG, "edited", APPLICATION[0])
+    server.say(SLUG, "edited", "退休")
+    lag(server)
+    path = server.home / "tables" / f"{SLUG}.xlsx"
+    package, part = Package(path.read_bytes()), "xl/worksheets/sheet1.xml"
+    package.parts[part] = package.parts[part].replace("退休".encode(), "在职".encode())
+    path.with_suffix(".new").write_bytes(package.pack())
+    path.with_suffix(".new").replace(path)
+    start = time.perf_counter()
+    assert server.say(SLUG, "edited", "金卡")["ticket"]["values"]["identity"] == "在职"
+    return time.perf_counter() - start
+
+
+def excel(rows: int) -> dict[str, float]:
+    with filled(rows) as server:
+        used = cpu_seconds(server)
+        alone = [seconds for _ in range(50) for seconds in timed_application(server)]
+        figures = {"turn_ms": median(alone) * 1000, "mean_turn_ms": mean(alone) * 1000}
+        figures["cpu_ms_a_turn"] = (cpu_seconds(server) - used) / len(alone) * 1000
+        with lags_meanwhile(server) as lags:
+            while len(lags) < 30:
+                timed_application(server)
+        figures["row_p95_s"] = p95(lags)
+        with lags_meanwhile(server) as lags, ThreadPoolExecutor(20) as pool:
+            start = time.perf_counter()
+            turns = sum(map(len, pool.map(lambda _: timed_application(server), range(200))))
+            figures["turns_per_s"] = turns / (time.perf_counter() - start)
+        figures["row_p95_at_full_load_s"] = p95(lags)
+        return figures | {"turn_after_a_save_s": edit_seconds(server), "peak_mib": peak_mib(server)}
+
+
+def writer(rows: int) -> dict[str, float]:
+    """The writer and the reader alone, in CPU time, which a busy machine disturbs least."""
+    with tempfile.TemporaryDirectory() as folder:
+        with Server(Path(folder)) as server:
+            timed_application(server, "first")
+        return json.loads(server.shell(FILL % rows + ROUNDS))
+
+
+def google(rows: int) -> dict[str, float]:
+    """100 applications, of 6 turns each, begin in each minute. The run outlasts the quota's window."""
+    setup = TO_GOOGLE % (key_file(), SLUG, ID)
+    with FakeGoogle() as fake, filled(rows, setup, SLOTSHEET_GOOGLE_URL=fake.url) as server:
+        with lags_meanwhile(server) as lags, ThreadPoolExecutor(20) as pool:
+            start, talks = time.time(), []
+            for number in range(125):
+                time.sleep(max(0, start + number * 0.6 - time.time()))
+                talks.append(pool.submit(timed_application, server))
+            times = [talk.result() for talk in talks]
+            minutes = (time.time() - start) / 60
+        eventually(lambda: sum("完成" in line for line in fake.tabs[0].lines) == rows + 1 + len(talks))
+        return {
+            "turns_per_minute": (sum(map(len, times)) + len(lags)) / minutes,
+            **{f"{kind}s_per_minute": sum(0 <= at - start < 60 for at in ats) for kind, ats in fake.times.items()},
+            "refused_429": fake.refused,
+            "row_p95_s": p95(lags),
+            "turn_ms": median(seconds for talk in times for seconds in talk[:-1]) * 1000,
+            "confirming_turn_s": median(talk[-1] for talk in times),
+            "peak_mib": peak_mib(server),
+        }
+
+
+if __name__ == "__main__":
+    kind, *sizes = sys.argv[1:] or ["excel"]
+    for size in map(int, sizes or (0, 1000, 10_000)):
+        measured = {"excel": excel, "writer": writer, "google": google}[kind](size)
+        print(json.dumps({"rows": size} | {name: round(value, 2) for name, value in measured.items()}), flush=True)
