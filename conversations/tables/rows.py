@@ -21,8 +21,8 @@ def rows_of(form: LiveForm, tickets: QuerySet[TicketRecord], most: int | None = 
     """Each ticket's id and row, oldest first."""
     found = tickets.order_by("id").values_list("id", "revision", "conversation__user", "updated_at", "data")
     for batch in batches(list(tickets.order_by("id").values_list("id", flat=True)[:most])):
-        for ticket_id, *stored in found.filter(pk__in=batch):
-            yield ticket_id, _row(form, *stored)
+        for ticket_id, revision, user, updated, data in found.filter(pk__in=batch):
+            yield ticket_id, _row(form, revision, user, updated, data)
 
 
 def _row(form: LiveForm, revision: int, user: str, updated: dt.datetime, data: dict[str, Any]) -> Row:

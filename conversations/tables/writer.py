@@ -65,11 +65,13 @@ def _lease(name: str) -> Iterator[str | None]:
     if not leases.take(name, holder, LEASE_SECONDS):
         yield None
         return
-    threading.Thread(target=extend, name="table-lease", daemon=True).start()
+    extending = threading.Thread(target=extend, name="table-lease", daemon=True)
+    extending.start()
     try:
         yield holder
     finally:
         done.set()
+        extending.join()  # or it could take the lease again just after its release
         leases.release(name, holder)
 
 

@@ -30,12 +30,12 @@ class _Tables:
         self.before, self.plan, self.after, self.top = before, plan, after, top
         self.ours = {column.key: place for place, column in plan.places.items()}
         headings = dict(enumerate(before[plan.top])) | plan.cells.get(plan.top, {})
-        was = {heading: place for place, heading in reversed(headings.items()) if heading}
+        was: dict[Cell, int] = {heading: place for place, heading in reversed(headings.items()) if heading}
         shifted = any(was.get(heading, place) != place for place, heading in enumerate(after[top]))
         shifted &= any(cell_at(after[top], place) != headings.get(place) for place in plan.places)
         # For each column now, where it was.
         self.origin = {
-            place: was.get(cell_at(after[top], place) or "") if shifted else place
+            place: was.get(cell_at(after[top], place)) if shifted else place
             for place in range(max(map(len, [*after, *before])))
         }
         self.number_at = next((now for now, old in self.origin.items() if old == self.ours[TICKET]), None)
@@ -47,7 +47,7 @@ class _Tables:
         mark_at, cells = self.ours[REVISION], {}
         landed = {cell_at(line, mark_at): index for index, line in enumerate(self.after)}
         for meant, written in self.plan.cells.items():
-            index = landed.get(written.get(mark_at, object()))  # type: ignore[arg-type]
+            index = landed.get(written[mark_at]) if mark_at in written else None
             if index is None or meant == self.plan.top:
                 continue
             line, is_new = self.after[index], meant in self.plan.added
