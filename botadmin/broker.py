@@ -11,6 +11,8 @@ _published = threading.Event()
 
 
 class Channel(memory.Channel):
+    body_encoding = None  # a message never leaves this process
+
     def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
         super()._put(queue, message, **kwargs)
         _published.set()

@@ -4,6 +4,7 @@ import logging
 import time
 from concurrent.futures import Executor
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from celery import Celery
@@ -20,10 +21,16 @@ class App(Celery):
     own_threads: Executor | None = None
     _broker_failed = -REST
 
+    @cached_property
+    def _shortcuts(self) -> dict[str, Any]:
+        """They save much of a wake-up's cost. Workers declare the queue, and the embedded broker needs no pool."""
+        producer = None if settings.CELERY_BROKER_URL else self.amqp.Producer(self.connection_for_write().channel())
+        return {"declare": [], "argsrepr": "", "kwargsrepr": "", "producer": producer}
+
     def send_task(self, name: str, args: Any = None, kwargs: Any = None, *more: Any, **options: Any) -> Any:
         if time.monotonic() - self._broker_failed >= REST:
             try:
-                return super().send_task(name, args, kwargs, *more, **options)
+                return super().send_task(name, args, kwargs, *more, **options | self._shortcuts)
             except OperationalError:
                 self._broker_failed = time.monotonic()
                 logger.warning("The broker does not answer. Workers find their work in the database meanwhile.")

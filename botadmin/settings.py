@@ -65,6 +65,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "botadmin.security.policy.middleware",
+    "conversations.channels.api.shortcut.middleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -128,7 +129,8 @@ WHITENOISE_USE_FINDERS = True  # so there is no collectstatic step
 
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL", "")
 SLOTSHEET_WEB_THREADS = _count("SLOTSHEET_WEB_THREADS", 32)
-SLOTSHEET_WORKER_THREADS = _count("SLOTSHEET_WORKER_THREADS", 16)
+# The only worker has more threads than the web server, so that turns which wait for a model leave some for the tables.
+SLOTSHEET_WORKER_THREADS = _count("SLOTSHEET_WORKER_THREADS", 16 if CELERY_BROKER_URL else 40)
 SLOTSHEET_WECOM_API = (os.environ.get("SLOTSHEET_WECOM_API") or "https://qyapi.weixin.qq.com/cgi-bin").rstrip("/")
 
 LOGGING = {

@@ -7,10 +7,10 @@ import threading
 import uuid
 from typing import Any
 
-from celery.signals import task_failure, task_success
+from celery.signals import task_prerun, task_success
 from celery.worker import state
 from django.conf import settings
-from django.db import close_old_connections
+from django.db import DatabaseError, close_old_connections, connection
 
 from botadmin import pulse
 from botadmin.celery import app
@@ -21,8 +21,7 @@ logger = logging.getLogger(__name__)
 PATIENCE = 30  # seconds that a stop waits for the tasks in hand
 
 
-@task_failure.connect
-def _reconnect(**_: Any) -> None:
+def _check_connection(**_: Any) -> None:
     close_old_connections()
 
 
@@ -46,6 +45,8 @@ class Worker:
         self._consumer = threading.Thread(target=self._celery.start, name="celery", daemon=True)
 
     def start(self) -> None:
+        if connection.vendor != "sqlite":  # after the database restarts, every thread holds a dead connection
+            task_prerun.connect(_check_connection)
         app.own_threads = self._celery.pool.executor
         self._consumer.start()
         threading.Thread(
@@ -61,7 +62,11 @@ class Worker:
         state.should_stop = True  # type: ignore[attr-defined]  # as Celery's own signal handler does
         self._consumer.join(PATIENCE)
         outbox.stop()
-        sync.flush()
+        try:
+            close_old_connections()
+            sync.flush()
+        except DatabaseError:
+            logger.exception("The tables were not written. They catch up at the next start.")
         if self.running():
             logger.error("A task did not end within %s s. Its work is taken up again at the next start.", PATIENCE)
             os._exit(1)  # Python would wait for its thread for ever

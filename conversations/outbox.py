@@ -124,10 +124,10 @@ def stop() -> None:
 
 def _send_in_thread(kind: str, conversation_id: int) -> None:
     try:
+        close_old_connections()
         send_due(kind, conversation_id)
     except Exception:  # the database is down or full; the sweep comes back to it
         logger.exception("A delivery of kind %s was not recorded", kind)
-        close_old_connections()
     finally:
         with _lock:
             _in_hand.discard((kind, conversation_id))

@@ -120,13 +120,15 @@ def _run_oldest(conversation_id: int, hand: _Hand) -> bool:
 
 def _record(form: LiveForm, conversation: Conversation) -> TicketRecord | None:
     """The conversation's ticket, with what staff have changed in its row."""
-    for (state,) in sql.values(TicketRecord, ("state",), id=conversation.ticket_id) if conversation.ticket_id else ():
-        sync.read_edits(form, confirming=state == State.CONFIRMING)
-        # Read afterwards whatever that says, since another thread may have adopted the edit a moment ago.
-        if record := sql.first(TicketRecord, id=conversation.ticket_id):
-            conversation.ticket, record.conversation = record, conversation
-            return record
-    return None
+    if conversation.ticket_id is None:
+        return None
+    sync.read_edits(form, confirming=False)
+    record = sql.first(TicketRecord, id=conversation.ticket_id)
+    if record and record.state == State.CONFIRMING and sync.read_edits(form, confirming=True):
+        record = sql.first(TicketRecord, id=record.pk)
+    if record:
+        conversation.ticket, record.conversation = record, conversation
+    return record
 
 
 def _run(form: LiveForm, turn: Turn, held: ExitStack) -> None:

@@ -11,11 +11,23 @@ from functools import cache
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Field, Model
 
 M = TypeVar("M", bound=Model)
 Names = tuple[str, ...]
 _Conversion = tuple[int, Callable[..., Any], Any]
+
+
+def _execute(database: BaseDatabaseWrapper, statement: str, parameters: list[Any]) -> Any:
+    """Returns the cursor. On SQLite, Django's wrapper around one costs as much as the statement."""
+    if database.vendor == "sqlite" and database.connection is not None and not database.queries_logged:
+        database.validate_no_broken_transaction()
+        with database.wrap_database_errors:
+            return database.connection.execute(statement.replace("%s", "?"), parameters)
+    cursor = database.cursor()
+    cursor.execute(statement, parameters)
+    return cursor
 
 
 @cache
@@ -53,9 +65,8 @@ def values(model: type[Model], names: Names, limit: int = 1, /, **where: int | s
     """These columns of the first rows, by id, that equal `where`."""
     database = connections[DEFAULT_DB_ALIAS]
     statement, conversions = _select(model, names, _shape(where), limit)
-    with database.cursor() as cursor:
-        cursor.execute(statement, [value for value in where.values() if value is not None])
-        rows = [list(row) for row in cursor.fetchall()]
+    found = _execute(database, statement, [value for value in where.values() if value is not None])
+    rows = [list(row) for row in found.fetchall()]
     for row in rows:
         for index, convert, column in conversions:
             row[index] = convert(row[index], column, database)
@@ -81,11 +92,9 @@ def update(instance: Model, columns: Mapping[str, object], /, **where: int | str
     """Changes the instance and its row, but only if that row still equals `where`. Says whether it did."""
     database, model, where = connections[DEFAULT_DB_ALIAS], type(instance), {"id": instance.pk, **where}
     prepared = [_fields(model)[name].get_db_prep_save(value, database) for name, value in columns.items()]
-    with database.cursor() as cursor:
-        statement = _update(model, tuple(columns), _shape(where))
-        cursor.execute(statement, prepared + [value for value in where.values() if value is not None])
-        if not cursor.rowcount:
-            return False
+    statement = _update(model, tuple(columns), _shape(where))
+    if not _execute(database, statement, prepared + [value for value in where.values() if value is not None]).rowcount:
+        return False
     for name, value in columns.items():
         setattr(instance, name, value)
     return True
@@ -98,8 +107,7 @@ def _insert(model: type[Model], count: int) -> tuple[str, list[Field[Any, Any]]]
     return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES {", ".join([row] * count)}', fields
 
 
-def _inserting(instances: Sequence[Model]) -> tuple[str, list[Any]]:
-    database = connections[DEFAULT_DB_ALIAS]
+def _inserting(database: BaseDatabaseWrapper, instances: Sequence[Model]) -> tuple[str, list[Any]]:
     statement, fields = _insert(type(instances[0]), len(instances))
     return statement, [f.get_db_prep_save(f.pre_save(each, True), database) for each in instances for f in fields]
 
@@ -107,19 +115,18 @@ def _inserting(instances: Sequence[Model]) -> tuple[str, list[Any]]:
 def insert(instance: Model) -> bool:
     """Stores a new instance and gives it its id. False if a unique constraint says that the row exists."""
     database = connections[DEFAULT_DB_ALIAS]
-    statement, parameters = _inserting([instance])
+    statement, parameters = _inserting(database, [instance])
     returning = "" if database.vendor == "sqlite" else ' RETURNING "id"'  # SQLite has had that only since 3.35
-    with database.cursor() as cursor:
-        cursor.execute(f"{statement} ON CONFLICT DO NOTHING{returning}", parameters)
-        if not cursor.rowcount:
-            return False
-        instance.pk = cursor.fetchone()[0] if returning else cursor.lastrowid
+    cursor = _execute(database, f"{statement} ON CONFLICT DO NOTHING{returning}", parameters)
+    if not cursor.rowcount:
+        return False
+    instance.pk = cursor.fetchone()[0] if returning else cursor.lastrowid
     instance._state.adding, instance._state.db = False, DEFAULT_DB_ALIAS
     return True
 
 
 def append(instances: Sequence[Model]) -> None:
     """Stores new instances of one model, which do not learn their ids."""
+    database = connections[DEFAULT_DB_ALIAS]
     for start in range(0, len(instances), 20):  # a statement takes only so many parameters
-        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-            cursor.execute(*_inserting(instances[start : start + 20]))
+        _execute(database, *_inserting(database, instances[start : start + 20]))
