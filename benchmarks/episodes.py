@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from scratch import django_on_sqlite, example
 
-REPEATS = 21
+REPEATS = 11
 PARTS = ["屏幕", "键盘", "风扇", "电源", "进纸口", "硒鼓", "网卡", "硬盘", "扫码枪", "钱箱", "触摸板", "主板"]
 FAULTS = ["没有反应", "一直闪烁", "有异响", "总是卡住", "发烫", "接触不良", "报错", "时好时坏", "无法识别", "很慢"]
 TIMES = ["", "今天早上开始", "更新系统以后", "搬了工位之后", "用了半小时就", "重启过还是"]
@@ -43,7 +43,10 @@ def fill(count: int) -> None:
             values["symptom"] = "，".join(pick(TIMES) + pick(PARTS) + pick(FAULTS) for _ in range(100))
         answers = {key: replace(each, value=values.get(key, each.value)) for key, each in played.answers.items()}
         ticket = replace(played, number=f"T-{pk}", state=state, answers=answers)
-        columns = {"data": ticket.to_json(), "search": fold("\n".join([ticket.number, "user", *ticket.stored.values()]))}
+        columns = {
+            "data": ticket.to_json(),
+            "search": fold("\n".join([ticket.number, "user", *ticket.stored.values()])),
+        }
         records.append(TicketRecord(pk, ticket.number, form.pk, conversation.pk, state=state, behind=False, **columns))
         taken = ["联系用户", f"检查{part}", pick(["更换", "清洁", "重装驱动", "送修"])]
         episodes.append(Episode(pk, form.pk, signature_of(taken)))

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from memory.habits import Habit, Thresholds, learn
 from memory.models import Profile, Rules
+from slots import sql
 from slots.bounds import fault_of
 from slots.spec import FormSpec
 from slots.text import CUT
@@ -16,13 +17,12 @@ def remembered_keys(form: FormSpec) -> list[str]:
 
 
 def thresholds_of(form_id: int) -> Thresholds:
-    return (Rules.objects.filter(pk=form_id).first() or Rules()).thresholds
+    return rules.thresholds if (rules := sql.first(Rules, form_id=form_id)) else Thresholds()
 
 
 def profile_of(conversation_id: int) -> Profile:
     """The stored profile, or a new one that is not saved yet."""
-    found = Profile.objects.filter(pk=conversation_id)[:1]
-    return found[0] if found else Profile(pk=conversation_id)
+    return sql.first(Profile, conversation_id=conversation_id) or Profile(pk=conversation_id)
 
 
 def usable(profile: Profile, form: FormSpec, now: dt.datetime) -> dict[str, Habit]:
@@ -45,7 +45,10 @@ def observe(
             values = [None if CUT in ticket.get(key, CUT) else ticket[key] for ticket in latest]
             profile.keep(key, learn(habits.get(key), values, thresholds, new=new))
     profile.last_ticket = number
-    profile.save()
+    if not sql.update(
+        profile, {name: getattr(profile, name) for name in ("stored_habits", "learned_at", "last_ticket")}
+    ):
+        profile.save()
 
 
 def state(profile: Profile, key: str, value: str, words: str) -> None:

@@ -58,11 +58,12 @@ def _select(
         converters = database.ops.get_db_converters(column) + column.get_db_converters(database)
         conversions += [(index, convert, column) for convert in converters]
     columns = ", ".join(_column(model, name) for name in names)
-    return f'SELECT {columns} FROM "{table}" WHERE {_condition(model, shape)} ORDER BY "id" LIMIT {limit}', conversions
+    order = f'"{model._meta.pk.column}" {"DESC" if limit < 0 else "ASC"} LIMIT {abs(limit)}'
+    return f'SELECT {columns} FROM "{table}" WHERE {_condition(model, shape)} ORDER BY {order}', conversions
 
 
 def values(model: type[Model], names: Names, limit: int = 1, /, **where: int | str | None) -> list[list[Any]]:
-    """These columns of the first rows, by id, that equal `where`."""
+    """These columns of the first rows, by id, that equal `where`. A negative `limit` counts from the last."""
     database = connections[DEFAULT_DB_ALIAS]
     statement, conversions = _select(model, names, _shape(where), limit)
     found = _execute(database, statement, [value for value in where.values() if value is not None])
@@ -90,7 +91,8 @@ def _update(model: type[Model], names: Names, shape: tuple[tuple[str, bool], ...
 
 def update(instance: Model, columns: Mapping[str, object], /, **where: int | str | None) -> bool:
     """Changes the instance and its row, but only if that row still equals `where`. Says whether it did."""
-    database, model, where = connections[DEFAULT_DB_ALIAS], type(instance), {"id": instance.pk, **where}
+    database, model = connections[DEFAULT_DB_ALIAS], type(instance)
+    where = {model._meta.pk.attname: instance.pk, **where}
     prepared = [_fields(model)[name].get_db_prep_save(value, database) for name, value in columns.items()]
     statement = _update(model, tuple(columns), _shape(where))
     if not _execute(database, statement, prepared + [value for value in where.values() if value is not None]).rowcount:

@@ -56,6 +56,11 @@ class Ticket:
     def stored(self) -> dict[str, str]:
         return {key: answer.value for key, answer in self.answers.items() if answer.value is not None}
 
+    @staticmethod
+    def stored_in(data: Mapping[str, Any]) -> dict[str, str]:
+        """`from_json(data).stored`, without the cost of building the ticket."""
+        return {key: answer["value"] for key, answer in data["answers"].items() if "value" in answer}
+
     def fitting(self, form: FormSpec) -> dict[str, str]:
         """The values that the form, as it is now, can hold, in its order."""
         pairs = ((spec, self.answer(spec.key).value) for spec in form.fields)

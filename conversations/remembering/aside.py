@@ -164,6 +164,8 @@ class Aside:
         submitted = any(event.new == State.EXECUTING and not event.field for event in outcome.events)
         if not submitted or not preferences.remembered_keys(spec):
             return ""
+        if not any(habit.rival for habit in self._profile.habits.values()):
+            return ""
         due = preferences.challengers(self._profile, spec, preferences.thresholds_of(self.form.id), self.now)
         if not due:
             return ""

@@ -13,10 +13,12 @@ from conversations.tickets import ticket_changed
 from memory import preferences
 from memory.habits import Habit
 from memory.models import Profile
+from slots import sql
 from slots.catalog import LiveForm
 from slots.vocabulary import State
 
 _LONGEST_SITTING = 200  # turns
+_FEW = 4  # mostly enough to reach back to the last done ticket
 
 
 def done_tickets(conversation_id: int) -> int:
@@ -32,16 +34,18 @@ def _learn(form: LiveForm, record: TicketRecord, before: Ticket | None, after: T
     profile = preferences.profile_of(record.conversation_id)
     if profile.on:
         thresholds = preferences.thresholds_of(form.id)
-        done = TicketRecord.objects.filter(conversation_id=record.conversation_id, state=State.DONE).order_by("-id")
-        latest = [Ticket.from_json(data).stored for data in done.values_list("data", flat=True)[: thresholds.window]]
-        times = _message_times(record.conversation_id)
-        profile.learned_at = times.first() or timezone.now()
+        done = sql.values(
+            TicketRecord, ("data",), -thresholds.window, conversation_id=profile.pk, state=State.DONE.value
+        )
+        latest = [Ticket.stored_in(data) for (data,) in done]
+        profile.learned_at = next(iter(_message_times(profile.pk, 1)), timezone.now())
         preferences.observe(profile, form.spec, thresholds, record.number, latest)
 
 
-def _message_times(conversation_id: int) -> Any:
-    mine = Turn.objects.filter(conversation_id=conversation_id, speaker=Turn.Speaker.USER)
-    return mine.order_by("-id").values_list("sent_at", flat=True)
+def _message_times(conversation_id: int, count: int) -> list[dt.datetime]:
+    """Of the user's last messages, the newest first."""
+    rows = sql.values(Turn, ("sent_at",), -count, conversation_id=conversation_id, speaker=Turn.Speaker.USER.value)
+    return [sent_at for (sent_at,) in rows]
 
 
 def in_force(form: LiveForm, profile: Profile, now: dt.datetime) -> dict[str, Habit]:
@@ -56,5 +60,8 @@ def _same_sitting(form: LiveForm, profile: Profile, now: dt.datetime) -> bool:
     if profile.learned_at is None:
         return False
     idle = dt.timedelta(minutes=preferences.thresholds_of(form.id).sitting_minutes)
-    since = _message_times(profile.pk).filter(sent_at__gt=profile.learned_at)[:_LONGEST_SITTING]
+    times = _message_times(profile.pk, _FEW)
+    if len(times) == _FEW and times[-1] > profile.learned_at:
+        times = _message_times(profile.pk, _LONGEST_SITTING)
+    since = [time for time in times if time > profile.learned_at]
     return all(later - earlier < idle for earlier, later in pairwise(sorted([profile.learned_at, now, *since])))
