@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
-from django.db.models.functions import Left
+from django.db.models import QuerySet, TextField, Value
+from django.db.models.functions import Concat, Left
 
 from conversations.engine import Ticket
 from conversations.engine.ticket import CLOSED
@@ -71,9 +71,10 @@ def cases(records: QuerySet[TicketRecord]) -> list[Case]:
 def similar(form: LiveForm, record: TicketRecord, form_ids: Collection[int]) -> list[Case]:
     """The episodes of these forms that are most like the ticket, the best first."""
     others = closed(form_ids).exclude(pk=record.pk)
-    rows = others.values_list("pk", Left("search", _SEARCHED))[:LATEST]
-    # `search` begins with a line each for the number and the user.
-    texts = {pk: "\n" + "".join(text.split("\n", 2)[2:]) + "\n" for pk, text in rows}
+    # Sorting the ids alone, which an index has, is far cheaper than sorting the rows.
+    oldest = others.values_list("pk", flat=True)[LATEST - 1 : LATEST].first() or 0
+    lines = Concat(Left("search", _SEARCHED), Value("\n"), output_field=TextField())
+    texts = dict(others.filter(pk__gte=oldest).order_by().values_list("pk", lines))
     search = Search(form.spec, record.ticket.values(form.spec), texts)
     worked = set(Episode.objects.filter(form__in=form_ids).exclude(signature="").values_list("pk", flat=True))
     ranked = []

@@ -3,8 +3,10 @@
 import datetime as dt
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
 
+from conversations.engine import Ticket
 from conversations.engine.wording import shown
 from desk.procedures.episodes import LATEST, closed, withdrawals
 from memory.episodes.models import Step
@@ -52,34 +54,42 @@ class Report:
 
 def report(form: LiveForm, since: dt.datetime | None = None) -> Report:
     records = closed([form.id]).filter(**{"state_since__gte": since} if since else {})
-    rows = list(records.values_list("pk", "number", "state", "data__answers", "data__reason")[:LATEST])
+    ids = list(records.values_list("pk", flat=True)[:LATEST])
+    oldest = min(ids, default=0)
+    rows = records.filter(pk__gte=oldest).values_list("pk", "number", "state", "data").iterator()
     taken = defaultdict(list)
-    recorded = Step.objects.filter(episode__form=form.id, episode__gte=rows[-1][0] if rows else 0)
-    for episode, key, text in recorded.values_list("episode", "key", "text"):
-        taken[episode].append((key, text))
+    recorded = Step.objects.filter(episode__form=form.id, episode__gte=oldest)
+    for episode, text in recorded.values_list("episode", "text").iterator():
+        taken[episode].append(text)
     fields, given_up = context_fields(form.spec), withdrawals(form.spec)
     whole, without_steps = Tally(), Tally()
-    steps: dict[str, Tally] = {}
-    contexts: dict[str, Tally] = {}
-    for pk, number, state, answers, reason in rows:
+    steps: dict[str, Tally] = defaultdict(Tally)
+    contexts: dict[str, Tally] = defaultdict(Tally)
+    withdrawn = 0
+
+    @cache
+    def named(key: str, value: str) -> list[str]:
+        each = form.spec.by_key[key]
+        return [f"{each.label}: {shown(form.spec.language, each, one)}" for one in chosen(each, {key: value})]
+
+    for pk, number, state, data in rows:
         failed = state == State.FAILED
-        if failed and str(reason) in given_up:
+        if failed and data.get("reason") in given_up:
+            withdrawn += 1
             continue
-        values = {key: answer["value"] for key, answer in answers.items() if "value" in answer}
-        labels = [
-            f"{each.label}: {shown(form.spec.language, each, one)}" for each in fields for one in chosen(each, values)
-        ]
+        values = Ticket.stored_in(data)
+        labels = [label for each in fields if each.key in values for label in named(each.key, values[each.key])]
         whole.count(number, (), failed=failed)
         for label in labels:
-            contexts.setdefault(label, Tally(label)).count(number, (), failed=failed)
-        for key, text in taken[pk]:
-            steps.setdefault(key, Tally(text)).count(number, labels, failed=failed and key == taken[pk][-1][0])
+            contexts[label].count(number, (), failed=failed)
+        for text in taken[pk]:
+            steps[text].count(number, labels, failed=failed and text == taken[pk][-1])
         if not taken[pk]:
             without_steps.count(number, labels, failed=failed)
-    return Report(whole, len(rows) - whole.total, without_steps, _worst(steps, whole), _worst(contexts, whole))
+    return Report(whole, withdrawn, without_steps, _worst(steps, whole), _worst(contexts, whole))
 
 
 def _worst(tallies: dict[str, Tally], whole: Tally) -> list[Tally]:
     """By the failures beyond the form's own rate, so that neither 1 of 1 nor a merely common value leads."""
-    failing = [tally for tally in tallies.values() if tally.failed]
+    failing = [replace(tally, label=label) for label, tally in tallies.items() if tally.failed]
     return sorted(failing, key=lambda each: each.total * len(whole.failed) / whole.total - len(each.failed))[:_ROWS]

@@ -43,8 +43,8 @@ def _tickets(among: QuerySet[Episode]) -> QuerySet[TicketRecord]:
 
 
 def _steps(form: LiveForm, signature: str) -> list[str]:
-    example = procedures.successes(form.id).filter(signature=signature).first()
-    return list(Step.objects.filter(episode=example).values_list("text", flat=True))
+    example = Episode.objects.filter(form=form.id, signature=signature).values("pk")[:1]
+    return list(Step.objects.filter(episode__in=example).values_list("text", flat=True))
 
 
 def _proposed(form: LiveForm, signature: str, support: list[episodes.Case]) -> Draft:

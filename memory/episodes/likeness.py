@@ -57,7 +57,7 @@ class Search:
         for trait in heapq.nlargest(MOST_TRAITS, traits, traits.__getitem__):
             needle = trait.text
             having = [episode for episode, text in texts.items() if needle in text]
-            rarity = math.log(1 + len(texts) / len(having)) if having else 1
+            rarity = math.log(0.1 + (len(texts) + 1) / len(having)) if having else 1
             self._weights[trait] = weight = traits[trait] * rarity
             for episode in having:
                 self._rough[episode] += weight

@@ -78,7 +78,7 @@ def may_finish(form: LiveForm, ticket_id: int, values: Mapping[str, str]) -> boo
 
 
 def successes(form_id: int) -> QuerySet[Episode]:
-    return Episode.objects.filter(form=form_id, ticket__state=State.DONE).exclude(signature="")
+    return Episode.objects.filter(form=form_id, ticket__form=form_id, ticket__state=State.DONE).exclude(signature="")
 
 
 def proposals(form_id: int) -> dict[str, int]:

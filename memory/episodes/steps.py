@@ -13,7 +13,7 @@ from slots.privacy import store
 from slots.spec import FormSpec
 from slots.text import CUT, clean
 
-_RECENT = 2000  # steps, from which those to pick are counted
+_RECENT = 500  # episodes, whose steps are offered to pick
 
 
 class BadStep(ValueError):
@@ -36,7 +36,8 @@ def checked(form: FormSpec, text: str) -> str:
 
 def usual(form_id: int) -> list[str]:
     """The steps that staff have lately taken on this form, the commonest first."""
-    recent = Step.objects.filter(episode__form=form_id).order_by("-pk").values_list("text", flat=True)[:_RECENT]
+    latest = Episode.objects.filter(form=form_id).order_by("-pk").values("pk")[:_RECENT]
+    recent = Step.objects.filter(episode__in=latest).values_list("text", flat=True)
     return [text for text, _count in Counter(recent).most_common()]
 
 
