@@ -15,8 +15,10 @@ from conversations.checking.speech import WORDINGS, WORDS, correction, request, 
 from conversations.engine.wording import phrase
 from conversations.rehearsal import Exchange, Rehearsal
 from slots.denylist import BUILT_IN, Denylist
-from slots.spec import FormSpec
+from slots.spec import FieldType, FormSpec
 from slots.vocabulary import State, Status
+from understanding import offline
+from understanding.changes import Context, Set
 
 TITLES = {
     "all_at_once": gettext_lazy("All at once"),
@@ -73,9 +75,19 @@ class _User:
                 raise _Failed(message % parts)
 
     def tell(self, keys: list[str], *, opening: bool = False) -> None:
-        values = {key: self.plan[key] for key in keys}
+        in_order = sorted(keys, key=lambda key: self._runs_on(key, keys)) if self.wording else keys
+        values = {key: self.plan[key] for key in in_order}
         self.say(statement(self.form, values, self.wording, request(self.form, self.wording) if opening else ""))
         self.expect(keys)
+
+    def _runs_on(self, key: str, keys: list[str]) -> bool:
+        """Whether the field is a description, which takes what follows it too, and so is best said last."""
+        texts = [each for each in keys if self.form.by_key[each].type is FieldType.TEXT]
+        if key not in texts or len(texts) < 2:
+            return False
+        pair = {each: self.plan[each] for each in (key, next(each for each in texts if each != key))}
+        read = offline.read(self.form, statement(self.form, pair, self.wording), Context(self.sampler.now))
+        return Set(key, self.plan[key]) not in read.changes
 
     def answer(self) -> None:
         """Answers the pending question with the bare value."""

@@ -82,7 +82,7 @@ class Sampler:
         self._candidates = {field.key: _candidates(form, field, now) for field in form.fields if not field.derive}
         self._objections: dict[tuple[str, str], str] = {}
         sources = {
-            field.key: filter(None, [field.ask_if and field.ask_if.field, field.derive and field.derive.source])
+            field.key: ([field.ask_if.field] if field.ask_if else []) + ([field.derive.source] if field.derive else [])
             for field in form.fields
         }
         self._order = [form.by_key[key] for key in TopologicalSorter(sources).static_order()]

@@ -74,6 +74,11 @@ def test_one_field_that_takes_only_today_is_enough():
     assert causes(form(fields)) == causes(form(fields[:1])) == [""] * 4
 
 
+def test_a_description_and_a_label_that_is_a_question_are_said_as_people_would():
+    types = {"备注": "text", "班级": "text", "要不要加冰": "boolean"}
+    assert causes(form([{"label": label, "type": kind} for label, kind in types.items()])) == [""] * 4
+
+
 def test_an_option_that_is_a_handoff_keyword_is_avoided():
     options = [{"value": each} for each in ("投诉", "咨询", "建议")]
     spec = form(
