@@ -38,8 +38,8 @@ def live_form(work: Work) -> LiveForm | None:
 def save_form(work: Work, spec: FormSpec, author: str) -> None:
     """The form has no owner and no staff, so it is on nobody's desk, and the student reaches it only from here."""
     with writing():
-        work.form = catalog.save_form(replace(spec, slug=work.slug), author)
-        Form.objects.filter(pk=work.form_id).update(listed=False)
+        work.form = form = catalog.save_form(replace(spec, slug=work.slug), author)
+        Form.objects.filter(pk=form.pk).update(listed=False)
         work.save(update_fields=["form"])
 
 

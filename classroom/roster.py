@@ -1,5 +1,7 @@
 """A class list from a workbook or a CSV file. It makes places with personal codes and no accounts, so it is quick."""
 
+import re
+import unicodedata
 from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
@@ -26,6 +28,18 @@ def _cell(row: Row, column: int | None) -> str:
     return " ".join(clean(row.cells[column]).split()) if column is not None and column < len(row.cells) else ""
 
 
+def _number(text: str, place: str) -> str:
+    """A student number, less what a spreadsheet did to it by taking it for a quantity."""
+    text = unicodedata.normalize("NFKC", text).removeprefix("'")
+    if re.fullmatch(r"\d[.,]\d+E\+\d+|#.+", text, re.IGNORECASE):
+        message = _(
+            "The spreadsheet has turned a student number into “%s”. Format the column as text, and enter it again."
+        )
+        raise refusal(message % text[:LONGEST_NUMBER], place)
+    grouped = re.fullmatch(r"\d{1,3}(?:[,. ]\d{3})+", text)
+    return re.sub(r"\D", "", text) if grouped else re.sub(r"^(\d+)\.0+$", r"\1", text)
+
+
 def _entries(sheet: Sheet) -> Iterator[tuple[str, str, str]]:
     """Each student's name, number and place in the file."""
     headed = (row for row in sheet.rows if any(_column(row, names) is not None for names in (_NAMES, _FAMILY)))
@@ -37,7 +51,8 @@ def _entries(sheet: Sheet) -> Iterator[tuple[str, str, str]]:
             continue
         first, last = _cell(row, given), _cell(row, family)
         name = _cell(row, whole) or (last + first if last >= "\u3400" else f"{first} {last}".strip())
-        number, place = _cell(row, numbers).removeprefix("'"), sheet.place(row.number)
+        place = sheet.place(row.number)
+        number = _number(_cell(row, numbers), place)
         if number and not name:
             raise refusal(_("There is a student number but no name. Add the name, or delete the row."), place)
         if len(name) > LONGEST_NAME or len(number) > LONGEST_NUMBER:

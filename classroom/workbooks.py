@@ -81,11 +81,14 @@ def personal_codes(course: Course, link: str) -> bytes:
 def submission_book(submission: Submission) -> bytes:
     frozen, student = submission.frozen, submission.work.student
     form, steps = from_document(frozen["form"]), material.load("homework")["steps"]
+    points: list[list[Cell]] = [
+        [mark.title, int(mark.earned), "\n".join(map(worded, mark.findings))] for mark in report.marks(submission)
+    ]
     summary: list[list[Cell]] = [
         [_("Student"), f"{student.name} {student.number}".strip()],
         [_("Submitted at"), _local(submission.submitted_at)],
         [_("Points"), submission.score],
-        *([mark.title, int(mark.earned), "\n".join(map(worded, mark.findings))] for mark in report.marks(submission)),
+        *points,
         [_("Comment"), submission.comment],
         [_("Handoff rules"), "\n".join(report.rules(form))],
         [_("State diagram"), diagram.picture(frozen["diagram"])["described"]],

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from classroom import material
 from conversations.cards import Card, card
@@ -16,6 +16,7 @@ from understanding import offline
 from understanding.model import Settings, complete
 
 ASKED_AT_ONCE = 3
+PATIENCE = 20.0  # seconds. A class can wait longer for a reply than a user in a chat.
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,8 @@ def ask_model(settings: Settings, form: FormSpec, messages: Sequence[str], repli
     chat = [{"role": "system", "content": "\n".join([task, *(faq.answer for faq in form.faqs)])}]
     for turn in range(max(0, len(replies) + 1 - window), len(replies)):
         chat += [{"role": "user", "content": messages[turn]}, {"role": "assistant", "content": replies[turn]}]
-    return complete(settings, [*chat, {"role": "user", "content": messages[len(replies)]}])
+    patient = replace(settings, deadline=max(settings.deadline, PATIENCE))
+    return complete(patient, [*chat, {"role": "user", "content": messages[len(replies)]}])
 
 
 def side_by_side(form: FormSpec, messages: Sequence[str], guesses: Sequence[Guess], now: dt.datetime) -> list[Round]:

@@ -47,7 +47,7 @@ def lab(name: str) -> Callable[[Lab], Callable[[HttpRequest], HttpResponse]]:
 
 
 class Script(forms.Form):
-    lines = Lines(gettext_lazy("One a line"), MOST_LINES, LONGEST_LINE, 10)
+    lines = Lines(gettext_lazy("One a line"), MOST_LINES, LONGEST_LINE, 7)
 
     def __init__(self, request: HttpRequest, lines: list[str]) -> None:
         super().__init__(request.POST or {"lines": "\n".join(lines), "window": WINDOW}, label_suffix="")
@@ -165,7 +165,9 @@ def pairs_lab(request: HttpRequest, texts: dict[str, Any]) -> dict[str, Any]:
         return {"start": start}
     opening, columns = start.cleaned_data["opening"], map(request.POST.getlist, ("field", "question", "answer"))
     typed = [[clean(text)[:LONGEST_LINE] for text in each] for each in zip(*columns, strict=False)]
-    rounds = [pairs.Round(*each) for each in typed[:MOST_LINES] if each[0] in form.by_key and all(each)]
+    rounds = [
+        pairs.Round(each[0], each[1], each[2]) for each in typed[:MOST_LINES] if each[0] in form.by_key and all(each)
+    ]
     pairs.judge(form, opening, rounds, now)
     bot, asked = pairs.play_bot(form, opening, rounds, now)
     return {

@@ -95,4 +95,5 @@ def coach(request: HttpRequest, assignment_id: int, kind: str) -> HttpResponse:
 def guest(request: HttpRequest, user: str, token: str) -> HttpResponse:
     if (form := homework.live_form(get_object_or_404(Work, token=token))) is None:
         raise Http404
-    return page.serve(request, page.Visit(form, homework.GUEST_CHANNEL, user, request.path, "classroom/guest.html"))
+    name = f"guest-{user[-12:]}"
+    return page.serve(request, page.Visit(form, homework.GUEST_CHANNEL, name, request.path, "classroom/guest.html"))

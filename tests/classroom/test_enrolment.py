@@ -71,7 +71,7 @@ def test_a_teacher_resets_only_an_account_that_opens_nothing_else(school):
     [
         "一班名单\n\n序号;学号;姓 名;性别\n1;001;张三;男\n\n2;002;李四;女\n合计;2\n",
         "Student ID\tNAME\n001\t张三\n002\t李四\n002\t李四\n",
-        "学号,姓,名\n001,张,三\n002,李,四\n",
+        "学号,姓,名\n００１,张,三\n002.0,李,四\n",
     ],
 )
 def test_rosters_as_people_save_them(text):
@@ -92,6 +92,7 @@ def test_a_roster_in_a_workbook():
         ("张三\n李四\n", "under the heading “Name”"),
         ("学号,姓名\n1,张三\n2,\n", "Row 3: There is a student number but no name"),
         ("学号,姓名\n1,张三\n1,李四\n", "Row 3: Two students have the number 1"),
+        ("学号,姓名\n2.02601E+11,张三\n", "Row 2: The spreadsheet has turned a student number"),
         ("姓名\n张三\n张三\n", "listed twice"),
     ],
 )

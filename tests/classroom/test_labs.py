@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from django.test import Client
 
@@ -41,7 +43,7 @@ def test_with_a_model_the_history_bot_is_a_prompt_with_only_its_window(db, monke
     url, client = "/classroom/labs/history/", logged_in(Role.TEACHER)
     with ModelServer() as model:
         settings = from_environment({"OPENAI_BASE_URL": model.url, "OPENAI_API_KEY": "k", "OPENAI_MODEL": "tiny"})
-        monkeypatch.setattr(assist, "current_settings", lambda: settings)
+        monkeypatch.setattr(assist, "current_settings", lambda: replace(settings, deadline=120))
         model.content, page = "Which day? How many?", client.get(url)
         for _turn in range(3):
             page = client.post(url, dict(inputs(page, next="", window="2", lines="one\ntwo\nthree\nfour").lists()))
