@@ -49,6 +49,7 @@ class Worker:
             task_prerun.connect(_check_connection)
         app.own_threads = self._celery.pool.executor
         self._consumer.start()
+        pulse.beat()  # it has until the first silence to take a task
         threading.Thread(
             target=timers.keep_time, args=[self._stop], kwargs={"alone": self._alone}, name="timers", daemon=True
         ).start()
