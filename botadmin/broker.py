@@ -11,7 +11,7 @@ _published = threading.Event()
 
 
 class Channel(memory.Channel):
-    body_encoding = None  # a message never leaves this process
+    body_encoding = ""  # a message never leaves this process
 
     def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
         super()._put(queue, message, **kwargs)
@@ -20,8 +20,9 @@ class Channel(memory.Channel):
 
 class Transport(memory.Transport):
     Channel = Channel
+    cycle: Any
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None, **kwargs: Any) -> None:
         deadline = time.monotonic() + min(timeout or 0.2, 0.2)  # short, so that the worker notices a stop
         while True:
             _published.clear()

@@ -18,3 +18,11 @@ def test_every_link_and_picture_leads_to_a_file():
     links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^)#:\s]+)[)#]", page.read_text("utf-8"))]
     assert links
     assert [(page.name, link) for page, link in links if not (page.parent / unquote(link)).exists()] == []
+
+
+def test_every_variable_that_the_settings_read_is_listed():
+    sources = [path.read_text("utf-8") for path in (ROOT / "botadmin").glob("*.py")]
+    read = {name for source in sources for name in re.findall(r'(?:environ\.get|_listed|_count)\("(\w+)"', source)}
+    listed = set(re.findall(r"^\| `(\w+)`", (ROOT / "docs" / "settings.md").read_text("utf-8"), re.MULTILINE))
+    assert "SLOTSHEET_HOME" in read
+    assert read - listed == set()
