@@ -9,6 +9,7 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, path
 from django.utils.translation import gettext_lazy as _
 
+from botadmin.sections import sections
 from botadmin.security.login import Login, landing_page
 from slots.access import editable_forms, may_author
 
@@ -39,5 +40,9 @@ class Site(admin.AdminSite):
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
         recent = editable_forms(request.user).defer("definition").order_by("-updated_at")[:RECENT_FORMS]
-        context = {"recent_forms": recent, "may_author": may_author(request.user)}
+        context = {
+            "recent_forms": recent,
+            "may_author": may_author(request.user),
+            "sections": sections(self.get_app_list(request)),
+        }
         return super().index(request, context | (extra_context or {}))

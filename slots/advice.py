@@ -144,7 +144,11 @@ def _on_field(form: FormSpec, field: FieldSpec) -> Iterator[tuple[str, str, dict
     if field.type is FieldType.TEXT and field_from_name(field.label, form.language)["type"] in _CHECKED:
         message = _("“%(label)s” is a text field, so any answer is taken. With a fitting type, answers are checked.")
         yield "loose_type", message, {}
-    if field.type is FieldType.CHOICE and len(field.options) == 1:
+    joined = [each.value for each in field.options if field.type in LISTED and _is_a_list(each.value, field)]
+    if joined:
+        message = _("In “%(label)s”, “%(option)s” is one option. If you mean several, give each a line of its own.")
+        yield "joined_options", message, {"option": joined[0]}
+    elif field.type is FieldType.CHOICE and len(field.options) == 1:
         yield "one_option", _("“%(label)s” has only one option. Add more, or make it a yes/no field."), {}
     names = {fold(name) for other in form.fields if other is not field for name in (other.label, *other.aliases)}
     for alias in field.aliases:
@@ -154,6 +158,13 @@ def _on_field(form: FormSpec, field: FieldSpec) -> Iterator[tuple[str, str, dict
 
 
 _CHECKED = (FieldType.PHONE, FieldType.EMAIL, FieldType.DATE, FieldType.MONEY, FieldType.INTEGER)
+
+
+def _is_a_list(value: str, field: FieldSpec) -> bool:
+    """Whether an option reads like several. Where all are built alike ("Yes, please", "No, thanks"), none does."""
+    parted = re.compile(r"\D[,、;|]\s*\S")
+    each = [bool(parted.search(_ASIDE.sub("", fold(option.value)))) for option in field.options]
+    return bool(parted.search(_ASIDE.sub("", fold(value)))) and (len(each) == 1 or not all(each))
 
 
 def _shared_phrases(field: FieldSpec) -> dict[str, list[str]]:

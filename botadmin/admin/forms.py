@@ -61,9 +61,6 @@ class FormAdmin(QueuedWrites):
     def history_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         return history.history(request, object_id)
 
-    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": _("Forms")} | (extra_context or {}))
-
     def get_queryset(self, request: HttpRequest) -> QuerySet[Form]:
         return editable_forms(request.user)
 

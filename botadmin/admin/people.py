@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.models import User
@@ -61,7 +61,7 @@ class PersonAdmin(QueuedWrites, UserAdmin):
     fieldsets = [(None, {"fields": ["username", "first_name", "new_password", "role", "given", "is_active"]})]
     readonly_fields = ["new_password"]
     list_display = ["username", "first_name", "role", "is_active", "last_login"]
-    list_filter = ["is_active"]
+    list_filter = []
     actions = None
 
     @admin.display(description=_("Role"))
@@ -93,6 +93,8 @@ class PersonAdmin(QueuedWrites, UserAdmin):
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         set_role(form.instance, Role(form.cleaned_data["role"]), form.cleaned_data["given"])
+        if form.cleaned_data["role"] == Role.STAFF and not form.cleaned_data["given"]:
+            messages.warning(request, _("This account will see no tickets until you tick a form for it."))
 
     def has_view_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
         return is_administrator(request.user)

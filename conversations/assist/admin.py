@@ -115,9 +115,6 @@ class DailyUsageAdmin(_OnePage):
     def get_queryset(self, request: HttpRequest) -> QuerySet[DailyUsage]:
         return DailyUsage.objects.filter(form__in=watched_forms(request.user))
 
-    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": gettext("Model usage by form and day")})
-
     @admin.display(description=gettext_lazy("last failure"))
     def failure(self, row: DailyUsage) -> str:
         return records.explained(row.last_failure)

@@ -101,7 +101,8 @@ def _check_denied(part: Part, field: FieldSpec, allow: tuple[Allowance, ...], de
         if all(allowance.kind != kind for allowance in allow):
             message = _(
                 "It asks for something on the denylist: %(name)s. Remove the field or, if the task really needs it, "
-                "have an administrator allow “%(kind)s” for this form with a reason."
+                "have an administrator add it to this form's exceptions to the denylist, with a reason "
+                "(in a file: allow “%(kind)s”)."
             )
             part.complain("label", message % names)
         if field.remember:

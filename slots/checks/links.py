@@ -61,7 +61,10 @@ def _condition(part: Part, known: Known, *, bounded: bool) -> Condition | None:
 def _derivation(part: Part, field: FieldSpec, known: Known) -> Derivation | None:
     part.only("from", "map")
     source, given = _named(part, "from", known), part.data.get("map")
-    if not isinstance(given, dict) or not 0 < len(given) <= MAX_OPTIONS:
+    if not given:
+        part.complain("map", _("Say what this field becomes for each answer that it is worked out from."))
+        return None
+    if not isinstance(given, dict) or len(given) > MAX_OPTIONS:
         part.complain("map", _("Say which value follows from which, in 1 to %d pairs.") % MAX_OPTIONS)
         return None
     if source is None or known.get(field.key) is None:

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from slots.bounds import well_formed
 from slots.checks.parts import MAX_PHRASE, Part, Path, shown
+from slots.names import TYPES
 from slots.spec import LISTED, NO, NUMERIC, TODAY, YES, FieldSpec, FieldType, compare
 from slots.text import fold
 from slots.values import parse_value
@@ -59,6 +60,9 @@ def literal(part: Part, at: Path, given: object, field: FieldSpec, *, whole_day:
         if field.type in LISTED:
             names["options"] = shown(", ".join(option.value for option in field.options))
             message = _("“%(value)s” is not an option of “%(label)s”. Use one of these: %(options)s.")
+        elif field.type is FieldType.INTEGER and canonical(replace(field, type=FieldType.NUMBER), text):
+            names["type"] = str(TYPES[FieldType.NUMBER])
+            message = _("“%(label)s” holds whole numbers only. To allow %(value)s, change its type to “%(type)s”.")
         elif field.type is FieldType.DATE:
             message = _("“%(value)s” is not one certain date. Write the year first, like this: 2026-03-04.")
         else:

@@ -8,7 +8,8 @@ _NUMBER = r"(?:[a-z]?\d{1,5}+[a-z]?|[一二三四五六七八九十百零]{1,5}+
 _NAME = "(?:(?!@not_in_places|@nearby)[一-鿿])"
 _ESTATE = "(?:@estates|@estate_endings)"
 _ROAD = "(?:@roads|@road_endings)"
-_ROOM = r"(?:[a-z]?\d{1,4}+(?:[-#]\d{1,4}+){1,3}+|[a-z]?\d{3,4}+|\d{1,2}[a-h](?![a-z]))(?!\d|@measures)[室房]?"
+_ROOM = r"""(?:[a-z]?\d{1,4}+(?:[-#]\d{1,4}+){1,3}+|[a-z]?\d{3,4}+|\d{1,2}[a-h](?![a-z])
+    |[一二三四五六七八九]{1,2}[零〇][一二三四五六七八九])(?!\d|@measures)[室房]?"""
 # The numbered end of a Chinese address: 86号7栋2单元1103, or 花园3-2-501.
 _NUMBERED = rf"""
     (?<![\d月]) (?:\d{{1,4}}-)? {_NUMBER} \ ? @address_units
@@ -142,9 +143,14 @@ def _english(text: str) -> Iterator[Finding]:
 
 
 def _named_after_cue(text: str) -> Iterator[Finding]:
-    """After words such as 家住 or "I live on", a street or an estate is an address even without a number."""
+    """After words such as 家住 or "I live on", a street or an estate is an address even without a number.
+
+    So is any name that ends in a door's number, such as 5-1-1802.
+    """
     named = rf"""
-        (?:(?!@next_thought){_NAME}){{2,24}} (?:@estates|@roads) (?![一-鿿]{{0,3}}?(?:@nearby|@public_places))
+        (?!.{{0,24}}@lodgings) {_NAME}{{2}} (?:{_NAME}|\d{{1,4}}+(?!-)){{0,22}}?
+        \ ? [a-z]?\d{{1,3}}(?:-\d{{1,2}})?-\d{{3,4}} (?![\d-]|@measures)
+      | (?:(?!@next_thought){_NAME}){{2,24}} (?:@estates|@roads) (?![一-鿿]{{0,3}}?(?:@nearby|@public_places))
       | (?: (?:{_WORD}\ ){{1,3}} @streets (?!\ @public_places) | {_FLAT} | {_POSTCODE}
           | (?<!\ in\ ) \d{{1,5}}+[a-z]? (?!\ ?@measures) ,? (?:\ {_WORD}){{1,4}} (?<!\.) ) {_TOWN}
     """

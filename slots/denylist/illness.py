@@ -7,18 +7,22 @@ from slots.denylist.matching import Finding, after_links, back_over, clause_end,
 _LETTER = "(?:(?!@next_thought|[的了个吗没有得是在人不])[一-鿿a-z0-9])"
 _ANY_NAME = rf"{_LETTER}{{1,8}}? [病症炎癌瘤] (?![假毒例房人床状结热]|(?<=重症))"
 _NAME_AFTER_CUE = f"@illnesses | {_ANY_NAME}"
+_LEADS = ("owners", "possessive", "having", "illness_leads", "body_parts", "diagnosis_cues")
+_FEVER = r"(?:3[7-9]|4[0-2]) (?:\.\d)? (?!\d) (?:\ ?(?:度[多\d]?|°c?|℃))?"
 _LATIN = r"""(?<![a-z]) [a-z]{3,24}+ (?: (?<=itis) | (?<=emia) | (?<=osis) | (?<=algia) | (?<=ectomy) | (?<=opathy)
     | (?<=plegia) | (?<=formin) | (?<=statin) | (?<=oxetine) | (?<=azepam) )"""
 
 
 def around(text: str, start: int, end: int) -> Finding:
     """The illness named from `start` to `end`, with the words that say who has it, since when and how badly."""
-    tail = rule(r"(?:\ ?@illness_tails | (?:\ and\ |,\ |[和、]) @ailments){1,4}+").match(text, end)
+    tail = rule(rf"(?:\ ?@illness_tails | (?<=[烧热])到?{_FEVER} | (?:\ and\ |,\ |[和、]) @ailments){{1,4}}+").match(
+        text, end
+    )
     return Finding(_lead(text, start), start, tail.end() if tail else end, named=end)
 
 
 def _lead(text: str, start: int) -> int:
-    return back_over(text, start, "owners", "possessive", "having", "illness_leads", "body_parts", "diagnosis_cues")
+    return back_over(text, start, *_LEADS)
 
 
 def is_asked_in(texts: list[str]) -> bool:
@@ -29,7 +33,8 @@ def find(text: str) -> Iterator[Finding]:
     things, topic = rule("@things").search(text), rule(r"\ ?的?@illness_topics")
     for start, end in {*_named(text), *_built(text), *_had(text)}:
         finding = around(text, start, end)
-        if not topic.match(text, end) and not (things and _of_a_thing(text, finding)):
+        subject = topic.match(text, end) or back_over(text, start, "topic_leads", once=True) < start
+        if not subject and not (things and _of_a_thing(text, finding)):
             yield finding
     end = 0
     while cue := rule("@diagnosis_cues").search(text, end):
@@ -48,21 +53,35 @@ def _named(text: str) -> Iterator[tuple[int, int]]:
     # What stands between 得了 and a listed name belongs to the name: 得了带状疱疹.
     for pattern in ("((?:@illnesses)++)", rf"(?:得了|我有|患了?) ({_LETTER}{{1,4}} @illnesses)"):
         yield from (found.span(1) for found in rule(pattern).finditer(text))
-    for found in rule(r"@ailments (?: (?<![a-z]) | (?=\ ?(?:[^a-z\ ]|$|@next_thought|@after_ailments)) )").finditer(
-        text
-    ):
-        # These words have other senses, so a person must have them.
-        if rule("@owners").search(text, _lead(text, found.start()), found.start()):
+    ailments = rf"""
+        (?: @ailments | 头 @degrees{{1,2}} [疼痛晕] | (?:烧到|体温)\ ?{_FEVER}
+          | (?: (?<=have\ ) | (?<=has\ ) | (?<=got\ ) | (?<=caught\ ) )
+            an?\ (?:[a-z]{{3,12}}\ ){{1,2}} @described_ailments )
+        (?: (?<![a-z]) | (?=\ ?(?:[^a-z\ ]|$|@next_thought|@after_ailments)) )
+    """
+    cared_for = bool(rule("@care").search(text))
+    for found in rule(ailments).finditer(text):
+        if _of_a_person(text, found.start(), cared_for):
             yield found.span()
+
+
+def _of_a_person(text: str, at: int, cared_for: bool) -> bool:
+    """An ailment's words have other senses, so somebody must have it, or it must open a clause of a sick note."""
+    start = back_over(text, at, *_LEADS, "moments")
+    if back_over(text, start, "causing", once=True) < start:
+        return False
+    opens_clause = not text[start - 1 : start].isalnum() and not text[at].isascii()
+    return bool(rule("@owners").search(text, start, at)) or (cared_for and opens_clause)
 
 
 def _built(text: str) -> Iterator[tuple[int, int]]:
-    for found in rule(r"@body_parts (?:部|\ )? @degrees? @illness_endings{1,3}+ | @measured @degrees? [高低]").finditer(
-        text
-    ):
+    for found in rule(
+        r"@body_parts (?:部|\ )? @degrees{0,2} @illness_endings{1,3}+ | @measured @degrees? [高低]"
+    ).finditer(text):
         if not rule("@not_body_parts").match(text, max(0, found.start() - 1)):
             yield found.span()
-    for found in rule(r"@injuring\ @owners\ (?:left\ |right\ )?(?:@body_parts|@limbs)").finditer(text):
+    part = r"@owners\ (?:left\ |right\ |lower\ )?(?:@body_parts|@limbs)"
+    for found in rule(rf"@injuring\ {part} | {part}\ (?:really\ |still\ )?@hurting").finditer(text):
         yield found.span()
     for found in rule(_LATIN).finditer(text):
         yield found.span()

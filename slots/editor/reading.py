@@ -86,9 +86,14 @@ class Reading:
             picks = [pick for pick in names if pick in picks]
         return [names[pick] for pick in picks if pick in names]
 
+    def _slip(self, row: Row, name: str, message: str) -> None:
+        """Names the field or rule, since the message is also listed at the top of the page."""
+        about = _("Field “%s”") % row.text("label") if isinstance(row, FieldRow) else _("Handing over to a person")
+        self.slips.append(((row, name), _("%(place)s: %(problem)s") % {"place": about, "problem": message}))
+
     def _named(self, row: Row, name: str) -> FieldRow | None:
         if row.text(name) and row.text(name) not in self.fields:
-            self.slips.append(((row, name), _("The field picked here is removed or has no name. Pick another.")))
+            self._slip(row, name, _("The field picked here is removed or has no name. Pick another."))
         return self.fields.get(row.text(name))
 
     def _condition(self, row: Row, path: Path) -> Document | None:
@@ -98,7 +103,7 @@ class Reading:
         self._note(path, row, "on", op="op", value="value")
         values = self._values(row, "value", tested, several=row.text("op") == Op.IN)
         if not values:
-            self.slips.append(((row, "value"), _("Say what “%s” is compared with.") % tested.text("label")))
+            self._slip(row, "value", _("Say what “%s” is compared with.") % tested.text("label"))
             return None
         return {"field": self.keys[tested.id], "op": row.text("op"), "value": values}
 

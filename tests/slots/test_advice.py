@@ -155,3 +155,18 @@ def test_a_new_key_is_ascii_and_free():
         "field_2nd",
         "field",
     ]
+
+
+@pytest.mark.parametrize(
+    ("options", "advised"),
+    [
+        (["红，绿", "蓝"], True),
+        (["red, green, blue"], True),
+        (["Yes, please", "No, thanks"], False),
+        (["Under 1,000", "More"], False),
+        (["其他（水、电）", "网络"], False),
+    ],
+)
+def test_several_options_typed_as_one(options, advised):
+    field = FieldSpec("k", "K", FieldType.CHOICE, options=tuple(map(Option, options)))
+    assert ("joined_options" in [each.code for each in advise(FormSpec("f", "F", (field,)))]) is advised

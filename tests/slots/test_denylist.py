@@ -35,6 +35,16 @@ def form_with(*options):
         ("address", "[我住幸福小区]想办普卡"),
         ("address", "[I live at 42 Maple Street, Springfield, IL 62704] and need a projector"),
         ("address", "[My mom lives at 15 Birch Lane], book for 3"),
+        ("address", "[住在山水之间5-1-1802]，明天来"),
+        ("address", "[家在幸福里三号楼二零一]"),
+        ("illness", "我今天[头疼]想请假"),
+        ("illness", "[头很晕]，想休息半天"),
+        ("illness", "我昨晚[发烧到39.5度]，请两天"),
+        ("illness", "[我是乙肝病毒携带者]"),
+        ("illness", "[孩子烧到39度]"),
+        ("illness", "[我胃不太舒服]想请半天"),
+        ("illness", "[I caught a nasty cold], so Friday"),
+        ("illness", "[my knee hurts] and I need a lift"),
         ("illness", "10个人[我妈有高血压]不吃辣"),
         ("illness", "[我得了川崎病]想改期"),
         ("illness", "[本人患有重症肌无力]，需要一楼"),
@@ -138,7 +148,20 @@ def test_a_field_that_cannot_hold_the_detail_does_not_ask_for_it():
 
 
 @pytest.mark.parametrize(
-    "text", ["我想住酒店式公寓", "I'd like to live on Elm Street", "有什么毛病", "电脑的发热很严重"]
+    "text",
+    [
+        "我想住酒店式公寓",
+        "I'd like to live on Elm Street",
+        "有什么毛病",
+        "电脑的发热很严重",
+        "这事真让我头痛",
+        "椅子腿有问题",
+        "CPU烧到40度",
+        "关于传染病的卷子",
+        "头疼，又卡纸了",
+        "I have a bad cold start problem",
+        "我住的地方预算100-200元",
+    ],
 )
 def test_a_wish_is_no_address_and_a_machine_has_no_illness(text):
     assert BUILT_IN.redact(text).text == text
