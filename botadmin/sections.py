@@ -9,7 +9,7 @@ _PURPOSES = {
     "slots.form": _("What the bot collects, and how it asks."),
     "auth.user": _("Who can log in, with which role and for which forms. People who chat need no account."),
     "privacy.storedentry": _(
-        "These details are cut out of every message before it is stored. "
+        "Details that are cut out of every message before it is stored. "
         "A form can ask for one only with a written reason."
     ),
     "assist.modelsetting": _("Optional: let a language model help with messages that the bot is unsure of."),

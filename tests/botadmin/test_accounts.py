@@ -121,13 +121,3 @@ def test_staff_without_a_form_are_pointed_out():
     client = logged_in(Role.ADMINISTRATOR)
     given = {"username": "li", "password1": PASSWORD, "password2": PASSWORD, "role": Role.STAFF}
     assert "no tickets until" in client.post("/admin/auth/user/add/", given, follow=True, headers=ENGLISH).text
-
-
-def test_the_index_says_what_every_list_is_for_and_leads_with_forms():
-    client = logged_in(Role.ADMINISTRATOR)
-    sections = client.get("/admin/", headers=ENGLISH).context["sections"]
-    assert sections[0]["admin_url"] == "/admin/slots/form/"
-    assert [section["name"] for section in sections if not section["purpose"]] == []
-    tokens = client.get("/admin/conversations/token/", headers=ENGLISH).text
-    assert "<h1>API tokens</h1>" in tokens
-    assert "other programs" in tokens

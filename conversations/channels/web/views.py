@@ -46,11 +46,13 @@ def entry(request: HttpRequest, user: str) -> HttpResponse:
     if current is not None:
         return page.serve(request, _visit(current, user))
     too_long = len(text) > MAX_MESSAGE
+    redacted = store.current().redact("" if too_long else clean(text))
     context = {
         "forms": [form.spec for form in meant or forms],
         "unsure": bool(text),
         "refused": _("The message is too long.") if too_long else "",
-        "draft": text if too_long else store.current().redact(clean(text)).text,
+        "draft": text if too_long else redacted.text,
+        "cut": bool(redacted.kinds),
         "unfinished": _unfinished(user),
         "most": MAX_MESSAGE,
     }
