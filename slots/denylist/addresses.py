@@ -149,7 +149,7 @@ def _named_after_cue(text: str) -> Iterator[Finding]:
     """
     named = rf"""
         (?!.{{0,24}}@lodgings) {_NAME}{{2}} (?:{_NAME}|\d{{1,4}}+(?!-)){{0,22}}?
-        \ ? [a-z]?\d{{1,3}}(?:-\d{{1,2}})?-\d{{3,4}} (?![\d-]|@measures)
+        \ ? (?<!\d) [a-z]?\d{{1,2}} - (?:\d{{1,2}}-\d{{3,4}}|\d{{4}}) (?![\d-]|@measures|@public_places)
       | (?:(?!@next_thought){_NAME}){{2,24}} (?:@estates|@roads) (?![一-鿿]{{0,3}}?(?:@nearby|@public_places))
       | (?: (?:{_WORD}\ ){{1,3}} @streets (?!\ @public_places) | {_FLAT} | {_POSTCODE}
           | (?<!\ in\ ) \d{{1,5}}+[a-z]? (?!\ ?@measures) ,? (?:\ {_WORD}){{1,4}} (?<!\.) ) {_TOWN}

@@ -57,7 +57,7 @@ def _named(text: str) -> Iterator[tuple[int, int]]:
         (?: @ailments | 头 @degrees{{1,2}} [疼痛晕] | (?:烧到|体温)\ ?{_FEVER}
           | (?: (?<=have\ ) | (?<=has\ ) | (?<=got\ ) | (?<=caught\ ) )
             an?\ (?:[a-z]{{3,12}}\ ){{1,2}} @described_ailments )
-        (?: (?<![a-z]) | (?=\ ?(?:[^a-z\ ]|$|@next_thought|@after_ailments)) )
+        (?!@worried_about) (?: (?<![a-z]) | (?=\ ?(?:[^a-z\ ]|$|@next_thought|@after_ailments)) )
     """
     cared_for = bool(rule("@care").search(text))
     for found in rule(ailments).finditer(text):
