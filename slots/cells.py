@@ -63,8 +63,23 @@ def split_list(cell: str) -> list[str]:
     return [item for item in map(unquote, pieces) if item]
 
 
+def _marked(cell: str) -> list[str]:
+    """The options of a paper form, each after its box, number or letter: □红 □绿, 1.红 2.绿. Else nothing."""
+    before, *rest = re.split(r"([□☐○①-⑳]|(?<![^\s,，;；])(?:\d{1,2}|[A-Z])[.．、)）](?!\d))", cell.strip())
+    marks, items = (
+        [mark.rstrip(".．、)）") for mark in rest[::2]],
+        [item.strip(f"{_COMMAS} \u3000\r\n") for item in rest[1::2]],
+    )
+    places = range(len(marks))
+    in_order = [[str(n + 1) for n in places], *([chr(ord(first) + n) for n in places] for first in "A①")]
+    is_list = marks in in_order or set(marks) <= set("□☐○")
+    return items if is_list and not before and len(items) > 1 and all(items) and "\n" not in "".join(items) else []
+
+
 def split_options(cell: str) -> list[str]:
     """Like `split_list`. But one option is no choice, so 男/女 and 红 绿 蓝 are several."""
+    if marked := _marked(cell):
+        return marked
     items = split_list(cell)
     if len(items) == 1 and not cell.startswith('"'):
         for separators in ("/／", r"\s" if re.search(r"[\u3400-\u9fff]\s+[\u3400-\u9fff]", cell) else "/"):

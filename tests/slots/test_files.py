@@ -368,3 +368,14 @@ def test_examples_never_overwrite_a_form():
     load_examples()
     assert by_slug("credit-card").spec.title == "Mine"
     assert by_slug("meeting-room").spec == example("meeting-room")
+
+
+@pytest.mark.parametrize("cell", ["□红 □绿", "□红□绿", "1.红 2.绿", "1、红；2、绿", "A. 红\nB. 绿", "①红②绿"])
+def test_options_copied_from_a_paper_form(cell):
+    assert cells.split_options(cell) == ["红", "绿"]
+
+
+@pytest.mark.parametrize("items", [["1.5升", "2.5升"], ["A", "B", "C"], ["1", "2"], ["A. 红", "B. 绿"], ["□红", "□绿"]])
+@pytest.mark.parametrize("joiner", ["、", ", "])
+def test_options_that_look_like_marks_survive_an_export(items, joiner):
+    assert cells.split_options(cells.join_list(items, joiner, options=True)) == items
