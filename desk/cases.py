@@ -6,14 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Count, Q, QuerySet
-from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations.engine import Actor, EventKind, commands
 from conversations.engine.wording import shown
-from conversations.forgetting.erasing import words_erased
-from conversations.models import Conversation, JournalEntry, Turn
+from conversations.models import JournalEntry, Turn
 from conversations.rehearsal import Exchange, Rehearsal, is_miss
 from desk.models import Case, CaseRun
 from desk.work import Refused
@@ -60,15 +58,6 @@ def steps_until(last: Turn) -> list[Step]:
         elif entry.kind == EventKind.MOVED and State.HANDOFF in (entry.old, entry.new):
             timed.append((entry.at, {"at": entry.at.isoformat(), "moved": [entry.old, entry.new]}))
     return [step for _at, step in sorted(timed, key=lambda pair: pair[0])]
-
-
-@receiver(words_erased)
-def _drop_erased(conversations: QuerySet[Conversation], keys: set[str], **_sent: Any) -> None:
-    """A case goes with its last message by itself. It has to go with its first, too."""
-    for case in Case.objects.filter(conversation__in=conversations).select_related("turn"):
-        left = Turn.objects.filter(conversation=case.conversation_id, speaker=Turn.Speaker.USER, pk__lte=case.turn_id)
-        if keys or left.filter(ticket_id=case.turn.ticket_id).count() < sum("text" in step for step in case.steps):
-            case.delete()
 
 
 def _by_staff(step: Step) -> Change:

@@ -21,7 +21,7 @@ from slots.vocabulary import State
 LATEST = 20_000  # episodes that a search or a report reads
 SHOWN = 5
 _SHORTLIST = 20
-_BESIDE_THE_BEST = 0.5  # a case far behind the best one only distracts
+_BESIDE_THE_BEST = 0.6  # a case far behind the best one only distracts
 _SEARCHED = 1000  # characters of an episode's values
 _WITH_STEPS, _OTHER_FORM = 1.5, 0.8  # a case that says what was done is worth more than a closer one that does not
 
