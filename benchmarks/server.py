@@ -7,6 +7,7 @@ It needs the extra `test`; `workers` also needs the extra `server`, PostgreSQL a
 
 import argparse
 import json
+import subprocess
 import sys
 import tempfile
 import time
@@ -124,7 +125,8 @@ def stored() -> Figures:
     with new_server() as empty, new_server() as full:
         apply(full.start())
         full.stop()
-        count = int(full.shell(COPY.format(count=STORED)))
+        copying = full.command("shell", "--verbosity=0", "--command", COPY.format(count=STORED))
+        count = int(subprocess.check_output(copying, env=full.env, timeout=900))
         apply(empty.start())
         apply(full.start())
         pairs = [(apply(empty), apply(full)) for _ in range(50)]
@@ -162,6 +164,10 @@ def workers() -> Figures:
                 for _ in range(count):
                     server.say(FORM, user, UNSURE)
 
+            def warm_up(client: int) -> None:
+                """A new worker loads the model's library in its first turn."""
+                eventually(lambda: talk(client, 1) is None, 120)
+
             for count in (1, 2, 4):
                 while len(server.workers) < count:
                     server.add_worker()
@@ -170,7 +176,7 @@ def workers() -> Figures:
                 eventually(lambda n=count: server.log.read_text("utf-8").count("The worker is running") == n, 60)
                 clients = 2 * threads * count
                 with ThreadPoolExecutor(clients) as pool:
-                    list(pool.map(talk, range(clients), [1] * clients))  # each worker loads the model's library
+                    list(pool.map(warm_up, range(clients)))
                     began, calls = time.perf_counter(), len(model.requests)
                     list(pool.map(talk, range(clients)))
                 rate = clients * MODEL_TURNS_A_CLIENT / (time.perf_counter() - began)
