@@ -23,7 +23,7 @@ def cut_values(form: LiveForm, conversation: Conversation, keys: Collection[str]
     if not theirs.exists():
         return
     held = {pair for record in conversation.tickets.all() for pair in record.ticket.stored.items()}
-    held |= set(conversation.tickets.values_list("journal__field", "journal__old"))
+    held |= {(key, old) for key, old in conversation.tickets.values_list("journal__field", "journal__old") if old}
     others = TicketRecord.objects.filter(form=form.id).exclude(conversation=conversation)
     values, common = [], []
     for key, value in held:

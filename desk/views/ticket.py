@@ -148,7 +148,7 @@ def cell(request: Request, number: str) -> HttpResponse:
         return response
     seen = values.get(field.key, "")
     typed = seen if typed is None else typed
-    context = {
+    context: dict[str, Any] = {
         "record": record,
         "field": field,
         "seen": seen,

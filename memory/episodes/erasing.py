@@ -14,7 +14,7 @@ def cut_words(form_id: int, theirs: QuerySet[Episode], words: Words) -> None:
     and then asking to be forgotten.
     """
     coined = Step.objects.filter(episode__in=theirs, coined=True).values_list("key", "text")
-    reworded = {key: cut for key, text in coined if (cut := words.cut_from(text)) != text}
+    reworded = {key: less for key, text in coined if (less := words.cut_from(text)) != text}
     for key, text in reworded.items():
         copies = Step.objects.filter(episode__form=form_id, key=key)
         episodes = list(Episode.objects.filter(pk__in=copies.values("episode")))
