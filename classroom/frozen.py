@@ -27,6 +27,7 @@ class Frozen(TypedDict):
     columns: list[list[str]]  # each a key and its heading
     rows: list[dict[str, str]]  # by column key
     talks: dict[str, list[Said]]  # by kind of trial, and `guest-1` and so on
+    guests: dict[str, str]  # the user behind each guest's talk, by which forgetting finds it
     edits_after_guest: int
     diagram: list[str]
     stuck: str

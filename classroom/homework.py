@@ -36,10 +36,10 @@ def live_form(work: Work) -> LiveForm | None:
 
 
 def save_form(work: Work, spec: FormSpec, author: str) -> None:
-    """The form has no owner and no staff, so it is on nobody's desk, and the student reaches it only from here."""
+    """A practice form is on nobody's desk, and the student reaches it only from here."""
     with writing():
         work.form = form = catalog.save_form(replace(spec, slug=work.slug), author)
-        Form.objects.filter(pk=form.pk).update(listed=False)
+        Form.objects.filter(pk=form.pk).update(listed=False, practice=True)
         work.save(update_fields=["form"])
 
 
@@ -58,6 +58,7 @@ def freeze(work: Work) -> Frozen:
         columns=[],
         rows=[],
         talks={},
+        guests={},
         edits_after_guest=0,
         diagram=work.diagram,
         stuck=work.stuck,
@@ -69,9 +70,10 @@ def freeze(work: Work) -> Frozen:
     conversations = Conversation.objects.filter(form=form.id)
     kinds = {trial.user: trial.kind for trial in work.trials.all()}
     tried = conversations.filter(channel=CHANNEL, user__in=kinds).values_list("user", "id")
-    visits = conversations.filter(channel=GUEST_CHANNEL).order_by("-id").values_list("id", flat=True)
-    guests = {f"guest-{number}": pk for number, pk in enumerate(sorted(visits[:MOST_GUESTS]), 1)}
-    named = {kinds[user]: pk for user, pk in tried} | guests
+    visits = conversations.filter(channel=GUEST_CHANNEL).order_by("-id").values_list("id", "user")
+    named = {kinds[user]: pk for user, pk in tried}
+    for number, (pk, user) in enumerate(sorted(visits[:MOST_GUESTS]), 1):
+        named[f"guest-{number}"], frozen["guests"][f"guest-{number}"] = pk, user
     frozen["talks"] = {name: talk for name, pk in named.items() if (talk := _talk(pk))}
     if first := frozen["talks"].get("guest-1"):
         versions = Form.objects.get(pk=form.id).versions

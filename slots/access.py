@@ -52,13 +52,14 @@ def _given(**who: object) -> Q:
 def _reached(user: Visitor, given: Q) -> QuerySet[Form]:
     if not user.is_active:
         return Form.objects.none()
+    real = Form.objects.filter(practice=False)
     if user.is_superuser:
-        return Form.objects.all()
-    return Form.objects.filter(given | Q(pk__in=Form.objects.filter(_own(user)).values("pk")))
+        return real
+    return real.filter(given | Q(pk__in=Form.objects.filter(_own(user)).values("pk")))
 
 
 def editable_forms(user: Visitor) -> QuerySet[Form]:
-    """All forms for an administrator; for an author, those they made or were given."""
+    """All forms but students' for an administrator; for an author, those they made or were given."""
     return _reached(user, _given(user=user.pk, user__groups__name=Role.AUTHOR))
 
 

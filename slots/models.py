@@ -14,6 +14,7 @@ class Form(models.Model):
     listed = models.BooleanField(
         _("listed"), default=True, help_text=_("Show this form on the home page and the shared chat page.")
     )
+    practice = models.BooleanField(default=False, editable=False)  # a student's: on no desk, and not in the admin
     owner = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+", verbose_name=_("author")
     )

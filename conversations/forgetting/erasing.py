@@ -46,6 +46,9 @@ def forget_user(channel: str, user: str, asker: Asker, form_ids: Iterable[int] |
         for conversation in (mine if form_ids is None else mine.filter(form_id__in=form_ids)).select_for_update():
             quotes.cut_values(catalog.required(conversation.form_id), conversation)
             form_id, count = conversation.form_id, delete_tickets(conversation.form_id, conversation.tickets.all())
+            words_erased.send(
+                Conversation, conversations=mine.filter(pk=conversation.pk), before=timezone.now(), keys=set()
+            )
             if asker.turn_id and conversation.turns.filter(pk=asker.turn_id).exists():
                 _leave_only_farewell(conversation, asker.turn_id)
             else:
@@ -56,8 +59,6 @@ def forget_user(channel: str, user: str, asker: Asker, form_ids: Iterable[int] |
 
 
 def _leave_only_farewell(conversation: Conversation, turn_id: int) -> None:
-    everything = Conversation.objects.filter(pk=conversation.pk)
-    words_erased.send(Conversation, conversations=everything, before=timezone.now(), keys=set())
     Profile.objects.filter(pk=conversation.pk).delete()
     conversation.deliveries.all().delete()
     conversation.turns.filter(pk__lt=turn_id).delete()

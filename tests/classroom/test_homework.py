@@ -1,3 +1,4 @@
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -7,6 +8,7 @@ from classroom import diagram, material
 from classroom.progress import length
 from conversations.engine import TRANSITIONS
 from conversations.models import Turn
+from desk.templatetags.desk import desk_link
 from slots.access import Role, watched_forms
 from slots.catalog import by_slug, save_form
 from slots.models import Form
@@ -35,6 +37,36 @@ def test_the_editor_saves_only_the_students_own_unlisted_form(school):
     assert "约球" not in Client().get("/").text
     assert list(watched_forms(logged_in(Role.STAFF, real).user)) == [real]
     assert not watched_forms(pupil.client.user)
+
+
+def test_homework_stays_off_an_administrators_desk_and_list_of_forms(school):
+    pupil, admin = school.enrol("a").do(), logged_in(Role.ADMINISTRATOR)
+    real = save_form(replace(example("credit-card"), slug="homework-help"))
+    assert pupil.work.form.tickets.filter(state="handoff").exists()
+    assert list(watched_forms(admin.user)) == [real]
+    for url in ("/desk/", "/desk/health/", "/admin/", "/admin/slots/form/"):
+        page = admin.get(url).text
+        assert (real.title in page, "借器材" in page) == (True, False), url
+    assert desk_link(admin.user)["waiting"] == 0
+
+
+@pytest.mark.parametrize("wish", ["忘掉我的信息", "忘掉我的联系电话"])
+def test_a_guest_who_asks_to_be_forgotten_leaves_the_frozen_copies(school, wish):
+    pupil, leaving, staying = school.enrol("a").do(), Client(), Client()
+    link = f"/classroom/try/{pupil.work.token}/"
+    leaving.post(link, {"text": "借相机，电话13912345678"})
+    staying.post(link, {"text": "借三脚架，电话13787654321"})
+    submission = pupil.submit()
+    assert "13912345678" in str(submission.frozen)
+    for text in (wish, "确认"):
+        leaving.post(link, {"text": text})
+    submission.refresh_from_db()
+    assert "13912345678" not in str(submission.frozen)
+    url = f"/classroom/submissions/{submission.pk}/"
+    page = school.teacher.get(url).text
+    assert "asked to be forgotten" in page and "借三脚架，电话13787654321" in page
+    assert school.teacher.get(f"{url}workbook/").status_code == 200
+    assert submission.score == 5
 
 
 def test_a_field_on_the_denylist_is_refused(school):
