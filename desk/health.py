@@ -11,6 +11,7 @@ from desk.board import turns_of
 from slots.vocabulary import State
 
 ACTION = "webhook"  # this kind of delivery is shown as its ticket, which knows whether a later try went through
+MOST_UNSENT = 10
 LATE = dt.timedelta(seconds=30)
 
 
@@ -41,6 +42,12 @@ def deliveries(form_ids: list[int]) -> QuerySet[Delivery]:
 
 def undelivered(form_ids: list[int]) -> QuerySet[Delivery]:
     return deliveries(form_ids).filter(status=Delivery.Status.FAILED).exclude(kind=ACTION)
+
+
+def unsent(record: TicketRecord) -> list[Delivery]:
+    """The ticket's messages and notices that failed, for good or so far."""
+    troubled = record.deliveries.exclude(status=Delivery.Status.SENT).exclude(kind=ACTION).exclude(cause="")
+    return list(troubled.defer("payload").order_by("-pk")[:MOST_UNSENT])[::-1]
 
 
 def retrying(form_ids: list[int]) -> QuerySet[Delivery]:

@@ -10,10 +10,11 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from conversations import outbox
 from conversations.cards import card
 from conversations.engine.wording import shown
 from conversations.models import TicketRecord, Turn
-from desk import board, timeline, work
+from desk import board, health, timeline, work
 from desk.models import Claim
 from desk.procedures import recording
 from desk.views.pages import Request, after_acting, logged_in, page, picked, stamp_of, ticket_at, unchanged
@@ -33,6 +34,9 @@ ACTIONS: dict[str, Callable[[Request, TicketRecord], object]] = {
     "finish": lambda request, record: work.close(record, request.user, done=True),
     "fail": lambda request, record: work.close(record, request.user, done=False, reason=request.POST.get("reason", "")),
     "retry": lambda request, record: work.retry(record, request.user),
+    "resend": lambda request, record: outbox.retry(
+        picked(record.deliveries.exclude(kind=health.ACTION), request.POST.get("delivery"))
+    ),
     "restore": lambda request, record: work.restore(
         record, request.user, picked(record.journal.all(), request.POST.get("entry"))
     ),
@@ -85,7 +89,9 @@ def show(request: Request, number: str) -> HttpResponse:
     form, record = ticket_at(request, number)
     holder = Claim.objects.filter(ticket=record).values_list("user__username", flat=True).first()
     talk = record.conversation.turns.aggregate(Max("pk"), waiting=Count("pk", filter=Q(status=Turn.Status.PENDING)))
-    stamp = stamp_of(form.version, record.revision, record.behind, holder, talk, recording.stamp(record))
+    unsent = health.unsent(record)
+    tries = [(each.pk, each.status, each.attempts) for each in unsent]
+    stamp = stamp_of(form.version, record.revision, record.behind, holder, talk, tries, recording.stamp(record))
     if answer := unchanged(request, stamp):
         return answer
     return page(
@@ -95,6 +101,7 @@ def show(request: Request, number: str) -> HttpResponse:
         stamp=stamp,
         record=record,
         holder=holder,
+        unsent=unsent,
         mine=holder == request.user.get_username(),
         others=record.conversation.tickets.exclude(pk=record.pk).order_by("-pk").values_list("number", flat=True)[:5],
         **_card(form, record),

@@ -5,11 +5,13 @@ import openpyxl
 from django.utils import timezone
 
 from conversations import outbox, tickets
+from conversations.assist.models import DailyUsage
 from conversations.engine import Actor, commands
 from conversations.models import Delivery, Turn
 from conversations.tables import sync
 from slots.spec import Action
 from tests.support import example
+from understanding.model import Cause
 
 HEALTH, MEND = "/desk/health/", "/desk/health/mend/"
 
@@ -77,3 +79,38 @@ def test_an_undelivered_message_is_sent_by_the_retry_button(office, monkeypatch)
     assert "Wrong secret" in office.ann.get(HEALTH).text
     office.ann.post(MEND, {"delivery": delivery.pk})
     assert Delivery.objects.get().status == "sent"
+
+
+def test_a_ticket_shows_its_undelivered_reply_until_it_is_sent(office, monkeypatch):
+    monkeypatch.setattr(outbox, "_kinds", {})
+    answers = [None, outbox.GiveUp("The user left")]
+
+    @outbox.sender("letter")
+    def send(delivery):
+        if error := answers.pop():
+            raise error
+
+    turn, _other = office.say("u", "办卡"), office.say("other", "办卡")
+    seen = {"X-Seen": office.ann.get(office.page("u")).context["stamp"]}
+    delivery = outbox.enqueue("letter", "1", turn.conversation, {}, turn.ticket)
+    assert "A message could not be sent. The user left" in office.ann.get(office.page("u"), headers=seen).text
+    assert "The user left" not in office.ann.get(office.page("other")).text
+    assert office.press(office.ann, "other", "resend", delivery=delivery.pk).status_code == 404
+    office.press(office.ann, "u", "resend", delivery=delivery.pk)
+    assert Delivery.objects.get().status == "sent"
+    assert "The user left" not in office.ann.get(office.page("u")).text
+
+
+def test_the_models_use_is_summed_over_my_forms_and_30_days(office, open_office):
+    def used(form_id, days_ago, **counts):
+        DailyUsage.objects.create(form_id=form_id, day=timezone.localdate() - dt.timedelta(days_ago), **counts)
+
+    used(open_office(example("spare-key")).id, 0, calls=500, last_failure=Cause.TIMEOUT.value)
+    used(office.id, 30, calls=70)
+    assert "The language model" not in office.ann.get(HEALTH).text
+    used(office.id, 29, calls=3, prompt_tokens=100, completion_tokens=20)
+    used(office.id, 1, calls=4, prompt_tokens=200, fallbacks=2, last_failure=Cause.BAD_KEY.value)
+    page = office.ann.get(HEALTH).text
+    for figure in ("Times asked</dt><dd>7<", "Tokens used</dt><dd>320<", "without it</dt><dd>2<"):
+        assert figure in page
+    assert "did not accept the API key" in page
