@@ -56,4 +56,4 @@ def pauses() -> Iterator[float]:
     pause = 0.01 if settings.CELERY_BROKER_URL else 1.0
     while True:
         yield pause
-        pause = max(pause, min(pause * 1.3, 0.1))
+        pause = max(pause, min(pause * 1.3, 0.25))
