@@ -42,8 +42,11 @@ def record(form_id: int, what: Forgetting.What, asker: Asker, count: int) -> Non
 def forget_user(channel: str, user: str, asker: Asker, form_ids: Iterable[int] | None = None) -> int:
     """Deletes all that is held about the user on these forms, or on every form. Returns how many tickets that was."""
     mine, total = Conversation.objects.filter(channel=channel, user=user), 0
+    mine = mine if form_ids is None else mine.filter(form_id__in=form_ids)
     with writing():
-        for conversation in (mine if form_ids is None else mine.filter(form_id__in=form_ids)).select_for_update():
+        for form_id in mine.order_by("form").values_list("form", flat=True):
+            sync.lock(form_id)
+        for conversation in mine.select_for_update():
             quotes.cut_values(catalog.required(conversation.form_id), conversation)
             form_id, count = conversation.form_id, delete_tickets(conversation.form_id, conversation.tickets.all())
             words_erased.send(
@@ -81,6 +84,7 @@ def forget_field(conversation_id: int, key: str, asker: Asker) -> None:
     """
     with writing():
         conversations = Conversation.objects.filter(pk=conversation_id)
+        sync.lock(conversations.get().form_id)
         conversation = conversations.select_for_update().get()
         form = catalog.required(conversation.form_id)
         keys = revealing(form.spec, key)
@@ -101,6 +105,7 @@ def forget_field(conversation_id: int, key: str, asker: Asker) -> None:
 
 def erase_words(form: LiveForm, conversations: QuerySet[Conversation], before: dt.datetime, keys: set[str]) -> int:
     """Deletes the chat that arrived before a time, and the words quoted from it. Returns how much there was."""
+    sync.lock(form.id)
     quotes.cut_chat(form, conversations, before)
     old = Turn.objects.filter(conversation__in=conversations, received_at__lt=before)
     count = old.exclude(status=Turn.Status.PENDING).delete()[0]

@@ -11,6 +11,11 @@ from conversations.tables.waking import wake
 from slots.database import after_commit, writing
 
 
+def lock(form_id: int) -> None:
+    """Comes before any lock on a ticket or a conversation. The writer locks in that order, and another deadlocks."""
+    Table.objects.select_for_update().get_or_create(form_id=form_id)
+
+
 def forget(form_id: int, ticket_numbers: Iterable[str]) -> None:
     """The rows leave the table and its archives, and leave again whenever an old copy brings them back."""
     _bury(form_id, [Tombstone(form_id=form_id, number=number) for number in ticket_numbers])
@@ -32,7 +37,7 @@ def forget_field(ticket_id: int, key: str) -> None:
 def _bury(form_id: int, stones: list[Tombstone]) -> None:
     if stones:
         with writing():
-            Table.objects.get_or_create(form_id=form_id)
+            lock(form_id)
             Table.objects.filter(pk=form_id).update(scrubs=F("scrubs") + 1)
             Tombstone.objects.bulk_create(stones, batch_size=500)
             after_commit(lambda: wake(form_id))

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from conversations.models import JournalEntry, TicketRecord
 from conversations.tables import adopting, places, writer
-from conversations.tables.forgetting import forget, forget_field
+from conversations.tables.forgetting import forget, forget_field, lock
 from conversations.tables.health import Health, Problem, dismiss, health
 from conversations.tables.models import Table
 from conversations.tables.places import location
@@ -31,6 +31,7 @@ __all__ = [
     "forget_field",
     "health",
     "location",
+    "lock",
     "read_edits",
 ]
 
