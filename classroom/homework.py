@@ -45,6 +45,7 @@ def save_form(work: Work, spec: FormSpec, author: str) -> None:
 
 def _talk(conversation_id: int) -> list[Said]:
     turns = Turn.objects.filter(conversation=conversation_id, speaker=Turn.Speaker.USER, status=Turn.Status.DONE)
+    turns = turns.exclude(text="")  # the farewell to a guest who was forgotten
     latest = turns.order_by("-id").values_list("text", "reply", "sent_at", "answer", "withheld")[:MOST_TURNS]
     return [
         Said(text=text, reply=reply, at=timezone.localtime(at).isoformat(), ticket=ticket, withheld=bool(withheld))
@@ -71,10 +72,11 @@ def freeze(work: Work) -> Frozen:
     kinds = {trial.user: trial.kind for trial in work.trials.all()}
     tried = conversations.filter(channel=CHANNEL, user__in=kinds).values_list("user", "id")
     visits = conversations.filter(channel=GUEST_CHANNEL).order_by("-id").values_list("id", "user")
-    named = {kinds[user]: pk for user, pk in tried}
-    for number, (pk, user) in enumerate(sorted(visits[:MOST_GUESTS]), 1):
-        named[f"guest-{number}"], frozen["guests"][f"guest-{number}"] = pk, user
-    frozen["talks"] = {name: talk for name, pk in named.items() if (talk := _talk(pk))}
+    frozen["talks"] = {kinds[user]: talk for user, pk in tried if (talk := _talk(pk))}
+    for pk, user in sorted(visits[:MOST_GUESTS]):
+        if talk := _talk(pk):
+            name = f"guest-{len(frozen['guests']) + 1}"
+            frozen["talks"][name], frozen["guests"][name] = talk, user
     if first := frozen["talks"].get("guest-1"):
         versions = Form.objects.get(pk=form.id).versions
         frozen["edits_after_guest"] = versions.filter(saved_at__gt=first[0]["at"]).count()

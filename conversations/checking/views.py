@@ -11,13 +11,14 @@ from slots import catalog
 from slots.access import editable_forms
 from slots.editor import links
 from slots.privacy import store
+from slots.text import clean
 
 links.register(gettext_lazy("Self-test"), "check_form")
 
 
 @login_required
 def page(request: HttpRequest, slug: str) -> HttpResponse:
-    form = get_object_or_404(editable_forms(request.user), slug=slug)
+    form = get_object_or_404(editable_forms(request.user), slug=clean(slug))
     results = check(catalog.live(form).spec, timezone.localtime(), store.current())
     causes = list(dict.fromkeys(result.cause for result in results if result.cause))
     context = {"title": _("Self-test"), "original": form, "results": results, "causes": causes}

@@ -19,6 +19,7 @@ from slots.access import editable_forms, is_administrator
 from slots.database import writing
 from slots.editor import links
 from slots.spec import TEMPORAL, FieldType
+from slots.text import clean
 
 links.register(_("Memory"), "memory_settings")
 
@@ -46,7 +47,7 @@ class RetentionForm(forms.ModelForm):
 @login_required
 def settings_page(request: HttpRequest, slug: str) -> HttpResponse:
     """A retention period deletes tickets, so only an administrator sets one."""
-    form = get_object_or_404(editable_forms(request.user), slug=slug)
+    form = get_object_or_404(editable_forms(request.user), slug=clean(slug))
     posted, spec = request.POST or None, catalog.live(form).spec
     rules = RulesForm(posted, instance=Rules.objects.filter(form=form).first() or Rules(form=form))
     retention = RetentionForm(posted, instance=Retention.objects.filter(form=form).first() or Retention(form=form))

@@ -17,10 +17,10 @@ from conversations.tables.models import Table
 from sheets.google import parse_key
 from sheets.google.client import MAX_KEY
 from slots import catalog
-from slots.access import is_administrator
+from slots.access import editable_forms, is_administrator
 from slots.catalog import LiveForm
 from slots.editor import links
-from slots.models import Form
+from slots.text import clean
 
 links.register(gettext_lazy("Table"), "form_table", administrators_only=True)
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -31,7 +31,7 @@ _DAYS = forms.IntegerField(required=False, min_value=1, max_value=3650)
 def page(request: HttpRequest, slug: str) -> HttpResponse:
     if not is_administrator(request.user):
         raise PermissionDenied
-    stored = get_object_or_404(Form, slug=slug)
+    stored = get_object_or_404(editable_forms(request.user), slug=clean(slug))
     form = catalog.live(stored)
     if "download" in request.GET:
         name = content_disposition_header(True, f"{slug}.xlsx") or ""

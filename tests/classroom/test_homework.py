@@ -67,6 +67,7 @@ def test_a_guest_who_asks_to_be_forgotten_leaves_the_frozen_copies(school, wish)
     assert "asked to be forgotten" in page and "借三脚架，电话13787654321" in page
     assert school.teacher.get(f"{url}workbook/").status_code == 200
     assert submission.score == 5
+    assert '<p class="bubble user"></p>' not in pupil.client.get(pupil.url).text
 
 
 def test_a_field_on_the_denylist_is_refused(school):
