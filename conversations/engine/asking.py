@@ -11,13 +11,16 @@ from understanding.changes import (
     AskOptions,
     AskProgress,
     Change,
+    No,
     Question,
+    Refuse,
     Resume,
     Set,
     SmallTalk,
     Start,
     Suggest,
     Unclear,
+    Unknown,
     Yes,
 )
 
@@ -36,6 +39,15 @@ def accepted_offer(draft: Draft, changes: list[Change]) -> list[Change]:
     if draft.ticket.asking is None:  # staff may have filled one in since the usual values were offered
         taken |= set(draft.ticket.stored)
     return [Set(key, value, words=yes.words) for key, value in offer.items() if key not in taken]
+
+
+def passed_again(draft: Draft, changes: list[Change]) -> list[Change]:
+    """A bare no to a question that was passed before passes it again."""
+    key = draft.ticket.asking
+    if key is None or draft.ticket.offer or changes != [No()] or not draft.ticket.answer(key).passes:
+        return []
+    kind = Unknown if draft.ticket.answer(key).status is Status.UNKNOWN else Refuse
+    return [kind(key, words=changes[0].words)]
 
 
 def offer_usual(draft: Draft, seen: Ticket, changes: list[Change]) -> str | None:

@@ -5,7 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from conversations.engine import commands as do
-from conversations.engine.asking import accepted_offer, ask_next, count_strikes, mark_refused_contacts, offer_usual
+from conversations.engine.asking import (
+    accepted_offer,
+    ask_next,
+    count_strikes,
+    mark_refused_contacts,
+    offer_usual,
+    passed_again,
+)
 from conversations.engine.draft import Draft
 from conversations.engine.events import Actor, Event, EventKind
 from conversations.engine.handoff import asked_reason, rule_reason, stuck_reason
@@ -146,7 +153,7 @@ def _lead(draft: Draft, changes: list[Change]) -> Outcome:
         return _outcome(draft, changes)
     expire(draft)
     before = draft.ticket.fitting(draft.form)
-    apply_changes(draft, [*accepted_offer(draft, changes), *changes])
+    apply_changes(draft, [*passed_again(draft, changes), *accepted_offer(draft, changes), *changes])
     for change in changes:
         if isinstance(change, said.RefuseContact):
             reopen_contact_choice(draft, change)

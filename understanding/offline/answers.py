@@ -70,7 +70,7 @@ def _pick(message: Message, spec: FieldSpec, given: list[Mention]) -> Mention | 
     """The one of a field's mentions that is meant, or None for "A or B"."""
     if len({each.values[spec.key] for each in given}) == 1:
         return given[0]
-    if named := [each for each in given if each.named or spec.key in each.counted]:
+    if named := [each for each in given if each.named or spec.key in each.counted or WORDS.counter.whole(each.unit)]:
         given = named if len(named) == 1 and given[0].clause is not given[-1].clause else given
     for first, second in pairwise(given):
         between = message.text[first.end : second.start].strip(" ,")
@@ -148,6 +148,9 @@ def _several(message: Message, spec: FieldSpec, mentions: list[Mention]) -> list
     chosen = {each.values[key] for each in given}
     dropped = {each.values[key] for each in mentions if each.stance in (Stance.DENIED, Stance.OLD)} & held
     nothing = {option.value for option in spec.options if WORDS.none_option.whole(fold(option.value))}
+    if not chosen and WORDS.all_but.within(message.text):
+        others = {option.value for option in spec.options} - nothing - {each.values[key] for each in mentions}
+        return [Set(key, join_options(spec, others), words=words)] if others else []
     if not chosen:
         return [Remove(key, join_options(spec, dropped), words=words)] if dropped else []
     chosen = chosen - nothing or chosen

@@ -103,7 +103,8 @@ def _score(message: Message, mention: Mention, traits: Traits) -> float | None:
     if current == mention.values[key] and not asked:
         score += RECENT
     if mention.kind in ("date", "time") and traits.role is Role.ORIGIN and not mention.role:
-        score += 0.25
+        # "What about the 7th?" moves the start, and does not add an end.
+        score += 0.25 + EMPTY * (current is not None and mention.clause.mood is not Mood.STATES)
     return score - 0.5 * (traits.spec.type in NUMERIC and _out_of_bounds(message, mention, traits))
 
 
@@ -136,6 +137,9 @@ def _number_evidence(message: Message, mention: Mention, traits: Traits) -> floa
         moved = WORDS.moves_in_time.within(mention.before) or (message.correcting and context.last_set == (spec.key,))
         return NEARBY if moved else 0
     priced = spec.type is FieldType.MONEY or bool(WORDS.price_field.within(f"{traits.name} {spec.unit}"))
+    other = WORDS.other_quantity.within(mention.before)
+    if other and not mention.named and other[0] not in f"{traits.name} {traits.question}":
+        return None  # a salary is no answer to a question for another amount
     if spec.key in mention.counted:
         return COUNTED
     if mention.kind == "money":
@@ -143,6 +147,8 @@ def _number_evidence(message: Message, mention: Mention, traits: Traits) -> floa
     if mention.counted and not mention.named:
         return None
     asked, plain = spec.key in context.asked, not mention.unit or WORDS.counter.whole(mention.unit)
+    if traits.counts_people and mention.stance in (Stance.MORE, Stance.LESS) and mention.unit.startswith("个"):
+        plain = not WORDS.measure.whole(mention.unit[1:])
     if not plain and not WORDS.everyday.whole(mention.unit):
         measured = WORDS.measure.whole(mention.unit) or WORDS.people.whole(mention.unit) or priced
         fits = not measured and (not spec.unit or asked) and mention.values[spec.key] != "1"
@@ -200,13 +206,14 @@ def _deliberate(message: Message, mention: Mention, traits: Traits, score: float
         return bool(WORDS.wish.within(before) or WORDS.another.within(before)) or clause.mood is not Mood.STATES
     if traits.spec.type is FieldType.MULTICHOICE and not any(each.holds for each in message.pending):
         return True
-    today = mention.kind == "date" and WORDS.today.whole(message.words(mention).lower())
+    today = not message.vocabulary.sought and WORDS.today.whole(message.words(mention).lower())
     writing = mention.kind == "option" and any(each.holds for each in message.pending)
     if current in (None, mention.values[key]) and not today and not writing:
         return True
     if today or writing:
         return bool(WORDS.wish.within(clause.text)) and (current is None or message.correcting)
     cued = WORDS.wish.within(lead(message, mention)) or WORDS.accepted.opens(mention.after)
+    cued = cued or WORDS.after_all.opens(mention.after)
     return (
         bool(cued) or score >= NEARBY or message.correcting or clause.mood is not Mood.STATES or mention.kind == "time"
     )

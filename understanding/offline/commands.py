@@ -77,10 +77,17 @@ def _found(message: Message, clause: Clause, phrases: Phrases, spare: int) -> re
 
 def _gives_value(message: Message, clause: Clause, match: re.Match[str]) -> bool:
     start, end = clause.start + match.start(), clause.start + match.end()
-    return any(
-        not each.weak and each.kind not in ("number", "boolean") and (each.end <= start or each.start >= end)
-        for each in message.mentions_in(clause)
-    ) or any(each.counted for each in message.mentions_in(clause))
+    for each in message.mentions_in(clause):
+        beside = each.end <= start or each.start >= end
+        if each.kind == "number":  # 三万都可以
+            gives = each.counted or (each.start == clause.start and each.values.keys() & set(message.context.asked))
+            gives = gives and (each.counted or (beside and "1" not in each.values.values()))
+        else:  # in 不想留电话 the option only names what was asked for
+            echoes = each.start >= end and any(fold(message.words(each)) in one.name for one in message.pending)
+            gives = each.counted or (beside and not each.weak and each.kind != "boolean" and not echoes)
+        if gives:
+            return True
+    return False
 
 
 def _contact(message: Message, clause: Clause) -> list[said.Change] | None:
@@ -97,6 +104,9 @@ def _person(message: Message, clause: Clause) -> list[said.Change] | None:
     match = _found(message, clause, WORDS.human, 14)
     if match is None or any(each.start < clause.start + match.end() <= each.end for each in message.mentions):
         return None
+    named = [each.spec.key for each in message.vocabulary.texts if each.holds is Holds.PERSON]
+    if WORDS.someone_else.opens(match[0]) and message.context.values.keys() & set(named):
+        return None  # 换个人 is about the person on the form
     if _negated(clause, match) or WORDS.rejected.opens(clause.text[match.end() :]):
         message.claim(clause.start, clause.start + match.end())
         return None if _gives_value(message, clause, match) else [said.SmallTalk(words=message.words(clause))]

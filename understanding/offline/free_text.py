@@ -3,15 +3,29 @@
 import re
 
 from slots.text import CUT, fold
-from understanding.changes import Add, Remove, Set
-from understanding.offline.lexicon import WORDS, content, is_han, weight
+from understanding.changes import Add, Remove, Set, Undecided
+from understanding.offline.lexicon import REACH, WORDS, content, is_han, weight
 from understanding.offline.message import Clause, Label, Mention, Message, Mood
 from understanding.offline.naming import find_names
 from understanding.offline.stance import alone
 from understanding.offline.trimming import Span, bare_answer, give, has_substance, is_remnant, spans_of, trim
 from understanding.offline.vocabulary import Holds, Traits
 
+_QUOTED = re.compile(r'["「]([^"」]{1,200})["」]')
 _CODE_ALONE = re.compile(r" #?[a-z-]{0,6}\d[\w-]{2,30}")
+
+
+def read_quoted(message: Message) -> None:
+    """What stands in quotation marks answers the pending text field, whatever it says."""
+    traits = message.pending[0] if len(message.pending) == 1 else None
+    quote = _QUOTED.search(message.text) if traits and traits.holds else None
+    if traits is None or quote is None:
+        return
+    around = f"{message.text[: quote.start()]} {message.text[quote.end() :]}"
+    plain = set(content(WORDS.tail.without(around))) <= traits.terms and not WORDS.correcting.within(around)
+    if plain and len(around) < REACH and give(message, traits, [quote.span(1)]):
+        for clause in message.clauses:
+            message.spend(clause)
 
 
 def read_labelled(message: Message) -> None:
@@ -36,7 +50,11 @@ def _value_start(message: Message, clause: Clause, label: Label) -> int | None:
         opens = not set(content(before)) - message.vocabulary.terms
         opens = opens or any(each.end <= label.start for each in message.mentions_in(clause))
         linked = link is not None and bool(link[0].strip())
-        if rest.startswith("的") or not (label.whole or opens) or not (linked or (label.whole and opens)):
+        if (
+            (rest.startswith("的") and not rest.startswith("的话"))
+            or not (label.whole or opens)
+            or not (linked or (label.whole and opens))
+        ):
             return None
     else:
         link = WORDS.names_value.opens(rest) or (WORDS.correcting.within(before) and re.match(" to ", rest)) or None
@@ -128,7 +146,8 @@ def _past_label(message: Message, traits: Traits, span: Span) -> Span:
 def read_correction(message: Message) -> None:
     """说错了，是G3810 corrects the text field that it names, or else the one that was answered last."""
     clauses = message.open_clauses()
-    cues = [each for each in clauses if WORDS.corrects_text.within(each.text) and each not in message.answering]
+    cues = [each for each in clauses if WORDS.corrects_text.within(each.text) or _only_corrects(message, each)]
+    cues = [each for each in cues if each not in message.answering]
     named = {key for each in cues for label in message.labels_in(each) for key in label.keys}
     about = [message.vocabulary.fields.get(key) for key in named or message.context.last_set]
     if not cues or len(about) != 1 or not (traits := about[0]) or not traits.holds or message.touched(traits.spec.key):
@@ -170,6 +189,8 @@ def _answers_another(message: Message, clause: Clause, traits: Traits) -> bool:
     """Whether a clause is wholly about another field, and so no part of this one's text."""
     mentions = [each for each in message.mentions_in(clause) if not each.weak]
     labels = [each for each in message.labels_in(clause) if traits.spec.key not in each.keys]
+    if labels and _only_corrects(message, clause):
+        return True
     if labels and not message.leftover(clause, without=message.mentions_in(clause)):
         return bool(message.mentions_in(clause)) or bool(WORDS.correcting.within(clause.text))
     telling = [each for each in mentions if each.kind != "number" or each.counted]
@@ -183,6 +204,14 @@ def _answers_another(message: Message, clause: Clause, traits: Traits) -> bool:
         return bool(WORDS.remove.within(clause.text)) and alone(message, first)
     remarked = first.kind == "option" and first.values.keys() <= message.context.values.keys()
     return alone(message, first) or (remarked and bool(WORDS.remark.opens(message.text[first.end : clause.end])))
+
+
+def _only_corrects(message: Message, clause: Clause) -> bool:
+    """型号说错了 leads into a correction, and is no text."""
+    named = any(each.whole for each in message.labels_in(clause)) and WORDS.amend.closes(clause.text)
+    if not named and not WORDS.corrects_text.within(clause.text):
+        return False
+    return set(content(WORDS.apology.without(clause.text))) <= message.vocabulary.terms
 
 
 def read_short_answers(message: Message) -> None:
@@ -227,6 +256,8 @@ def _read_rest(message: Message, traits: Traits, clauses: list[Clause]) -> None:
         asks = clause.mood is not Mood.STATES and WORDS.asks.within(clause.text.removesuffix("呢"))
         if clause.mood is Mood.INQUIRES or asks or is_remnant(message, clause) or _only_talks(message, clause):
             continue
+        if _only_corrects(message, clause):
+            continue
         others = any(each.whole and traits.spec.key not in each.keys for each in message.labels_in(clause))
         if (clause in message.answering and WORDS.correcting.within(clause.text)) or (others and message.correcting):
             continue
@@ -238,6 +269,13 @@ def _read_rest(message: Message, traits: Traits, clauses: list[Clause]) -> None:
             if has_substance(message, span) and (clause not in message.answering or weight(list(spare)) > 1):
                 spans.append(span)
     if not spans or WORDS.none.whole(message.text[slice(*spans[0])]):
+        return
+    said = message.text[slice(*spans[0])]
+    either = WORDS.either.within(said[1:-1]) if traits.holds is not Holds.ACCOUNT else None
+    if either and either[0] != "/" and either.start():
+        message.changes.append(Undecided(traits.spec.key, words=message.original[slice(*spans[0])]))
+        message.claim(*spans[0])
+        message.answering.update(clauses)
         return
     spans = [
         spans[0],

@@ -87,7 +87,11 @@ def ideas() -> dict[str, Phrases]:
 @cache
 def _equivalents() -> dict[str, list[str]]:
     groups = [_listed(entry) for language in ("zh", "en") for entry in _book(language)["same"]]
-    return {spelling: group for group in groups for spelling in group}
+    found: dict[str, list[str]] = {}
+    for group in groups:
+        for spelling in (each for each in group if not each.startswith("+")):
+            found.setdefault(spelling, []).extend(each.removeprefix("+") for each in group)
+    return found
 
 
 def equivalents(spelling: str) -> list[str]:

@@ -33,6 +33,8 @@ def find_mentions(message: Message) -> None:
         for start, end, meanings in islice(message.vocabulary.labels.spot(message.text), MAX_MENTIONS)
     ]
     found = find_values(message.text, message.context.now)[:MAX_MENTIONS]
+    rates = {match.start() for match in islice(WORDS.per_head.each(message.text), MAX_MENTIONS)}
+    found = [each for each in found if each.start not in rates]  # 一个人80 counts nobody
     options = [each for each in _options(message) if not _swallowed(each, labels, found)]
     options += [each for each in _ranges(message, found) if not any(_overlap(each, e) and not e.weak for e in options)]
     firm = [each for each in options if not each.weak]
@@ -78,6 +80,8 @@ def _options(message: Message) -> Iterator[Mention]:
         values = {each.field: each.value for each in meanings if keys.count(each.field) == 1}
         listed = {k: v for k, v in values.items() if message.vocabulary.fields[k].spec.type is not FieldType.BOOLEAN}
         said = message.text[start:end]
+        if WORDS.counter.opens(said) and WORDS.several.closes(message.text[:start]):
+            continue  # 个人 in 五六个人
         weak = meanings[0].rank == 2 or len(said) == 1 or said.isdigit() or WORDS.commonplace.whole(said)
         yield Mention(start, end, "option" if listed else "boolean", listed or values, weak=weak)
 

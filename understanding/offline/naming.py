@@ -87,7 +87,7 @@ def _fit(message: Message, name: Name, traits: Traits, before: str, after: str) 
     if traits.holds is Holds.PERSON:
         cued = any(each.closes(before) for each in (WORDS.self_named, WORDS.person_before, WORDS.named))
         framed = is_han(text) and (listed or any(part and part in before + after for part in frame(traits.question)))
-        framed = framed or (not is_han(text) and bool(set(content(after)[:1]) & traits.terms))
+        framed = framed or bool(set(content(after)[:1]) & traits.terms)
         return 2.5 * (cued or framed) + 2 * bool(WORDS.introduces.closes(before)) - 2 * place
     if traits.holds is Holds.CODE:
         return (
@@ -96,4 +96,5 @@ def _fit(message: Message, name: Name, traits: Traits, before: str, after: str) 
             - 2 * (not re.search(r"\d", text))
         )
     introduced = WORDS.named.closes(before) or before[-1:] in ('"', "《", "「")
-    return 5 * bool(introduced) + 2.25 * bool(WORDS.venue_before.closes(before)) - located
+    chosen = WORDS.venue_before.closes(before) or (not before and not place and WORDS.accepted.opens(after))
+    return 5 * bool(introduced) + 2.25 * bool(chosen) - located

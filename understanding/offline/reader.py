@@ -8,13 +8,20 @@ from understanding import changes as said
 from understanding.changes import Context, Reading
 from understanding.offline.answers import read_answers
 from understanding.offline.commands import read_commands, read_keywords
-from understanding.offline.free_text import read_account, read_correction, read_labelled, read_short_answers
+from understanding.offline.free_text import (
+    read_account,
+    read_correction,
+    read_labelled,
+    read_quoted,
+    read_short_answers,
+)
 from understanding.offline.lexicon import WORDS
 from understanding.offline.mentions import find_mentions
 from understanding.offline.message import Clause, Message, Mood, Stance
 from understanding.offline.questions import read_faqs, read_other_questions
 from understanding.offline.replies import read_replies, read_typos
 from understanding.offline.shifts import read_shifts
+from understanding.offline.sums import read_sum
 from understanding.offline.tasks import NEAR, PLAIN, asking_strength
 from understanding.offline.vocabulary import vocabulary_of
 
@@ -27,6 +34,7 @@ def read(form: FormSpec, text: str, context: Context) -> Reading:
     message = Message(vocabulary_of(form), text, context)
     find_mentions(message)
     read_keywords(message)
+    read_quoted(message)
     read_faqs(message, sure=True)
     read_commands(message)
     read_faqs(message)
@@ -37,6 +45,7 @@ def read(form: FormSpec, text: str, context: Context) -> Reading:
     if message.has(said.Restart) or (context.finished and not message.correcting and strength >= PLAIN):
         message.context, message.pending = replace(context, values={}, asked=(), held={}, last_set=()), []
     read_shifts(message)
+    read_sum(message)
     read_labelled(message)
     read_correction(message)
     read_account(message)
@@ -76,8 +85,11 @@ def _corrects(message: Message, correction: Clause | None, *, starts: bool) -> b
         return bool(denies or message.correcting)
     if starts and message.context.finished and WORDS.another.within(message.text):
         return False
-    unread = message.unread(correction)
-    return bool(WORDS.correcting.within(unread) or WORDS.after_all.within(unread) or correction.spent or denies)
+    outside = correction.text
+    for change in message.changes:
+        if isinstance(change, said.Set) and message.vocabulary.fields[change.field].holds:
+            outside = "" if outside in fold(change.value) else outside.replace(fold(change.value), " ")
+    return bool(WORDS.correcting.within(outside) or WORDS.after_all.within(outside) or correction.spent or denies)
 
 
 def _unexplained(message: Message, clause: Clause) -> bool:

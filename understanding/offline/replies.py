@@ -18,11 +18,16 @@ _ORDINALS = (("一", "1", "first", "前", "former"), ("二", "2", "second"), ("�
 def polarity(text: str) -> tuple[str, str] | None:
     """The yes or the no that the folded clause opens with, and the rest of the clause."""
     text = WORDS.hesitation.without(text).strip() or text
-    for _ in range(2):
+    for _ in range(4):
         yes, no = WORDS.yes.opens(text), WORDS.no.opens(text)
         if match := max(filter(None, (yes, no)), key=lambda each: each.end(), default=None):
             rest = text[match.end() :]
-            if match is yes and WORDS.mild_yes.whole(match[0]) and (after := WORDS.no.opens(rest)):
+            if (
+                match is yes
+                and WORDS.mild_yes.whole(match[0])
+                and (after := WORDS.no.opens(rest))
+                and not WORDS.yes.opens(rest)
+            ):
                 return NO, rest[after.end() :]
             return YES if match is yes else NO, rest
         if not (subject := WORDS.verdict_on.opens(text)):
@@ -40,12 +45,22 @@ def _verdict(clause: Clause) -> str | None:
     return None if content(WORDS.verdict_on.without(rest)) else found[0]
 
 
+def _approval(message: Message, clause: Clause) -> str | None:
+    """A yes to a read-back that comes at the end of its clause: 我核对过了没问题."""
+    if not message.context.confirming or clause.mood is not Mood.STATES or clause in message.answering:
+        return None
+    match = WORDS.approves.closes(WORDS.particle.without(clause.text[:80]).strip())
+    rest = match.string[: match.start()] if match else ""
+    hedged = any(each.within(rest) for each in (WORDS.denies, WORDS.reservation, WORDS.wait))
+    return YES if match and not hedged and not message.labels_in(clause) and len(content(rest)) <= 4 else None
+
+
 def read_replies(message: Message) -> None:
     for traits in message.pending if not message.context.confirming else ():
         if traits.spec.type is FieldType.BOOLEAN and not message.touched(traits.spec.key):
             _read_boolean(message, traits.spec)
             break
-    verdicts = [(clause, verdict) for clause in message.open_clauses() if (verdict := _verdict(clause))]
+    verdicts = [(each, one) for each in message.open_clauses() if (one := _verdict(each) or _approval(message, each))]
     if message.pending and not message.answering and not message.context.confirming:
         _read_for_pending(message, message.pending[0].spec)
     verdicts = [(clause, verdict) for clause, verdict in verdicts if clause not in message.answering]
@@ -96,6 +111,10 @@ def _boolean_in(message: Message, spec: FieldSpec, clause: Clause) -> str | None
     opening = polarity(text)
     if clause in message.answering:
         return opening[0] if opening and not is_han(text) and not message.correcting else None
+    if not _verdict(clause) and (told := _by_experience(text, question)):
+        return told
+    if any(each.whole and spec.key not in each.keys for each in message.labels_in(clause)) and not opening:
+        return None
     if opening and (not is_han(text) or message.leftover(clause) <= 2):
         return NO if WORDS.mild_yes.opens(text) and WORDS.denies.within(opening[1]) else opening[0]
     if WORDS.goes_without.within(text):
@@ -103,7 +122,8 @@ def _boolean_in(message: Message, spec: FieldSpec, clause: Clause) -> str | None
     phrases = [(fold(each), option.value) for option in spec.options for each in option.synonyms if len(each) > 3]
     if len(near := {value for phrase, value in phrases if is_han(phrase) and phrase[:3] in text}) == 1:
         return near.pop()
-    asked, rest = set(terms(question)), content(WORDS.affirms.without(WORDS.denies.without(text)))
+    asked = set(terms(question))
+    rest = content(WORDS.affirms.without(WORDS.denies.without(WORDS.hesitation.without(text))))
     if len(set(rest) - asked) > 1 or asking_strength(message.vocabulary.form, text) >= PLAIN:
         return None
     if WORDS.denies.within(text):
@@ -111,6 +131,21 @@ def _boolean_in(message: Message, spec: FieldSpec, clause: Clause) -> str | None
     verb = WORDS.affirms.within(text)
     echoes = verb and (not is_han(text) or verb[0][-1] in asked or WORDS.offer_question.within(question))
     return YES if echoes or (rest and set(rest) <= asked) else None
+
+
+def _by_experience(text: str, question: str) -> str | None:
+    """ "Is it your first?" and "have you before?" are both answered by saying what one has, or has done."""
+    first = WORDS.first_time.within(question)
+    if not first and not WORDS.ever.within(question):
+        return None
+    denied = bool(WORDS.denies.within(text))
+    if WORDS.first_time.within(text):
+        new = not denied
+    elif WORDS.experience.within(text):
+        new = denied
+    else:
+        return None
+    return YES if new == bool(first) else NO
 
 
 def _hesitates(message: Message) -> bool:

@@ -5,7 +5,7 @@ import datetime as dt
 from slots.spec import TEMPORAL, FieldType
 from slots.values import find_values
 from understanding.changes import Set
-from understanding.offline.lexicon import WORDS
+from understanding.offline.lexicon import WORDS, terms
 from understanding.offline.message import Clause, Message, Mood
 
 _FORMATS = {FieldType.DATE: "%Y-%m-%d", FieldType.TIME: "%H:%M", FieldType.DATETIME: "%Y-%m-%d %H:%M"}
@@ -45,4 +45,13 @@ def _moved(message: Message, clause: Clause, minutes: float) -> str | None:
     fields = message.vocabulary.of_type(*(TEMPORAL - {unfit}))
     keys = [each.spec.key for each in fields if each.spec.key in message.context.values]
     named = [key for label in message.labels_in(clause) for key in label.keys if key in keys]
+    said = set(terms(clause.text))
+    shared = [key for key in keys if len(keys) == 2 and said & _own_terms(message, key, keys)]
+    named = named or shared
     return (named or keys)[0] if len(set(named or keys)) == 1 else None
+
+
+def _own_terms(message: Message, key: str, keys: list[str]) -> frozenset[str]:
+    """The words of one field's label and question that the others lack: 回 of 哪天回来."""
+    fields = message.vocabulary.fields
+    return fields[key].terms.difference(*(fields[other].terms for other in keys if other != key))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
-from slots.spec import FieldSpec
+from slots.spec import FieldSpec, FieldType
 from slots.text import fold
 from understanding.offline.lexicon import HAN, WORD_START, WORDS, equivalents, is_han
 
@@ -86,8 +86,16 @@ def _variants(name: str) -> Iterator[str]:
     yield re.sub(r"(?<!\d)([2-9])0(?!\d)", lambda tens: f"{_DIGITS[int(tens[1])]}十", name)
     if (suffix := WORDS.droppable_suffix.closes(name)) and suffix.start() >= 2:
         yield name[: suffix.start()]
+    if len(name) > 3:  # 星期六上午 for 周六上午
+        yield from (other + name[2:] for other in equivalents(name[:2]))
+        yield from (other + name[3:] for other in equivalents(name[:3]))
+        yield from (name[:-2] + other for other in equivalents(name[-2:]))
+    if decade := re.fullmatch(r"19([1-9])0年代", name):
+        yield from (f"{decade[1]}0年代", f"{_DIGITS[int(decade[1])]}十年代")
     if len(name) == 2 and name[1] in "国洲":
         yield f"{name[0]}式"
+    if name.startswith("全"):
+        yield f"整个{name[1:]}"
     for said, other in (("元", "块"), ("以下", "以内"), ("不吃", "不能吃"), ("不吃", "不要"), ("不吃", "忌")):
         yield name.replace(said, other)
 
@@ -118,6 +126,8 @@ def label_spellings(field: FieldSpec) -> Iterator[tuple[str, Meaning]]:
         yield name, Meaning(field.key)
         for part in name_parts(name):
             yield part, Meaning(field.key, rank=2)
+        if field.type is FieldType.TEXT:
+            yield from ((other, Meaning(field.key, rank=2)) for other in equivalents(name[-2:]))
 
 
 def name_parts(name: str) -> list[str]:

@@ -85,7 +85,8 @@ def _supported(message: Message, mention: Mention) -> bool:
     """A weak option needs its label, its question or a sign such as 蓝色 or "the big one"."""
     fields = [message.vocabulary.fields[key] for key in mention.values]
     shade = None if WORDS.numeral.whole(message.text[mention.start : mention.end]) else WORDS.shade.opens(mention.after)
-    if any(each.spec.type is FieldType.MULTICHOICE for each in fields) and WORDS.avoids.within(mention.clause.text):
+    dietary = WORDS.avoids.within(mention.clause.text) or WORDS.tolerates.opens(mention.after)
+    if dietary and _is_listed(message, mention):
         return all(WORDS.avoids.opens(value.lower()) for value in mention.values.values())
     if shade:
         message.claim(mention.end, mention.end + shade.end())
@@ -102,6 +103,7 @@ def _supported(message: Message, mention: Mention) -> bool:
     if mention.named or asked or message.correcting:
         return (
             alone(message, mention)
+            or (asked and is_han(said[1:]) and not WORDS.commonplace.whole(said) and not mention.after)
             or bool(mention.named and not mention.after)
             or bool(shade and (asked or mention.named))
         )
@@ -125,10 +127,9 @@ def _stance(message: Message, mention: Mention) -> Stance:
         if WORDS.more_before.closes(before) or WORDS.more_after.opens(after):
             return Stance.MORE
     if mention.weak and any(WORDS.avoids.opens(value.lower()) for value in mention.values.values()):
-        return Stance.GIVEN  # the negation is the option's own, as in 不吃辣和海鲜
-    listed = mention.kind == "boolean" or any(
-        message.vocabulary.fields[key].spec.type is FieldType.MULTICHOICE for key in mention.values
-    )
+        # The negation is the option's own, as in 不吃辣和海鲜.
+        return Stance.DENIED if WORDS.tolerates.opens(after) else Stance.GIVEN
+    listed = mention.kind == "boolean" or _is_listed(message, mention)
     for label in message.labels_in(mention.clause):  # 假别 holds no negation
         before = before.replace(message.text[label.start : label.end], " " if label.whole else "")
     denied = WORDS.negation.closes(before) or (listed and WORDS.lacks.closes(before)) or WORDS.rejected.opens(rest)
@@ -152,6 +153,10 @@ def _role(message: Message, mention: Mention) -> tuple[Role | None, int]:
     if not any(message.vocabulary.fields[key].role for key in mention.values):
         return None, 0
     timed = mention.kind in ("date", "time")
+    if timed and message.vocabulary.stay:
+        beside = mention.after if is_han(mention.clause.text) else mention.before
+        if bool(coming := WORDS.comes_in.within(beside)) != bool(WORDS.goes_out.within(beside)):
+            return Role.ORIGIN if coming else Role.GOAL, FIRM
     # What follows a time is read across other values: 三点前到达剑桥.
     role, weight = role_of(mention.before, message.text[mention.end : mention.clause.end][:REACH])
     verbs = [(match.end(), Role.ORIGIN) for match in WORDS.origin_verb.each(lead(message, mention))]
@@ -181,9 +186,16 @@ def _owner_of_verb(message: Message, mention: Mention) -> Role | None:
 
 
 def _relate(message: Message, first: Mention, second: Mention) -> None:
-    if first.clause is not second.clause or not set(first.values) & set(second.values):
+    if first.clause is not second.clause:
         return
     between = message.text[first.end : second.start]
+    if not set(first.values) & set(second.values):
+        joined = WORDS.either.whole(WORDS.boolean_frame.without(between)) or (
+            is_han(between) and WORDS.both.whole(between)
+        )
+        if joined and first.kind == second.kind == "boolean" and first.stance is Stance.DENIED:
+            second.stance = Stance.DENIED  # "no wifi or parking"
+        return
     if WORDS.both.whole(between) or WORDS.either.whole(between):
         if first.stance is Stance.DENIED or second.stance is Stance.DENIED:
             first.stance = second.stance = Stance.DENIED
@@ -203,6 +215,10 @@ def _answers(message: Message, mention: Mention) -> bool:
     clause = mention.clause
     if mention.kind == "number" and _counts_some(message, mention):
         return False
+    if mention.kind == "option" and WORDS.definite.closes(mention.before) and not message.correcting:
+        asked = mention.values.keys() & set(message.context.asked)
+        if not asked and message.text[mention.start : mention.end] in message.vocabulary.names:
+            return False  # "book the hotel" names the task
     if clause.mood is Mood.INQUIRES:
         if _sets_the_scene(message, mention):
             return True
@@ -217,6 +233,11 @@ def _answers(message: Message, mention: Mention) -> bool:
 
 def _sets_the_scene(message: Message, mention: Mention) -> bool:
     """ "When is the first train from A to B on Friday?" asks something, and on the way says what is wanted."""
+    if message.vocabulary.sought and not WORDS.about_it.within(mention.clause.text):
+        # Where the task is to look something up, a question is the way to ask for it.
+        fields = [message.vocabulary.fields[key] for key in mention.values]
+        if mention.kind == "date" or all(WORDS.place_field.within(each.name) and not each.role for each in fields):
+            return True
     scene = [
         each
         for each in message.mentions_in(mention.clause)
@@ -228,6 +249,9 @@ def _sets_the_scene(message: Message, mention: Mention) -> bool:
 
 def _counts_some(message: Message, mention: Mention) -> bool:
     """有两个人不吃辣 counts some of the party, and not the party."""
+    filled = mention.counted and mention.counted <= message.context.values.keys() - set(message.context.asked)
+    if filled and mention.stance is Stance.GIVEN and WORDS.some_of.whole(mention.before) and content(mention.after):
+        return True
     following = next((each for each in message.mentions_in(mention.clause) if each.start >= mention.end), None)
     if (
         following is None
@@ -235,13 +259,17 @@ def _counts_some(message: Message, mention: Mention) -> bool:
         or not (WORDS.some_of.closes(mention.before) or WORDS.some_are.opens(mention.after))
     ):
         return False
-    return any(message.vocabulary.fields[key].spec.type is FieldType.MULTICHOICE for key in following.values)
+    return _is_listed(message, following)
+
+
+def _is_listed(message: Message, mention: Mention) -> bool:
+    return any(message.vocabulary.fields[key].spec.type is FieldType.MULTICHOICE for key in mention.values)
 
 
 def _asked_about(message: Message, mention: Mention) -> bool:
     """金卡有年费吗 asks about an option, and 周五有票吗 for one."""
     before, clause = lead(message, mention), mention.clause
-    if mention.kind == "boolean":
+    if mention.kind == "boolean" or _is_listed(message, mention):
         if WORDS.about_it.within(before) and not WORDS.wish.within(before):
             return True
         return clause.mood is Mood.SEEKS and not (
@@ -253,7 +281,7 @@ def _asked_about(message: Message, mention: Mention) -> bool:
     if mention.kind != "option" or not (verb := WORDS.predicate.opens(message.text[mention.end : clause.end])):
         return False
     rest = message.text[mention.end + verb.end() : clause.end]
-    if not WORDS.particle.without(WORDS.asks.without(rest)).strip():
+    if not WORDS.particle.without(WORDS.asks.without(WORDS.blank.without(rest))).strip():
         return False
     names_more = any(each.start > mention.start for each in message.mentions_in(clause))
     offered = WORDS.on_offer.within(rest) or message.vocabulary.task.intersection(content(rest))
@@ -268,19 +296,27 @@ def _is_remark(message: Message, mention: Mention) -> bool:
         return False
     before, after = lead(message, mention), message.text[mention.end : mention.clause.end][:REACH]
     if mention.kind != "boolean" and (heard := WORDS.hearsay.within(before)):
+        if WORDS.since.closes(before) and WORDS.has_become.whole(after):
+            return False  # 去年退休的 says how things stand now
         return not (WORDS.wish.within(before[heard.end() :]) or mention.named or _recounts(message, mention))
     if WORDS.accepted.opens(after) or WORDS.wish.within(before) or len(content(mention.before)) > 1:
         return False
     if mention.kind == "date":
         return not is_han(after) and bool(WORDS.remark.opens(after)) and not alone(message, mention)
-    if mention.kind not in ("option", "boolean"):
+    if mention.kind not in ("option", "boolean") or mention.clause.mood is Mood.SEEKS:
         return False
     others = message.mentions_in(mention.clause)
     goes_on = len(others) == 1 and not WORDS.wish.within(after) and message.leftover(mention.clause, without=others) > 3
+    goes_on = goes_on and mention.clause.mood is Mood.STATES and not _describes_user(message, mention)
     if not WORDS.remark.opens(after) and not (goes_on and is_han(after) and not mention.role and not before):
         return False
     # On a form for faults, "the printer is very slow" does say which device.
     return not (message.vocabulary.takes_faults and not set(mention.values) & set(message.context.values))
+
+
+def _describes_user(message: Message, mention: Mention) -> bool:
+    """Asked what they are, people answer with a sentence that opens with the option: 退休在家带孙子."""
+    return any(each.spec.key in mention.values and WORDS.you_are.opens(each.question) for each in message.pending)
 
 
 def _recounts(message: Message, mention: Mention) -> bool:

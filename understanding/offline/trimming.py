@@ -85,6 +85,8 @@ def bare_answer(message: Message, traits: Traits, span: Span) -> Span:
             break
     if len(rest) > 1 and traits.holds is not Holds.THING and (at := message.text.find(rest, start + 2, end)) > 0:
         end = at
+    if traits.holds is Holds.PLACE and (moves := WORDS.moves_there.closes(message.text[start + 2 : end])):
+        end = start + 2 + moves.start()
     if traits.holds is Holds.PERSON and (comes := WORDS.comes.within(message.text[start + 2 : end])):
         end = start + 2 + comes.start()
     return trim(message, traits, (start, end), lead_in=False)

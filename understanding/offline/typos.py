@@ -39,6 +39,6 @@ def _misspelt(name: str, text: str) -> bool:
     for start in range(len(text) - len(name) + 1):
         pairs = list(zip(name, text[start:], strict=False))
         wrong = [(meant, typed) for meant, typed in pairs if meant != typed]
-        if len(wrong) <= len(name) // 2 and all(is_han(b) and _sounds(a) & _sounds(b) for a, b in wrong):
+        if 0 < len(wrong) <= len(name) // 2 and all(is_han(b) and _sounds(a) & _sounds(b) for a, b in wrong):
             return True
     return False

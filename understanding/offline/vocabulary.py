@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import lru_cache
 
@@ -11,6 +11,7 @@ from slots.text import fold
 from understanding.offline.lexicon import HAN, WORDS, content, equivalents, is_han, terms
 from understanding.offline.spellings import Meaning, Spotter, label_spellings, name_parts, option_spellings
 
+_ASKED_DEED = re.compile(rf"([{HAN}]过)[吗么]")  # 学过 of 以前学过吗
 _ASKED_UNIT = re.compile(rf"(?:几|多少)个?([{HAN}])|how many ([a-z]+)")
 
 
@@ -47,12 +48,21 @@ class Vocabulary:
     def __init__(self, form: FormSpec) -> None:
         self.form = form
         self.fields = {spec.key: _traits(spec) for spec in form.fields if spec.derive is None}
+        # A stay begins with an arrival and ends with a departure, the other way round from a journey.
+        dates = self.of_type(FieldType.DATE, FieldType.DATETIME)
+        self.stay = len(dates) == 2 and bool(
+            WORDS.comes_in.within(dates[0].name) or WORDS.goes_out.within(dates[1].name)
+        )
+        for traits, role in zip(dates if self.stay else (), Role, strict=False):
+            self.fields[traits.spec.key] = replace(traits, role=role)
         specs = [traits.spec for traits in self.fields.values()]
         self.labels = Spotter(pair for spec in specs for pair in label_spellings(spec))
-        self.options = Spotter(pair for spec in specs for pair in _spellings(spec))
-        self.task = frozenset(terms(WORDS.title_filler.without(fold(" ".join([form.title, *form.triggers])))))
-        looks_up = WORDS.looks_up.opens(title := re.sub(r"\(.*", "", fold(form.title)))
-        self.sought = title[looks_up.end() :].strip() if looks_up else ""
+        self.names = fold(" ".join([form.title, *form.triggers]))
+        self.options = Spotter(pair for spec in specs for pair in _spellings(spec, self.names))
+        self.task = frozenset(terms(WORDS.title_filler.without(self.names)))
+        title = re.sub(r"\(.*", "", fold(form.title))
+        looks_up = WORDS.looks_up.opens(title) or WORDS.looks_up.closes(title)
+        self.sought = WORDS.looks_up.without(title).strip() if looks_up else ""
         self.terms = self.task.union(*(traits.terms for traits in self.fields.values()))
         self.texts = [traits for traits in self.fields.values() if traits.holds]
         self.takes_faults = any(WORDS.trouble_field.within(traits.name) for traits in self.texts)
@@ -113,7 +123,7 @@ def _units(spec: FieldSpec, name: str, question: str) -> tuple[str, ...]:
     return tuple(unit for unit in dict.fromkeys(units) if unit and unit != "number")
 
 
-def _spellings(spec: FieldSpec) -> Iterator[tuple[str, Meaning]]:
+def _spellings(spec: FieldSpec, task: str) -> Iterator[tuple[str, Meaning]]:
     if spec.type in LISTED:
         yield from option_spellings(spec)
     elif spec.type is FieldType.BOOLEAN:
@@ -122,6 +132,8 @@ def _spellings(spec: FieldSpec) -> Iterator[tuple[str, Meaning]]:
                 for phrase in map(fold, option.synonyms):
                     yield phrase, Meaning(spec.key, option.value)
                     yield from ((other, Meaning(spec.key, option.value, 1)) for other in equivalents(phrase))
+        if done := _ASKED_DEED.search(fold(spec.question)):
+            yield done[1], Meaning(spec.key, YES, 1)
         # To name the subject of a boolean is to want it, unless that is negated.
         asked = " ".join(WORDS.boolean_frame.without(WORDS.filler.without(fold(spec.question))).strip(" ?").split())
         for name in (
@@ -136,7 +148,11 @@ def _spellings(spec: FieldSpec) -> Iterator[tuple[str, Meaning]]:
                 ]
                 roots = [re.sub("(?:ing|ed)$", "", part) for part in parts if re.search(r"\w{3}(?:ing|ed)$", part)]
                 parts += [root + ending for root in roots for ending in ("", "e", "ing")]
+            parts = [part for part in parts if part not in task]  # to ask for the task says nothing of this field
             for spelling in (subject, *parts, *equivalents(subject)):
                 yield spelling, Meaning(spec.key, YES, 1)
+            for part in (subject, *parts):
+                opposites = equivalents(f"不{part}" if is_han(part) else f"not {part}")
+                yield from ((other, Meaning(spec.key, NO, 1)) for other in opposites)
             if not is_han(subject):
                 yield f"un{subject}", Meaning(spec.key, NO, 1)
