@@ -1,6 +1,7 @@
 """Misses and test cases: the pages on which a form gets better."""
 
 import json
+from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
@@ -38,7 +39,7 @@ def _meanings(form: FormSpec) -> dict[str, tuple[str, str]]:
     return {json.dumps(pair, ensure_ascii=False): pair for pair in pairs}
 
 
-def _misses_page(request: Request, form: LiveForm, **context: object) -> HttpResponse:
+def _misses_page(request: Request, form: LiveForm, **context: Any) -> HttpResponse:
     spec = form.spec
     meanings = [
         {"id": name, "field": spec.by_key[key], "name": shown(spec.language, spec.by_key[key], value)}
