@@ -3,6 +3,7 @@
 import socket
 import threading
 import time
+from importlib import import_module
 from typing import Any
 
 from django.conf import settings
@@ -15,6 +16,7 @@ PATIENCE = 15  # seconds that a stop waits for the answers in hand
 
 class Web:
     def __init__(self, listener: socket.socket) -> None:
+        import_module(settings.ROOT_URLCONF)  # now, and not in several requests' threads at once
         self._server: Any = create_server(
             get_wsgi_application(),
             sockets=[listener],

@@ -21,9 +21,11 @@ def writing() -> Iterator[None]:
     """A transaction. Make no network or file call inside it.
 
     SQLite has one writer, and those who wait for it sleep in growing steps, for seconds under load. So this process's
-    threads queue on a lock instead.
+    threads queue on a lock instead. A thread inside a transaction, such as the stock admin's, is the writer already,
+    and would deadlock by joining that queue.
     """
-    with _sqlite_writer if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
+    queues = connection.vendor == "sqlite" and not connection.in_atomic_block
+    with _sqlite_writer if queues else nullcontext(), transaction.atomic():
         yield
 
 

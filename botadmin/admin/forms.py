@@ -13,13 +13,12 @@ from django.utils.translation import gettext_lazy as _
 
 from botadmin.admin import editing, files, history, sharing
 from botadmin.admin.pages import may_delete
-from botadmin.admin.writes import QueuedWrites
 from slots.access import editable_forms, may_author
 from slots.catalog import live
 from slots.models import Form
 
 
-class FormAdmin(QueuedWrites):
+class FormAdmin(admin.ModelAdmin):
     list_display = ["title", "asks_for", "listed", "updated_at", "shortcuts"]
     search_fields = ["title", "slug"]
     actions = None

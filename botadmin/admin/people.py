@@ -13,7 +13,6 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from botadmin.admin.writes import QueuedWrites
 from slots.access import Role, is_administrator, role_of, set_role, watched_forms
 from slots.models import Form
 
@@ -53,7 +52,7 @@ class NewPersonForm(PersonForm, UserCreationForm):
     pass
 
 
-class PersonAdmin(QueuedWrites, UserAdmin):
+class PersonAdmin(UserAdmin):
     form = PersonForm
     add_form = NewPersonForm
     add_form_template = None

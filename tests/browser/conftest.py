@@ -1,16 +1,11 @@
 """A real server and a real browser, shared by the tests of this folder. Each test uses names of its own."""
 
-import os
-import shutil
-from pathlib import Path
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.browser.launching import launched
 from tests.server import Server
-from tests.support import missing
 
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 expect.set_options(timeout=30_000)
 
 
@@ -22,14 +17,8 @@ def server(tmp_path_factory):
 
 @pytest.fixture(scope="package")
 def browser():
-    names = (os.environ.get("TEST_BROWSER", "chromium"), "chromium-browser", "google-chrome", "chrome", "msedge")
-    program = next(filter(None, map(shutil.which, names)), None)
-    if program is None:
-        missing("No Chromium, Chrome or Edge is on PATH. Set TEST_BROWSER to one.")
-    with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=str(Path(program)), args=QUIET)
-        yield launched
-        launched.close()
+    with launched() as running:
+        yield running
 
 
 @pytest.fixture

@@ -1,16 +1,13 @@
-import shutil
-
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from slots.privacy import store
 from slots.text import CUT
-from tests.support import missing
+from tests.browser.launching import launched
 
 
 def test_an_administrator_tries_an_entry_and_then_saves_it(live_server, admin_client, settings):
-    chromium = shutil.which("chromium") or missing("chromium is not installed")
     session = {"name": settings.SESSION_COOKIE_NAME, "value": admin_client.session.session_key, "url": live_server.url}
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+    with launched() as browser:
         page = browser.new_page(locale="zh-CN")
         page.context.add_cookies([session])
         page.goto(f"{live_server.url}/admin/privacy/storedentry/add/")
