@@ -80,12 +80,12 @@ def _gives_value(message: Message, clause: Clause, match: re.Match[str]) -> bool
     for each in message.mentions_in(clause):
         beside = each.end <= start or each.start >= end
         if each.kind == "number":  # 三万都可以
-            gives = each.counted or (each.start == clause.start and each.values.keys() & set(message.context.asked))
-            gives = gives and (each.counted or (beside and "1" not in each.values.values()))
+            asked = any(key in each.values for key in message.context.asked)
+            gives = asked and each.start == clause.start and "1" not in each.values.values()
         else:  # in 不想留电话 the option only names what was asked for
             echoes = each.start >= end and any(fold(message.words(each)) in one.name for one in message.pending)
-            gives = each.counted or (beside and not each.weak and each.kind != "boolean" and not echoes)
-        if gives:
+            gives = not each.weak and each.kind != "boolean" and not echoes
+        if each.counted or (beside and gives):
             return True
     return False
 
@@ -139,7 +139,9 @@ def _about_a_field(message: Message, clause: Clause) -> list[said.Change] | None
     if _found(message, bare, WORDS.undo, 0):
         return [said.Undo(each.spec.key, words=words) for each in named]
     filled = [each.spec.key for each in named if each.spec.key in message.context.values]
-    match = _found(message, bare, WORDS.amend, 0) if filled and clause is message.clauses[-1] else None
+    # Naming a boolean would otherwise be a yes to it.
+    final = clause is message.clauses[-1] or all(each.spec.type is FieldType.BOOLEAN for each in named)
+    match = _found(message, bare, WORDS.amend, 0) if filled and final else None
     if match and not _negated(bare, match) and not WORDS.denies.within(rest[match.end() :]):
         return [said.Correcting(words=words), *(said.Clear(key, words=words) for key in filled)]
     return None
@@ -197,6 +199,8 @@ def _passing(message: Message, clause: Clause) -> list[said.Change] | None:
     ):
         match = phrases.within(_core(clause))
         if match is None or _gives_value(message, clause, match):
+            continue
+        if phrases is WORDS.indifferent and WORDS.asks.closes(clause.text):
             continue
         named = _named(message, clause)
         about = named or message.pending[:1]

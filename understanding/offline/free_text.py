@@ -32,6 +32,8 @@ def read_labelled(message: Message) -> None:
     """Text that follows its field's label, or that replaces the field's present value."""
     for traits in message.vocabulary.texts:
         _read_replacement(message, traits)
+    for clause in message.open_clauses()[:4] if message.context.values else ():
+        _read_edit(message, clause)
     for clause in message.open_clauses():
         labels = [each for each in message.labels_in(clause) if _value_start(message, clause, each)]
         for label in labels if clause.mood is not Mood.INQUIRES else ():
@@ -132,6 +134,20 @@ def _read_replacement(message: Message, traits: Traits) -> None:
         message.correcting = True
         message.spend(clause)
         return
+
+
+def _read_edit(message: Message, clause: Clause) -> None:
+    """书换成X names its field by a piece of the label 书名."""
+    edit = WORDS.edits.within(clause.text)
+    if edit is None or message.labels_in(clause) or clause.mood is Mood.INQUIRES:
+        return
+    head = set(content(clause.text[: edit.start()]))
+    filled = [each for each in message.vocabulary.texts if each.spec.key in message.context.values]
+    about = [each for each in filled if head and head <= set(content(each.name))]
+    if len(about) == 1 and not any(not each.weak for each in message.mentions_in(clause)):
+        span = trim(message, about[0], (clause.start + edit.end(), clause.end))
+        if has_substance(message, span) and give(message, about[0], [span]):
+            message.spend(clause)
 
 
 def _past_label(message: Message, traits: Traits, span: Span) -> Span:
@@ -256,7 +272,8 @@ def _read_rest(message: Message, traits: Traits, clauses: list[Clause]) -> None:
         asks = clause.mood is not Mood.STATES and WORDS.asks.within(clause.text.removesuffix("呢"))
         if clause.mood is Mood.INQUIRES or asks or is_remnant(message, clause) or _only_talks(message, clause):
             continue
-        if _only_corrects(message, clause):
+        edit = WORDS.edits.within(clause.text)
+        if _only_corrects(message, clause) or (edit and content(clause.text[: edit.start()])):
             continue
         others = any(each.whole and traits.spec.key not in each.keys for each in message.labels_in(clause))
         if (clause in message.answering and WORDS.correcting.within(clause.text)) or (others and message.correcting):
@@ -291,7 +308,8 @@ def _read_rest(message: Message, traits: Traits, clauses: list[Clause]) -> None:
 def _is_talk(message: Message, traits: Traits, span: Span) -> bool:
     """A whole sentence is no name of a person or a place, and no code."""
     text = message.text[slice(*span)]
-    if traits.holds in (Holds.ACCOUNT, Holds.THING) or re.search(r"\d", text):
+    explains = message.correcting and message.answering  # the reason for a correction, as in 太贵了，换一个
+    if traits.holds is Holds.ACCOUNT or (traits.holds is Holds.THING and not explains) or re.search(r"\d", text):
         return False
     return len(text) > 4 and bool(WORDS.sentence_sign.within(text))
 

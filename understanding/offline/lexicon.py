@@ -11,7 +11,7 @@ HAN = "\u3400-\u9fff"
 WORD_START, WORD_END = r"(?<![a-z0-9'])", r"(?![a-z0-9]|'[a-z])"
 REACH = 48  # how far before a value its cue may begin
 _UNITS = re.compile(rf"[{HAN}]|[^\W_{HAN}]+(?:'[a-z]+)?")
-_ENDING = re.compile(r"(?<=\w{3})(?:[ey]?'s|ies|y?ing|y?ed|es|ly|y?(?<!s)s|e|y)$")
+_ENDING = re.compile(r"(?<=\w{3})(?:[ey]?'s|ies?|y?ing|y?ed|es|ly|y?(?<!s)s|e|y)$")
 
 
 @cache

@@ -101,8 +101,13 @@ def _swallowed(option: Mention, labels: list[Label], found: list[Found]) -> bool
 def _yields(value: Mention, options: list[Mention], labels: list[Label]) -> bool:
     """A number gives way to an option or a label that it is part of. 周六 may be both a date and an option."""
     if value.kind in ("number", "money"):
-        spans: list[Label | Mention] = [*(each for each in options if each.kind == "option")]
-        overlaps = any(each.start < value.end and value.start < each.end for each in spans)
+        # In "2 economy tickets" the option stands between the number and its unit.
+        spans = [
+            each
+            for each in options
+            if each.kind == "option" and not (value.counted and value.start < each.start and each.end < value.end)
+        ]
+        overlaps = any(_overlap(each, value) for each in spans)
         return overlaps or any(label.whole and label.start <= value.start < label.end for label in labels)
     return any(_inside(value, each) and each.end - each.start > value.end - value.start for each in options)
 

@@ -41,6 +41,7 @@ class Clause:
     cut: bool  # touches something that the denylist removed
     task: frozenset[str] = frozenset()  # the terms of the form's title and triggers
     sought: str = ""  # what a form for looking something up is about
+    continues: bool = False  # goes on with a request whose question mark is still to come
     spent: bool = False  # a command, a question or small talk, and so no answer
 
     @cached_property
@@ -58,7 +59,7 @@ class Clause:
             return Mood.INQUIRES
         if not asks:
             return Mood.STATES
-        if WORDS.requests.within(text):
+        if self.continues or WORDS.requests.within(text):
             return Mood.REQUESTS
         if WORDS.availability.within(text):
             return Mood.SEEKS
@@ -139,9 +140,9 @@ class Message:
         if text := piece.strip():
             first = start + len(piece) - len(piece.lstrip())
             cut = closer.startswith(CUT) or self.text.endswith(CUT, 0, start)
-            self.clauses.append(
-                Clause(first, first + len(text), text, "?" in closer, cut, self.vocabulary.task, self.vocabulary.sought)
-            )
+            task, sought = self.vocabulary.task, self.vocabulary.sought
+            continues = bool(WORDS.open_request.closes(self.text[:first]))
+            self.clauses.append(Clause(first, first + len(text), text, "?" in closer, cut, task, sought, continues))
 
     def claim(self, start: int, end: int) -> None:
         self._unread = self._unread[:start] + "\0" * (end - start) + self._unread[end:]

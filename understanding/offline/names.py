@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from slots.text import fold
 from understanding.offline.lexicon import HAN, WORDS, content, is_han, stem
 from understanding.offline.message import Clause, Message
 from understanding.offline.vocabulary import Holds, Traits
@@ -150,6 +151,10 @@ def frame(question: str) -> tuple[str, str]:
 def _in_the_blank(message: Message, traits: Traits, text: str) -> tuple[int, int] | None:
     """What stands where the field's question has its question word: 想吃烤鸭 for 想吃什么菜."""
     verb, noun = frame(traits.question)
+    if traits.holds is Holds.PERSON:  # 林岑主讲的 for the label 主讲
+        label = re.escape(fold(traits.spec.label))
+        name = re.search(rf"{WORDS.family_name.source}[{HAN}]{{1,2}}?(?={label}的)", text)
+        return name.span() if name and len(content(name[0])) == len(name[0]) else None
     if traits.holds is not Holds.THING:
         return None
     pointed = rf"[这那][道个家部本款种首]{re.escape(noun)}"

@@ -83,11 +83,13 @@ def _fit(message: Message, name: Name, traits: Traits, before: str, after: str) 
                 directed and (place or (routed and not WORDS.infinitive.closes(before)))
             )
         venues = any(each.holds is Holds.THING for each in message.vocabulary.texts)
+        located = located or bool(not before and not venues and not traits.role and WORDS.accepted.opens(after))
         return 3 * located + 2.5 * place + 2 * (directed and not located and not (venues and not traits.role))
     if traits.holds is Holds.PERSON:
         cued = any(each.closes(before) for each in (WORDS.self_named, WORDS.person_before, WORDS.named))
         framed = is_han(text) and (listed or any(part and part in before + after for part in frame(traits.question)))
         framed = framed or bool(set(content(after)[:1]) & traits.terms)
+        framed = framed or bool(WORDS.comes.within(after) and WORDS.comes.within(traits.question))
         return 2.5 * (cued or framed) + 2 * bool(WORDS.introduces.closes(before)) - 2 * place
     if traits.holds is Holds.CODE:
         return (

@@ -95,7 +95,7 @@ def _read_boolean(message: Message, spec: FieldSpec) -> None:
     if not found or (not firm and (message.has(said.Question) or _hesitates(message))):
         return
     clause, value = (firm or found)[0]
-    if WORDS.no.whole(clause.text) and _overwrites(message):
+    if WORDS.no.whole(WORDS.hesitation.without(clause.text)) and _overwrites(message):
         return  # "no, make it Friday" rejects something other than this question
     message.changes.append(said.Set(spec.key, value, words=message.words(clause)))
     for clause, _ in found:
@@ -115,9 +115,11 @@ def _boolean_in(message: Message, spec: FieldSpec, clause: Clause) -> str | None
         return told
     if any(each.whole and spec.key not in each.keys for each in message.labels_in(clause)) and not opening:
         return None
+    if WORDS.no_objection.within(text) and (not opening or opening[0] == YES):
+        return YES
     if opening and (not is_han(text) or message.leftover(clause) <= 2):
         return NO if WORDS.mild_yes.opens(text) and WORDS.denies.within(opening[1]) else opening[0]
-    if WORDS.goes_without.within(text):
+    if WORDS.goes_without.within(text) or (WORDS.by_oneself.within(text) and WORDS.offer_question.within(question)):
         return NO
     phrases = [(fold(each), option.value) for option in spec.options for each in option.synonyms if len(each) > 3]
     if len(near := {value for phrase, value in phrases if is_han(phrase) and phrase[:3] in text}) == 1:
@@ -130,7 +132,7 @@ def _boolean_in(message: Message, spec: FieldSpec, clause: Clause) -> str | None
         return NO
     verb = WORDS.affirms.within(text)
     echoes = verb and (not is_han(text) or verb[0][-1] in asked or WORDS.offer_question.within(question))
-    return YES if echoes or (rest and set(rest) <= asked) else None
+    return YES if echoes or (rest and set(rest) <= asked) or (is_han(text) and len(asked & set(rest)) > 1) else None
 
 
 def _by_experience(text: str, question: str) -> str | None:

@@ -74,7 +74,7 @@ def _variants(name: str) -> Iterator[str]:
         for link in ("-", "~", "到", "至", " to ", f"{unit}到", f"{unit}-"):
             yield from (f"{low}{link}{high}{ending}" for ending in (unit, ""))
     if re.fullmatch(r"\d+ ?[gt]b", name):
-        yield name[:-1]
+        yield from (name[:-1], f"{name[:-2].strip()}个g")
     if not is_han(name):
         if len(name) > 4 and name.endswith("s"):
             yield name[:-1]
@@ -106,6 +106,8 @@ def _own_parts(value: str, values: list[str]) -> Iterator[str]:
     units, *others = (each.split() if glue else list(each) for each in (value, *values))
     if not glue and len(value) > 3 and value.isalpha() and not WORDS.denies.within(value):
         yield from (value[:2], value[-2:])
+    if not glue and (venue := WORDS.place_suffix.closes(value)) and venue.start() > 1:
+        yield value[: venue.start()]  # 篮球 of 篮球场
     for other in others:
         if other != units:
             head, tail = _shared_start(units, other), _shared_start(units[::-1], other[::-1])
@@ -126,7 +128,7 @@ def label_spellings(field: FieldSpec) -> Iterator[tuple[str, Meaning]]:
         yield name, Meaning(field.key)
         for part in name_parts(name):
             yield part, Meaning(field.key, rank=2)
-        if field.type is FieldType.TEXT:
+        if field.type in (FieldType.TEXT, FieldType.INTEGER):
             yield from ((other, Meaning(field.key, rank=2)) for other in equivalents(name[-2:]))
 
 

@@ -55,9 +55,13 @@ def _surround(message: Message, mention: Mention) -> None:
     for label in message.labels_in(mention.clause):
         gap = message.text[label.end : mention.start]
         precedes = start <= label.start and label.end <= mention.start
-        if not label.whole and not WORDS.text_link.whole(gap) and _is_role(message.text[label.start : label.end]):
+        changed = message.correcting and mention.kind in ("date", "time") and gap.strip() in ("to", "to the")
+        linked = label.whole or changed or WORDS.text_link.whole(gap)
+        if not linked and _is_role(message.text[label.start : label.end]):
             continue
-        if precedes and (WORDS.link.whole(gap) or WORDS.changes_to.whole(gap) or not content(gap)):
+        # A few words may stand between a whole label and its number: 额度给我开到三万.
+        slack = 2 if label.whole and mention.kind in NUMBERS and not mention.unit and is_han(gap) else 0
+        if precedes and (WORDS.link.whole(gap) or WORDS.changes_to.whole(gap) or len(content(gap)) <= slack):
             named = set(label.keys) & set(mention.values) or named
         elif mention.end <= label.start and message.text[mention.end : label.start].strip() in ("", "的"):
             named = named or (
@@ -132,6 +136,8 @@ def _stance(message: Message, mention: Mention) -> Stance:
     listed = mention.kind == "boolean" or _is_listed(message, mention)
     for label in message.labels_in(mention.clause):  # 假别 holds no negation
         before = before.replace(message.text[label.start : label.end], " " if label.whole else "")
+    if mention.kind == "boolean" and is_han(before) and (bare := WORDS.boolean_frame.without(before).replace(" ", "")):
+        before = bare if bare.endswith(("不", "没", "不用")) else before  # 不需要有免费停车
     denied = WORDS.negation.closes(before) or (listed and WORDS.lacks.closes(before)) or WORDS.rejected.opens(rest)
     return Stance.DENIED if denied else Stance.GIVEN
 
@@ -250,7 +256,8 @@ def _sets_the_scene(message: Message, mention: Mention) -> bool:
 def _counts_some(message: Message, mention: Mention) -> bool:
     """有两个人不吃辣 counts some of the party, and not the party."""
     filled = mention.counted and mention.counted <= message.context.values.keys() - set(message.context.asked)
-    if filled and mention.stance is Stance.GIVEN and WORDS.some_of.whole(mention.before) and content(mention.after):
+    some = WORDS.some_of.closes(mention.before) and not WORDS.in_all.within(mention.before)
+    if filled and some and mention.stance is Stance.GIVEN and content(mention.after):
         return True
     following = next((each for each in message.mentions_in(mention.clause) if each.start >= mention.end), None)
     if (
@@ -287,6 +294,7 @@ def _asked_about(message: Message, mention: Mention) -> bool:
     offered = WORDS.on_offer.within(rest) or message.vocabulary.task.intersection(content(rest))
     open_ended = WORDS.searches.opens(message.text[mention.end : clause.end]) and len(content(before)) < 2
     seeks = clause.mood is Mood.SEEKS or WORDS.availability.within(clause.text)
+    names_more = names_more or (len(last := set(content(rest)[-2:])) > 1 and last <= message.vocabulary.task)
     return not seeks or not (names_more or (offered and not (open_ended and "的" in rest)))
 
 
@@ -296,6 +304,8 @@ def _is_remark(message: Message, mention: Mention) -> bool:
         return False
     before, after = lead(message, mention), message.text[mention.end : mention.clause.end][:REACH]
     if mention.kind != "boolean" and (heard := WORDS.hearsay.within(before)):
+        if mention.kind in NUMBERS and WORDS.remark.opens(after):
+            return True
         if WORDS.since.closes(before) and WORDS.has_become.whole(after):
             return False  # 去年退休的 says how things stand now
         return not (WORDS.wish.within(before[heard.end() :]) or mention.named or _recounts(message, mention))

@@ -73,7 +73,7 @@ def bare_answer(message: Message, traits: Traits, span: Span) -> Span:
     start, end = trim(message, traits, span)
     if traits.holds is Holds.ACCOUNT:
         return start, end
-    if traits.holds is Holds.PERSON and end - start > 3:
+    if traits.holds is Holds.PERSON and span[1] - span[0] > 3:
         for first, last in people(message, message.text[slice(*span)]):
             return span[0] + first, span[0] + last
     if traits.holds is Holds.PERSON and (name := _CAPITALISED.match(message.original[start:end])):
@@ -85,6 +85,8 @@ def bare_answer(message: Message, traits: Traits, span: Span) -> Span:
             break
     if len(rest) > 1 and traits.holds is not Holds.THING and (at := message.text.find(rest, start + 2, end)) > 0:
         end = at
+    if traits.holds is Holds.PERSON and end - start > 4 and message.text.endswith(deed := traits.name[:2], start, end):
+        end -= len(deed) * bool(WORDS.beside_a_person.within(deed))  # 领取 of 领取人
     if traits.holds is Holds.PLACE and (moves := WORDS.moves_there.closes(message.text[start + 2 : end])):
         end = start + 2 + moves.start()
     if traits.holds is Holds.PERSON and (comes := WORDS.comes.within(message.text[start + 2 : end])):
@@ -94,11 +96,12 @@ def bare_answer(message: Message, traits: Traits, span: Span) -> Span:
 
 def has_substance(message: Message, span: Span) -> bool:
     """Whether the span says more than "sorry", "no", or the task's own name."""
-    text = WORDS.apology.without(message.text[slice(*span)][:200])
+    said = message.text[slice(*span)][:200]
+    text = WORDS.apology.without(said)
     if WORDS.yes.whole(bare := WORDS.particle.without(text)) or WORDS.no.whole(bare):
         return False
     found = content(text)
-    if WORDS.none.within(text) and set(content(WORDS.none.without(text))) <= message.vocabulary.terms:
+    if WORDS.none.within(said) and set(content(WORDS.none.without(said))) <= message.vocabulary.terms:
         return False
     if not found:
         return WORDS.also_a_name.whole(text)
