@@ -31,6 +31,7 @@ class TokenAdmin(admin.ModelAdmin):
         field = super().formfield_for_dbfield(*args, **kwargs)
         if field and isinstance(field.widget, RelatedFieldWidgetWrapper):
             field.widget = field.widget.widget  # the form editor does not work in the stock pop-up windows
+            field.queryset = field.queryset.filter(practice=False)
         return field
 
     def save_model(self, request: HttpRequest, obj: Token, form: Any, change: bool) -> None:

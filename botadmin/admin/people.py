@@ -32,7 +32,7 @@ def _role_choices() -> list[tuple[str, str]]:
 class PersonForm(forms.ModelForm):
     role = forms.ChoiceField(label=_("Role"), choices=_role_choices, widget=forms.RadioSelect, initial=Role.STAFF)
     given = forms.ModelMultipleChoiceField(
-        Form.objects.defer("definition"),
+        Form.objects.filter(practice=False).defer("definition"),
         label=_("Forms"),
         required=False,
         widget=forms.CheckboxSelectMultiple,

@@ -20,6 +20,7 @@ from slots.access import is_administrator
 from slots.checks.connections import MAX_URL, is_address
 from slots.database import writing
 from slots.models import Form
+from slots.text import clean
 
 
 class _Address(forms.Form):
@@ -37,7 +38,7 @@ class _Address(forms.Form):
 def handoff_notice(request: HttpRequest, slug: str) -> HttpResponse:
     if not is_administrator(request.user):
         raise PermissionDenied
-    form = get_object_or_404(Form, slug=slug)
+    form = get_object_or_404(Form, slug=clean(slug))
     notice, secret = HandoffNotice.objects.filter(form=form).first(), ""
     address = _Address(request.POST or None, initial={"url": notice.url if notice else ""})
     if "test" in request.POST and notice:

@@ -11,6 +11,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from slots.access import is_administrator
 from slots.models import Form
+from slots.text import clean
 
 
 def setup_page(view: Callable[[HttpRequest, Form], HttpResponse]) -> Callable[..., HttpResponse]:
@@ -19,7 +20,7 @@ def setup_page(view: Callable[[HttpRequest, Form], HttpResponse]) -> Callable[..
     def guarded(request: HttpRequest, slug: str) -> HttpResponse:
         if not is_administrator(request.user):
             raise PermissionDenied
-        return view(request, get_object_or_404(Form, slug=slug))
+        return view(request, get_object_or_404(Form, slug=clean(slug)))
 
     return sensitive_post_parameters()(admin.site.admin_view(guarded))
 
