@@ -126,7 +126,9 @@ def test_all_forms_together_stay_inside_the_quota(bot, sheets, fake, monkeypatch
     assert [tab.lines[1][4] for tab in fake.tabs.values()] == [18, 18]
 
 
-def test_a_form_moves_to_google_and_back_with_all_its_tickets(bot, fake):
+@pytest.mark.django_db(transaction=True)  # leaving Google reads it one last time, in another thread
+def test_a_form_moves_to_google_and_back_with_all_its_tickets(bot, fake, monkeypatch):
+    monkeypatch.setattr(sync, "GOOGLE_SECONDS", 60)
     excel, first = ExcelStaff(bot), bot.open("ann", **WHOLE)
     excel.put(first, "Room", "Blue")
     fake.tabs[0] = FakeTab("Budget", [["not ours"]])
@@ -139,6 +141,8 @@ def test_a_form_moves_to_google_and_back_with_all_its_tickets(bot, fake):
     lines[row][column] = 6
     bot.sync()
     moving.move(bot.form)
+    with places.memory_of(bot.form.id).writing:  # until that thread's round is over
+        pass
     bot.sync()
     assert [(row["Ticket"], row["Room"], row.get("People")) for row in excel.rows()] == [
         (first, "Blue", 6),
