@@ -7,7 +7,7 @@ import uuid
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from conversations import waiting
+from conversations import screening, waiting
 from conversations.models import Conversation, Turn
 from conversations.tasks import answer
 from slots import sql
@@ -49,14 +49,14 @@ def accept(
             _("The message has %(length)s characters, and the most is %(most)s.")
             % {"length": len(text), "most": MAX_MESSAGE}
         )
-    redacted = store.current().redact(clean(text), form.spec)
+    redacted = screening.screen(form.spec, store.current(), text, sent_at or timezone.now())
     with writing():
         conversation = _conversation(form.id, channel, user)
         turn = Turn(
             conversation=conversation,
             message_id=message_id or uuid.uuid4().hex,
             text=redacted.text,
-            withheld=list(redacted.kinds),
+            withheld=redacted.withheld,
             sent_at=sent_at or timezone.now(),
         )
         if not (redacted.text and sql.insert(turn)):

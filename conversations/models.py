@@ -76,7 +76,7 @@ class Turn(models.Model):
     author = models.CharField(max_length=150, blank=True)  # of a staff reply
     message_id = models.CharField(max_length=200)
     text = models.TextField(blank=True)  # redacted
-    withheld = models.JSONField(default=list)  # the kinds that the denylist cut
+    withheld = models.JSONField(default=list)  # see `conversations.screening`
     sent_at = models.DateTimeField(default=timezone.now)
     received_at = models.DateTimeField(default=timezone.now)
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)

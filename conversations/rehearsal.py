@@ -4,17 +4,12 @@ import datetime as dt
 from dataclasses import dataclass, field
 from typing import Any
 
+from conversations import screening
 from conversations.engine import Actor, Event, Outcome, Ticket, context_of, decide, snapshot
-from conversations.engine.commands import Withheld
 from slots.denylist import BUILT_IN, Denylist
 from slots.spec import FormSpec
-from slots.text import clean
 from understanding import offline
 from understanding.changes import Change, Question, Unclear
-
-
-def withheld_notice(form: FormSpec, denylist: Denylist, kinds: tuple[str, ...] | list[str]) -> list[Change]:
-    return [Withheld(tuple(denylist.name(kind, form.language) for kind in kinds))] if kinds else []
 
 
 def is_miss(changes: list[Change]) -> bool:
@@ -41,9 +36,9 @@ class Rehearsal:
 
     def say(self, text: str, now: dt.datetime) -> Exchange:
         """One turn, at the local time `now`."""
-        redacted = self.denylist.redact(clean(text), self.form)
+        redacted = screening.screen(self.form, self.denylist, text, now)
         reading = offline.read(self.form, redacted.text, context_of(self.form, self.ticket, now))
-        changes = (*reading.changes, *withheld_notice(self.form, self.denylist, redacted.kinds))
+        changes = (*reading.changes, *screening.changes_of(self.form, self.denylist, redacted.withheld))
         outcome = self.apply(changes, now, Actor.USER)
         shown = snapshot(self.form, self.ticket) if self.ticket else None
         self.exchanges.append(Exchange(redacted.text, outcome.reply, shown, changes, outcome.events))

@@ -12,10 +12,10 @@ from django.db import InterfaceError, OperationalError, close_old_connections
 from django.db.models import F
 from django.utils import timezone
 
-from conversations import assist, leases, tickets, waiting
+from conversations import assist, leases, screening, tickets, waiting
 from conversations.engine.wording import phrase
 from conversations.models import Conversation, TicketRecord, Turn
-from conversations.rehearsal import is_miss, withheld_notice
+from conversations.rehearsal import is_miss
 from conversations.remembering.aside import Aside
 from conversations.tables import sync
 from slots import catalog, sql
@@ -142,7 +142,7 @@ def _run(form: LiveForm, turn: Turn, held: ExitStack) -> None:
         if not (with_staff or reading.sure):
             _claim(turn, held)
             reading = assist.refine(form, text, context, reading, lambda: _recent(turn))
-        return [*reading.changes, *withheld_notice(form.spec, store.current(), turn.withheld)]
+        return [*reading.changes, *screening.changes_of(form.spec, store.current(), turn.withheld)]
 
     memory = Aside(form, conversation, turn.pk, turn.text, now)
     outcome = memory.decide(ticket, understand)

@@ -232,6 +232,8 @@ def _small_talk(message: Message, clause: Clause) -> list[said.Change] | None:
         return None
     if not kinds:
         return None if re.search(r"\w", rest) or message.pending or WORDS.yes.within(rest) else [said.SmallTalk()]
+    if not message.context.confirming and WORDS.mild_yes.whole(rest) and ("wait" in kinds or _awaits_text(message)):
+        rest = ""  # in 好的稍等 the first word agrees to nothing
     dated = WORDS.today.without(rest)
     if (
         set(content(dated)) - (message.vocabulary.terms if kinds[0] == "wait" else set())
@@ -242,3 +244,7 @@ def _small_talk(message: Message, clause: Clause) -> list[said.Change] | None:
     if any(each.kind in ("option", "boolean") and not each.weak for each in message.mentions_in(clause)):
         return None
     return [said.SmallTalk(kinds[0], words=message.words(clause))]
+
+
+def _awaits_text(message: Message) -> bool:
+    return any(each.spec.type is FieldType.TEXT for each in message.pending)
