@@ -222,6 +222,8 @@ def settle(draft: Draft) -> None:
         if value is not None and not well_formed(spec, value):
             draft.put(spec.key, Answer(Status.INVALID))
             draft.record(EventKind.DROPPED, spec.key, actor=Actor.SYSTEM, old=value)
+            if spec.derive is None:
+                draft.say("outdated", label=spec.label)
     followers = [spec for spec in draft.form.fields if spec.ask_if or spec.derive]
     for _ in followers:  # a chain of followers is no longer than their number
         before = draft.ticket

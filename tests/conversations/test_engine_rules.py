@@ -222,7 +222,8 @@ def test_an_open_ticket_follows_the_form_and_a_done_one_keeps_what_it_had():
     done.user(Yes())
     for run in (open_one, done):
         run.chat.form = fewer
-        run.user(Yes())
+    assert "卡种的填写要求变了" in open_one.user(Yes()).reply
+    done.user(Yes())
     assert (open_one["asking"], open_one["statuses"]["card_type"]) == ("card_type", "invalid")
     assert done["values"] == CARD
 
