@@ -8,7 +8,8 @@ from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from waitress import create_server, wasyncore
+from waitress import wasyncore
+from waitress.server import create_server
 
 MAX_REQUEST = 20 * 1024 * 1024
 PATIENCE = 15  # seconds that a stop waits for the answers in hand

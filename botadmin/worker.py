@@ -33,7 +33,7 @@ def _beat(**_: Any) -> None:
 class Worker:
     def __init__(self, *, alone: bool, threads: int | None = None) -> None:
         self._alone, self._stop = alone, threading.Event()
-        self._celery = app.WorkController(
+        self._celery: Any = app.WorkController(
             pool_cls="threads",
             concurrency=threads or settings.SLOTSHEET_WORKER_THREADS,
             hostname=f"{uuid.uuid4().hex[:8]}@{socket.gethostname()}",
@@ -60,7 +60,7 @@ class Worker:
     def stop(self) -> None:
         """Finishes the tasks in hand and writes the tables. What was only queued stays in the database."""
         self._stop.set()
-        state.should_stop = True  # type: ignore[attr-defined]  # as Celery's own signal handler does
+        state.should_stop = True  # type: ignore[assignment]  # as Celery's own signal handler does
         self._consumer.join(PATIENCE)
         outbox.stop()
         try:

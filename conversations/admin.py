@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import admin, messages
 from django.contrib.admin.widgets import RelatedFieldWidgetWrapper
 from django.db.models import QuerySet
+from django.forms import ModelChoiceField
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils import timezone
@@ -14,6 +15,7 @@ from conversations import tokens
 from conversations.models import Token
 from slots.access import is_administrator
 from slots.database import writing
+from slots.models import Form
 
 
 @admin.register(Token)
@@ -29,9 +31,9 @@ class TokenAdmin(admin.ModelAdmin):
 
     def formfield_for_dbfield(self, *args: Any, **kwargs: Any) -> Any:
         field = super().formfield_for_dbfield(*args, **kwargs)
-        if field and isinstance(field.widget, RelatedFieldWidgetWrapper):
+        if isinstance(field, ModelChoiceField) and isinstance(field.widget, RelatedFieldWidgetWrapper):
             field.widget = field.widget.widget  # the form editor does not work in the stock pop-up windows
-            field.queryset = field.queryset.filter(practice=False)
+            field.queryset = Form.objects.filter(practice=False)
         return field
 
     def save_model(self, request: HttpRequest, obj: Token, form: Any, change: bool) -> None:
