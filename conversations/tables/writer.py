@@ -8,7 +8,6 @@ import datetime as dt
 import logging
 import threading
 import time
-import traceback
 import uuid
 from collections import defaultdict
 from collections.abc import Iterator
@@ -92,9 +91,8 @@ def _attempt(form: LiveForm, holder: str) -> bool:
     except Trouble as trouble:
         _report(form, table, trouble.cause, time.thread_time() - effort)
         return False
-    except Exception as error:  # its message may quote a cell, so only its type and place are logged
-        place = "".join(traceback.format_tb(error.__traceback__))
-        logger.error("Writing the table of %s raised %s\n%s", form.spec.slug, type(error).__name__, place)
+    except Exception:
+        logger.exception("Writing the table of %s failed", form.spec.slug)
         _report(form, table, Cause.FAULT, time.thread_time() - effort)
         return False
     if table.trouble:
