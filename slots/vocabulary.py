@@ -47,3 +47,4 @@ HEADINGS: dict[Language, dict[Heading, str]] = {
     "en": {heading: heading.replace("_", " ").capitalize() for heading in Heading},
 }
 BOOLEAN_NAMES: dict[Language, dict[str, str]] = {"zh": {YES: "是", NO: "否"}, "en": {YES: "Yes", NO: "No"}}
+LOCALES: dict[Language, str] = {"zh": "zh-hans", "en": "en"}  # Django's names, for pages in a form's language

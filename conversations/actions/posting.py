@@ -10,12 +10,13 @@ from django.utils.translation import gettext as _
 
 from conversations.outbox import GiveUp, TryLater
 from slots.spec import FormSpec
+from slots.vocabulary import LOCALES
 
 DEADLINE = 10.0  # seconds for the whole call
 
 
 def in_language_of(form: FormSpec) -> AbstractContextManager[None]:
-    return translation.override("zh-hans" if form.language == "zh" else "en")
+    return translation.override(LOCALES[form.language])
 
 
 def post(url: str, secret: str, key: str, payload: object) -> None:

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from slots import cells
 from slots.files import layout
 from slots.spec import NO, NUMERIC, YES, Condition, FieldSpec, FieldType, FormSpec, Language, Option
-from slots.vocabulary import BOOLEAN_NAMES
+from slots.vocabulary import BOOLEAN_NAMES, LOCALES
 
 if TYPE_CHECKING:
     from openpyxl.worksheet.worksheet import Worksheet
@@ -32,7 +32,7 @@ def write_workbook(spec: FormSpec) -> bytes:
     book.remove(book.worksheets[0])
     for kind, records in _records(spec).items():
         _fill(book.create_sheet(layout.written(layout.SHEETS[kind], spec.language)), kind, records, spec.language)
-    with translation.override("zh-hans" if spec.language == "zh" else "en"):
+    with translation.override(LOCALES[spec.language]):
         notes = book.create_sheet(_("How to fill in"))
         notes.column_dimensions["A"].width = 120
         for number, note in enumerate(_notes(), 1):
@@ -44,7 +44,7 @@ def write_workbook(spec: FormSpec) -> bytes:
 
 def template(language: Language) -> bytes:
     """A workbook with three sample fields and no slug or title, so that the file's name gives both."""
-    with translation.override("zh-hans" if language == "zh" else "en"):
+    with translation.override(LOCALES[language]):
         sessions = (Option(_("Morning"), (_("before noon"),)), Option(_("Afternoon")))
         fields = (
             FieldSpec("", _("Full name"), FieldType.TEXT, _("What is your name?")),

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from conversations.channels.web.page import LOCALES, within_rate
+from conversations.channels.web.page import within_rate
 from conversations.channels.web.visitors import CHANNEL, with_visitor
 from conversations.engine.wording import complaint, shown
 from conversations.forgetting import erasing
@@ -28,7 +28,7 @@ from slots.privacy import store
 from slots.spec import FieldSpec, FieldType
 from slots.text import MAX_MESSAGE, clean
 from slots.values import parse_value
-from slots.vocabulary import BOOLEAN_NAMES
+from slots.vocabulary import BOOLEAN_NAMES, LOCALES
 
 _VISITOR = erasing.Asker(Forgetting.By.USER)
 

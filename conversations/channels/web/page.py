@@ -19,9 +19,8 @@ from conversations.models import Conversation, Turn
 from slots import throttle
 from slots.catalog import LiveForm
 from slots.text import MAX_MESSAGE
-from slots.vocabulary import State
+from slots.vocabulary import LOCALES, State
 
-LOCALES = {"zh": "zh-hans", "en": "en"}
 SHOWN_TURNS = 100
 AWAY = dt.timedelta(minutes=30)  # after this long, an unfinished ticket is offered and not taken for granted
 PAGE_WAIT = 8.0  # after this the page shows the message as waiting, and its polling fetches the reply

@@ -9,13 +9,13 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from conversations import inbox, outbox, tickets
-from conversations.channels.web.page import LOCALES
 from conversations.channels.wecom import errors, text
 from conversations.channels.wecom.errors import WeComError
 from conversations.models import Conversation, Turn
 from slots.catalog import LiveForm
 from slots.database import writing
 from slots.spec import WeCom
+from slots.vocabulary import LOCALES
 
 EMPLOYEES, CUSTOMERS = "wecom", "wecom-kf"
 
