@@ -34,17 +34,17 @@ def copy(rows: list[Any], **changed: object) -> list[Any]:
 
 def fill(count: int) -> None:
     """Plays ten conversations for real, and stores copies of them with their turns and journals."""
-    from conversations import turns
     from conversations.models import Conversation, JournalEntry, TicketRecord, Turn
+    from conversations.turns import running
     from slots import catalog
-    from slots.database import writing
     from slots.document import from_document
+    from slots.platform.database import writing
 
     form = catalog.save_form(from_document(json.loads((ROOT / "slots/examples/credit-card.json").read_bytes())))
     for place, story in enumerate(STORIES):
         conversation = Conversation.objects.create(form=form, channel="api", user=f"user-{place}")
         Turn.objects.bulk_create(Turn(conversation=conversation, message_id=text, text=text) for text in story)
-        turns.run_pending(conversation.pk)
+        running.run_pending(conversation.pk)
     played = [(each, list(each.turns.all()), list(each.journal.all())) for each in TicketRecord.objects.all()]
     with writing():
         for place in range(len(played), count):
@@ -64,8 +64,8 @@ def measure(count: int) -> None:
     from django.test import Client
     from django.test.utils import CaptureQueriesContext
 
-    from slots.access import Role, set_role
     from slots.models import Form
+    from slots.platform.access import Role, set_role
 
     user, client = User.objects.create_user("staff"), Client(SERVER_NAME="localhost")
     set_role(user, Role.STAFF, Form.objects.all())
@@ -109,7 +109,7 @@ def main() -> None:
         import django
 
         django.setup()
-        from slots.database import migrate
+        from slots.platform.database import migrate
 
         count = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000
         migrate()

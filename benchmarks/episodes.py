@@ -19,12 +19,12 @@ TIMES = ["", "今天早上开始", "更新系统以后", "搬了工位之后", "
 
 def fill(count: int) -> None:
     """Plays one ticket for real, and stores copies of it with other values. The last is open, with a long text."""
-    from conversations import turns
     from conversations.models import Conversation, TicketRecord, Turn
+    from conversations.turns import running
     from memory.episodes.models import Episode, Step
     from memory.episodes.wording import key_of, signature_of
     from slots import catalog
-    from slots.database import writing
+    from slots.platform.database import writing
     from slots.text import fold
     from slots.vocabulary import State
 
@@ -33,7 +33,7 @@ def fill(count: int) -> None:
     conversation = Conversation.objects.create(form=form, channel="api", user="user")
     story = ["报修笔记本", "X1", "更新系统以后屏幕一直闪烁", "个人", "电话", "13900417001", "转人工"]
     Turn.objects.bulk_create(Turn(conversation=conversation, message_id=text, text=text) for text in story)
-    turns.run_pending(conversation.pk)
+    running.run_pending(conversation.pk)
     played, records, episodes, steps = TicketRecord.objects.get().ticket, [], [], []
     for pk in range(2, count + 3):
         part, state = pick(PARTS), pick([State.DONE] * 4 + [State.FAILED]) if pk < count + 2 else State.HANDOFF

@@ -27,7 +27,7 @@ def main() -> None:
 
     from botadmin.celery import app
     from classroom import homework, roster
-    from slots.database import migrate
+    from slots.platform.database import migrate
     from tests.classroom.school import School
 
     settings.ALLOWED_HOSTS.append("testserver")

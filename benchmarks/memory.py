@@ -24,10 +24,11 @@ TURNS = {
 
 
 def measure(count: int) -> None:
-    from conversations import tickets, turns
+    from conversations import tickets
     from conversations.engine import context_of, decide
     from conversations.models import Conversation, Turn
-    from conversations.remembering.aside import Aside
+    from conversations.turns import running
+    from conversations.turns.remembering.aside import Aside
     from memory.preferences import profile_of
     from slots import catalog
 
@@ -50,9 +51,9 @@ def measure(count: int) -> None:
         for name, text in TURNS.items():
             for aside, conversation in list(users.items())[:: 1 if place % 2 else -1]:
                 turn = Turn.objects.create(conversation=conversation, message_id=f"{place}-{name}", text=text)
-                with mock.patch.object(turns, "Aside", aside):
+                with mock.patch.object(running, "Aside", aside):
                     start = time.thread_time()
-                    turns.run_pending(conversation.pk)
+                    running.run_pending(conversation.pk)
                     spent[name, aside].append((time.thread_time() - start) * 1000)
                 turn.refresh_from_db()
                 assert (turn.answer["state"] == "done") == (name == "closing"), turn.reply

@@ -21,7 +21,7 @@ def django_on_sqlite() -> Iterator[None]:
         import django
 
         django.setup()
-        from slots.database import migrate
+        from slots.platform.database import migrate
 
         migrate()
         yield

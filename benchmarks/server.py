@@ -37,7 +37,7 @@ COPY = """
 from django.db import connection
 from conversations.models import Conversation, JournalEntry, TicketRecord, Turn
 from conversations.tables.models import Archived
-from slots.database import writing
+from slots.platform.database import writing
 
 numbers = "WITH RECURSIVE copies(n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM copies WHERE n <= {count})"
 changed = {{

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from botadmin.sections import sections
 from botadmin.security.login import Login, landing_page
-from slots.access import editable_forms, may_author
+from slots.platform.access import editable_forms, may_author
 
 RECENT_FORMS = 8
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from django.conf import settings
 from django.db import DatabaseError
 
-from conversations import leases
+from conversations.background import leases
 
 NAME = "pulse"
 SILENCE = 20.0  # seconds after which the workers count as dead

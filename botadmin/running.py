@@ -11,7 +11,7 @@ from django.core.management.base import CommandError
 from django.db import OperationalError
 
 from botadmin import logs, stopping
-from slots.database import migrate
+from slots.platform.database import migrate
 
 
 class Part(Protocol):

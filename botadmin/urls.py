@@ -2,10 +2,10 @@ from django.contrib import admin
 from django.urls import include, path
 
 from botadmin import views
-from conversations.actions.views import handoff_notice
-from conversations.checking import views as checking
 from conversations.forgetting.admin import settings_page
+from conversations.outgoing.actions.views import handoff_notice
 from conversations.tables import views as tables
+from conversations.trials.checking import views as checking
 from slots.editor.views import suggest
 
 urlpatterns = [

@@ -14,7 +14,8 @@ from django.db import DatabaseError, close_old_connections, connection
 
 from botadmin import pulse
 from botadmin.celery import app
-from conversations import outbox, timers
+from conversations.background import timers
+from conversations.outgoing import outbox
 from conversations.tables import sync
 
 logger = logging.getLogger(__name__)

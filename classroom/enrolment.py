@@ -4,15 +4,12 @@ from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
 from classroom.models import Course, Student, personal_code
-from slots.access import Role, role_of, watched_forms
-from slots.database import writing
+from slots.platform.access import Role, role_of, watched_forms
+from slots.platform.database import writing
+from slots.platform.refusals import Refused
 from slots.text import fold
 
 MOST_STUDENTS = 500
-
-
-class Refused(Exception):
-    """Its text is for whoever asked."""
 
 
 def identity(name: str, number: str) -> tuple[str, str]:

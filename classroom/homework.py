@@ -17,18 +17,15 @@ from sheets.cells import spell
 from sheets.row import REVISION, columns_of
 from slots import catalog
 from slots.catalog import LiveForm
-from slots.database import after_commit, writing
 from slots.document import to_document
 from slots.models import Form
+from slots.platform.database import after_commit, writing
+from slots.platform.refusals import Refused
 from slots.spec import FormSpec
 
 CHANNEL, GUEST_CHANNEL = "classroom", "classroom-guest"
 MOST_GUESTS, MOST_TURNS, MOST_ROWS = 5, 100, 200  # that a frozen copy holds: the latest
 MOST_SUBMISSIONS = 20
-
-
-class Refused(Exception):
-    """Its text is for the student."""
 
 
 def live_form(work: Work) -> LiveForm | None:

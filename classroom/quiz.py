@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from classroom import material
 from classroom.models import Choice, Course, Question, Student
-from slots.database import writing
+from slots.platform.database import writing
 
 WORST = 5
 

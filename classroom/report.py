@@ -9,8 +9,8 @@ from classroom.frozen import Frozen, Step, changes, steps
 from classroom.grading import Finding
 from classroom.models import Submission
 from classroom.progress import guests
+from slots.authoring.names import TYPES
 from slots.files.workbook import condition_text
-from slots.names import TYPES
 from slots.spec import FormSpec
 
 

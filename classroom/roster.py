@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 
 from classroom.enrolment import MOST_STUDENTS, identity
 from classroom.models import Course, Student, personal_code
-from slots.database import writing
 from slots.files.rows import Row, Sheet, plain_heading, read_rows, refusal
+from slots.platform.database import writing
 from slots.text import clean
 
 _NAMES = ("姓名", "学生姓名", "名字", "学生", "name", "fullname", "studentname", "student")

@@ -11,11 +11,11 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from conversations import tokens
+from conversations.channels.api import tokens
 from conversations.models import Token
-from slots.access import is_administrator
-from slots.database import writing
 from slots.models import Form
+from slots.platform.access import is_administrator
+from slots.platform.database import writing
 
 
 @admin.register(Token)

@@ -5,3 +5,11 @@ from django.utils.translation import gettext_lazy as _
 class ConversationsConfig(AppConfig):
     name = "conversations"
     verbose_name = _("Conversations")
+
+    def ready(self) -> None:
+        from conversations.tickets import ticket_changed
+        from conversations.turns.remembering import learning
+        from slots.editor import links
+
+        ticket_changed.connect(learning.learn)
+        links.register(_("Self-test"), "check_form")

@@ -76,7 +76,7 @@ class Turn(models.Model):
     author = models.CharField(max_length=150, blank=True)  # of a staff reply
     message_id = models.CharField(max_length=200)
     text = models.TextField(blank=True)  # redacted
-    withheld = models.JSONField(default=list)  # see `conversations.screening`
+    withheld = models.JSONField(default=list)  # see `conversations.turns.screening`
     sent_at = models.DateTimeField(default=timezone.now)
     received_at = models.DateTimeField(default=timezone.now)
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
@@ -152,7 +152,7 @@ class Delivery(models.Model):
         SENT = "sent"
         FAILED = "failed"
 
-    kind = models.CharField(max_length=40)  # names its sender in `conversations.outbox`
+    kind = models.CharField(max_length=40)  # names its sender in `conversations.outgoing.outbox`
     key = models.CharField(max_length=100, unique=True)  # the same on every try
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="deliveries")
     ticket = models.ForeignKey(TicketRecord, models.CASCADE, null=True, related_name="deliveries")
@@ -171,7 +171,7 @@ class Delivery(models.Model):
 
 
 class Lease(models.Model):
-    """Who may do one named job, and until when. See `conversations.leases`."""
+    """Who may do one named job, and until when. See `conversations.background.leases`."""
 
     name = models.CharField(max_length=100, primary_key=True)
     holder = models.CharField(max_length=100)

@@ -2,13 +2,15 @@
 
 from celery import shared_task
 
-from conversations import outbox, timers, turns  # noqa: F401 (the outbox has tasks of its own)
+from conversations.background import timers
 from conversations.models import Turn
+from conversations.outgoing import outbox  # noqa: F401 (the outbox has tasks of its own)
+from conversations.turns import running
 
 
 @shared_task
 def answer(conversation_id: int) -> None:
-    turns.run_pending(conversation_id)
+    running.run_pending(conversation_id)
 
 
 @timers.every(2)

@@ -12,12 +12,12 @@ from django.utils.translation import gettext as _
 from conversations.engine import Actor, EventKind, commands
 from conversations.engine.wording import shown
 from conversations.models import JournalEntry, Turn
-from conversations.rehearsal import Exchange, Rehearsal, is_miss
+from conversations.trials.rehearsal import Exchange, Rehearsal, is_miss
 from desk.models import Case, CaseRun
-from desk.work import Refused
 from slots import catalog
 from slots.catalog import LiveForm
-from slots.database import writing
+from slots.platform.database import writing
+from slots.platform.refusals import Refused
 from slots.privacy import store
 from slots.spec import FormSpec
 from slots.vocabulary import State

@@ -12,13 +12,13 @@ from conversations.engine import Actor, EventKind
 from conversations.models import JournalEntry, Turn
 from desk.board import turns_of
 from desk.models import Dismissal
-from desk.work import Refused
 from slots import catalog
 from slots.catalog import LiveForm
 from slots.checks import FormError, checked
-from slots.database import writing
 from slots.document import Document, to_document
 from slots.models import Form
+from slots.platform.database import writing
+from slots.platform.refusals import Refused
 from slots.privacy import store
 from slots.spec import FieldSpec, FieldType, FormSpec
 from slots.text import CUT, clean, fold

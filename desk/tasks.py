@@ -6,7 +6,7 @@ from celery import shared_task
 from django.db.models import F, QuerySet
 from django.dispatch import receiver
 
-from conversations import leases, timers
+from conversations.background import leases, timers
 from conversations.forgetting.erasing import words_erased
 from conversations.models import Conversation
 from desk import cases

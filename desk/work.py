@@ -12,16 +12,13 @@ from conversations.engine import Actor, Outcome, Ticket, commands
 from conversations.models import JournalEntry, TicketRecord
 from desk.models import Claim
 from slots import catalog
-from slots.database import writing
+from slots.platform.database import writing
+from slots.platform.refusals import Refused
 from slots.spec import FieldSpec
 from slots.text import MAX_MESSAGE, clean
 from slots.values import parse_value
 from slots.vocabulary import State
 from understanding.changes import Change, Clear, Invalid, Set
-
-
-class Refused(Exception):
-    """Its text tells the member of staff why."""
 
 
 def _locked(record: TicketRecord) -> TicketRecord:

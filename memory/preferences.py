@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from memory.habits import Habit, Thresholds, learn
 from memory.models import Profile, Rules
-from slots import sql
 from slots.bounds import fault_of
+from slots.platform import sql
 from slots.spec import FormSpec
 from slots.text import CUT
 

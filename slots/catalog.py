@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from django.dispatch import Signal
 
-from slots import sql
-from slots.database import after_commit, writing
 from slots.document import from_document, to_document
 from slots.models import Form, FormVersion
+from slots.platform import sql
+from slots.platform.database import after_commit, writing
 from slots.spec import FormSpec
 
 # Sent after the commit of each change, with `form` (a LiveForm).

@@ -12,8 +12,8 @@ from django.views.decorators.http import require_POST
 
 from botadmin.admin.history import changes_between
 from botadmin.admin.pages import NEW, Overtaken, editable, may_delete, page, require_author, slug_taken, store
-from conversations import preview as rehearsals
-from slots.access import editable_forms, is_administrator
+from conversations.trials import preview as rehearsals
+from slots.authoring.suggest import fields_from_list
 from slots.catalog import live
 from slots.checks import MAX_FIELDS
 from slots.document import from_document, to_document
@@ -21,8 +21,8 @@ from slots.editor import Editor
 from slots.editor.editor import blank_form, page_language
 from slots.examples import examples
 from slots.models import Form
+from slots.platform.access import editable_forms, is_administrator
 from slots.spec import Action, FormSpec, Language
-from slots.suggest import fields_from_list
 
 MAX_PASTED = 20_000
 

@@ -12,13 +12,13 @@ from django.utils.translation import gettext as _
 
 from botadmin.admin.pages import NEW, Overtaken, editable, page, require_author, store
 from slots import files
-from slots.access import editable_forms, is_administrator
-from slots.advice import advise
+from slots.authoring.advice import advise
 from slots.catalog import live
 from slots.checks import FormError, Problem
 from slots.document import from_document, to_document
 from slots.editor.editor import page_language
 from slots.models import Form
+from slots.platform.access import editable_forms, is_administrator
 from slots.privacy import store as denylists
 from slots.spec import Action, FormSpec
 

@@ -13,9 +13,9 @@ from django.utils.translation import gettext_lazy as _
 
 from botadmin.admin import editing, files, history, sharing
 from botadmin.admin.pages import may_delete
-from slots.access import editable_forms, may_author
 from slots.catalog import live
 from slots.models import Form
+from slots.platform.access import editable_forms, may_author
 
 
 class FormAdmin(admin.ModelAdmin):

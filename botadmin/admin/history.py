@@ -10,12 +10,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from botadmin.admin.pages import Overtaken, editable, page, store
-from slots.access import is_administrator
 from slots.catalog import live
 from slots.checks import FormError
 from slots.document import from_document
 from slots.files import differences, prepare
 from slots.models import FormVersion
+from slots.platform.access import is_administrator
 from slots.spec import Action, FormSpec
 
 VERSIONS_A_PAGE = 20

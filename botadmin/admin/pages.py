@@ -8,10 +8,10 @@ from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
 
-from slots.access import editable_forms, is_administrator, may_author
 from slots.catalog import save_form
-from slots.database import writing
 from slots.models import Form
+from slots.platform.access import editable_forms, is_administrator, may_author
+from slots.platform.database import writing
 from slots.spec import FormSpec
 
 NEW = "0"  # the version of a form that is not stored yet

@@ -13,8 +13,8 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from slots.access import Role, is_administrator, role_of, set_role, watched_forms
 from slots.models import Form
+from slots.platform.access import Role, is_administrator, role_of, set_role, watched_forms
 
 _DUTIES = {
     Role.ADMINISTRATOR: _("Everything, including accounts, secrets, file paths and outside addresses."),

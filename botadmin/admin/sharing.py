@@ -7,8 +7,8 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from botadmin.admin.pages import editable, page
-from conversations.links import public_url
-from slots.advice import advise
+from conversations.channels.links import public_url
+from slots.authoring.advice import advise
 from slots.catalog import live
 from slots.models import Form
 

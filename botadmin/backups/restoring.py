@@ -15,7 +15,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models import DateField, Model
 
 from botadmin.backups import DATABASE, FILES, FORMAT, MANIFEST, BackupError, schema
-from slots.database import writing
+from slots.platform.database import writing
 
 _SIGNS_OF_USE = ("slots.form", "auth.user")
 

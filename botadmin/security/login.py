@@ -10,8 +10,8 @@ from django.http import HttpResponse
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from slots import throttle
-from slots.access import Role, Visitor, role_of, watched_forms
+from slots.platform import throttle
+from slots.platform.access import Role, Visitor, role_of, watched_forms
 
 # Only failures count, so a class behind one address can all log in at once, and mistype a few times each.
 RATE_FOR_NAME_AT_ADDRESS = "10/15 minutes"

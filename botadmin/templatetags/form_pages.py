@@ -5,9 +5,9 @@ from django.utils.encoding import escape_uri_path
 from django.utils.translation import gettext as _
 
 from botadmin import sections
-from slots.access import is_administrator
 from slots.editor import links
 from slots.models import Form
+from slots.platform.access import is_administrator
 
 register = template.Library()
 register.filter("purpose", sections.purpose)

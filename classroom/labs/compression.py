@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from conversations.checking.speech import request, statement
 from conversations.engine import EventKind, Ticket
-from conversations.rehearsal import Exchange, Rehearsal
+from conversations.trials.checking.speech import request, statement
+from conversations.trials.rehearsal import Exchange, Rehearsal
 from slots.spec import FormSpec
 from slots.vocabulary import State
 from understanding import changes as said

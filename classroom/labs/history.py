@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from classroom import material
-from conversations.cards import Card, card
 from conversations.engine import Ticket
 from conversations.engine.reply import pairs, question
 from conversations.engine.wording import listing
-from conversations.rehearsal import Rehearsal
+from conversations.tickets.cards import Card, card
+from conversations.trials.rehearsal import Rehearsal
 from slots.spec import FormSpec
 from understanding import changes as said
 from understanding import offline

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from conversations.engine.reply import opening_words
-from conversations.rehearsal import Rehearsal
-from slots.advice import asks_twice
+from conversations.trials.rehearsal import Rehearsal
+from slots.authoring.advice import asks_twice
 from slots.spec import FormSpec
 from understanding import offline
 from understanding.changes import Context, Set

@@ -14,8 +14,9 @@ from classroom import enrolment, material, quiz
 from classroom.forms import CourseForm, StudentForm
 from classroom.models import Course, Student, Submission
 from classroom.views.reach import may_teach, taught
-from slots import throttle
-from slots.database import writing
+from slots.platform import throttle
+from slots.platform.database import writing
+from slots.platform.refusals import Refused
 
 # Both are for one address, behind which a whole lecture hall may sit.
 WRONG_CODES = "300/15 minutes"
@@ -78,7 +79,7 @@ def join(request: HttpRequest) -> HttpResponse:
         assert isinstance(user, User)
         try:
             enrolment.join(place, user)
-        except enrolment.Refused as refused:
+        except Refused as refused:
             return render(request, "classroom/join.html", context | {"cause": str(refused)})
         auth.login(request, user)
         return redirect("classroom:home")

@@ -14,9 +14,9 @@ from django.utils.translation import gettext_lazy
 from classroom import material
 from classroom.forms import Lines, Text
 from classroom.labs import compression, history, lab_form, pairs, retraction
-from conversations import assist
-from conversations.cards import card
-from slots import throttle
+from conversations.tickets.cards import card
+from conversations.turns import assist
+from slots.platform import throttle
 from slots.privacy import store
 from slots.spec import FormSpec
 from slots.text import clean

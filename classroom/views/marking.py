@@ -14,8 +14,8 @@ from classroom.gradebook import standings
 from classroom.models import Submission
 from classroom.progress import length, progress
 from classroom.views.reach import attachment, taught
-from slots.database import writing
 from slots.document import from_document
+from slots.platform.database import writing
 
 
 def _reached(request: HttpRequest, submission_id: int) -> Submission:

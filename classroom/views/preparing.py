@@ -10,8 +10,8 @@ from classroom import material, quiz
 from classroom.forms import QuestionForm, ReadingForm
 from classroom.models import Course, Question
 from classroom.views.reach import own_place, taught, taught_course
-from slots.database import writing
 from slots.editor.editor import page_language
+from slots.platform.database import writing
 
 
 def _text(course: Course | None) -> str:

@@ -8,8 +8,8 @@ from django.http import FileResponse, HttpRequest
 from django.shortcuts import get_object_or_404
 
 from classroom.models import Assignment, Course, Student, Work
-from slots.access import Role, Visitor, is_administrator, role_of
-from slots.database import writing
+from slots.platform.access import Role, Visitor, is_administrator, role_of
+from slots.platform.database import writing
 
 
 def may_teach(user: Visitor) -> bool:

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from django.http import HttpRequest
 
-from conversations.links import public_url
+from conversations.channels.links import public_url
 
 
 @dataclass(frozen=True)

@@ -16,11 +16,11 @@ from classroom.frozen import TRIALS, form_of
 from classroom.grading import Examiner
 from classroom.models import Trial, Work
 from classroom.views.reach import own_work
-from conversations import inbox
 from conversations.channels.web import page
 from conversations.channels.web.visitors import with_visitor
+from conversations.turns import inbox
 from slots.catalog import LiveForm
-from slots.database import writing
+from slots.platform.database import writing
 
 MOST_DAYS = 400
 

@@ -19,10 +19,11 @@ from classroom.models import Assignment, Course, Student, Work
 from classroom.progress import progress
 from classroom.views.reach import attachment, taught, taught_assignment, taught_course
 from classroom.views.sharing import shared
-from conversations.links import public_url
+from conversations.channels.links import public_url
 from slots.checks import FormError
-from slots.database import writing
 from slots.files.rows import MAX_BYTES
+from slots.platform.database import writing
+from slots.platform.refusals import Refused
 
 
 @login_required
@@ -96,7 +97,7 @@ def change_student(request: HttpRequest, student_id: int) -> HttpResponse:
     else:
         try:
             enrolment.issue_code(student)
-        except enrolment.Refused as refused:
+        except Refused as refused:
             messages.error(request, str(refused))
         else:
             messages.success(

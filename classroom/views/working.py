@@ -19,17 +19,18 @@ from classroom.models import Work
 from classroom.progress import length, progress
 from classroom.views.reach import attachment, own_work
 from classroom.views.sharing import shared
-from conversations import preview as rehearsals
-from conversations.checking import check
 from conversations.tables.rows import download
+from conversations.trials import preview as rehearsals
+from conversations.trials.checking import check
+from slots.authoring.suggest import fields_from_list
 from slots.checks import MAX_FIELDS
-from slots.database import writing
 from slots.document import from_document
 from slots.editor import Editor
 from slots.editor.editor import blank_form, page_language
+from slots.platform.database import writing
+from slots.platform.refusals import Refused
 from slots.privacy import store
 from slots.spec import Language
-from slots.suggest import fields_from_list
 from slots.text import MAX_MESSAGE
 from slots.vocabulary import STATE_NAMES, State
 
@@ -75,7 +76,7 @@ def _submit(request: HttpRequest, assignment_id: int) -> HttpResponse:
     work = own_work(request, assignment_id)  # again, with the notes just saved
     try:
         submission = homework.submit(work)
-    except homework.Refused as refused:
+    except Refused as refused:
         messages.error(request, str(refused))
         return redirect("classroom:work", assignment_id)
     messages.success(request, _("Submitted. This copy is frozen: later changes to your work do not touch it."))

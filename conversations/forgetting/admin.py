@@ -4,10 +4,9 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
-from django.template.response import TemplateResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from conversations.forgetting.models import Forgetting, Retention
@@ -15,11 +14,12 @@ from memory.habits import Thresholds
 from memory.models import Rules
 from memory.preferences import remembered_keys
 from slots import catalog
-from slots.access import editable_forms, is_administrator
-from slots.database import writing
 from slots.editor import links
+from slots.editor.tabs import author_page, show
+from slots.models import Form
+from slots.platform.access import is_administrator
+from slots.platform.database import writing
 from slots.spec import TEMPORAL, FieldType
-from slots.text import clean
 
 links.register(_("Memory"), "memory_settings")
 
@@ -44,10 +44,9 @@ class RetentionForm(forms.ModelForm):
         fields = ["chat_days", "ticket_days"]
 
 
-@login_required
-def settings_page(request: HttpRequest, slug: str) -> HttpResponse:
+@author_page
+def settings_page(request: HttpRequest, form: Form) -> HttpResponse:
     """A retention period deletes tickets, so only an administrator sets one."""
-    form = get_object_or_404(editable_forms(request.user), slug=clean(slug))
     posted, spec = request.POST or None, catalog.live(form).spec
     rules = RulesForm(posted, instance=Rules.objects.filter(form=form).first() or Rules(form=form))
     retention = RetentionForm(posted, instance=Retention.objects.filter(form=form).first() or Retention(form=form))
@@ -61,14 +60,12 @@ def settings_page(request: HttpRequest, slug: str) -> HttpResponse:
         return redirect(request.path)
     remembered = [spec.by_key[key] for key in remembered_keys(spec)]
     context = {
-        "title": _("Memory"),
-        "original": form,
         "rules": rules,
         "retention": retention,
         "remembered": remembered,
         "one_off": [field for field in remembered if field.type in TEMPORAL or field.type is FieldType.TEXT],
     }
-    return TemplateResponse(request, "memory/settings.html", admin.site.each_context(request) | context)
+    return show(request, "memory/settings.html", gettext("Memory"), form, **context)
 
 
 @admin.register(Forgetting)

@@ -19,7 +19,7 @@ from memory import preferences
 from memory.models import Profile
 from slots import catalog
 from slots.catalog import LiveForm
-from slots.database import after_commit, writing
+from slots.platform.database import after_commit, writing
 
 # Sent inside the transaction, with `conversations` (a queryset), `before` (chat text that arrived before this time is
 # gone) and `keys` (the fields whose values are gone too). A receiver deletes its own copies.

@@ -6,7 +6,7 @@ from django.db import connection
 from conversations.forgetting.models import Forgetting
 from conversations.tables import sync
 from conversations.tables.models import Table
-from slots.database import writing
+from slots.platform.database import writing
 
 _BUSY_MS = 500  # a checkpoint holds up writers while it waits for readers, so it gives up soon and is tried again
 

@@ -6,13 +6,13 @@ from celery import shared_task
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from conversations import timers
+from conversations.background import timers
 from conversations.forgetting import erasing, scrubbing
 from conversations.forgetting.models import Farewell, Forgetting, Retention
 from conversations.models import Conversation, TicketRecord, Turn
 from memory.models import Profile
 from slots import catalog
-from slots.database import writing
+from slots.platform.database import writing
 
 FAREWELL = dt.timedelta(minutes=2)
 BATCH = 200  # tickets in one transaction, so that turns are not held up

@@ -18,7 +18,7 @@ from sheets.grid import Grid
 from sheets.merge import Edit
 from sheets.row import REASON, REVISION, STATE, Row, columns_of, revision_in, stamp
 from slots.catalog import LiveForm
-from slots.database import writing
+from slots.platform.database import writing
 from slots.privacy import store
 from slots.text import MAX_MESSAGE, fold
 from slots.vocabulary import STATE_NAMES, State

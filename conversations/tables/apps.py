@@ -10,6 +10,8 @@ class TablesConfig(AppConfig):
         from conversations.tables import waking
         from conversations.tickets import ticket_changed
         from slots.catalog import form_saved
+        from slots.editor import links
 
+        links.register(_("Table"), "form_table", administrators_only=True)
         ticket_changed.connect(waking.on_change)
         form_saved.connect(waking.on_change)

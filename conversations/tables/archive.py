@@ -19,7 +19,7 @@ from sheets.excel import Workbook
 from sheets.grid import ABSENT, Grid, Plan, cell_at, empty_grid, first_runs
 from sheets.row import Column, columns_of
 from slots.catalog import LiveForm
-from slots.database import writing
+from slots.platform.database import writing
 
 VOLUME_ROWS = 10_000  # an archive is read whole, so it must not grow for ever either
 ROWS_A_ROUND = 2_000

@@ -8,7 +8,7 @@ from django.db.models import F
 from conversations.models import TicketRecord
 from conversations.tables.models import KeptRevision, Notice, Table, Tombstone
 from conversations.tables.waking import wake
-from slots.database import after_commit, writing
+from slots.platform.database import after_commit, writing
 
 
 def lock(form_id: int) -> None:

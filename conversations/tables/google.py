@@ -10,7 +10,7 @@ from conversations.tables.models import GoogleAccount
 from sheets.backend import Cause, Trouble, TryAgain
 from sheets.google import Client
 from sheets.google.client import Kind
-from slots.database import writing
+from slots.platform.database import writing
 
 SPACING = dt.timedelta(seconds=1.1)  # 55 reads and 55 writes a minute, where Google allows 60 of each
 LONGEST_WAIT = dt.timedelta(seconds=3)  # a writer that waits holds one of the worker's threads

@@ -13,7 +13,7 @@ from conversations.tables.places import location
 from sheets.backend import Cause
 from sheets.row import REASON, STATE, columns_of
 from slots import catalog
-from slots.database import writing
+from slots.platform.database import writing
 
 SHOWN = 100
 EXPLANATIONS = {

@@ -15,8 +15,8 @@ from sheets.backend import Cause, Trouble, TryAgain
 from sheets.excel import Workbook
 from sheets.google import Tab, parse_address
 from slots.catalog import LiveForm
-from slots.database import writing
 from slots.models import Form
+from slots.platform.database import writing
 
 
 def check_path(form: LiveForm, text: str) -> str:

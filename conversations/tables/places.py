@@ -14,7 +14,7 @@ from sheets.excel import Workbook
 from sheets.google import Tab
 from sheets.grid import Grid
 from slots.catalog import LiveForm
-from slots.database import writing
+from slots.platform.database import writing
 
 
 @dataclass

@@ -4,7 +4,7 @@ from celery import shared_task
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from conversations import timers
+from conversations.background import timers
 from conversations.models import TicketRecord
 from conversations.tables import google, places, waking, writer
 from conversations.tables.models import Table, Tombstone

@@ -3,38 +3,31 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
-from django.contrib.auth.decorators import login_required
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.contrib import messages
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from conversations.tables import archive, google, moving, places, sync
 from conversations.tables.models import Table
 from sheets.google import parse_key
 from sheets.google.client import MAX_KEY
 from slots import catalog
-from slots.access import editable_forms, is_administrator
 from slots.catalog import LiveForm
-from slots.editor import links
-from slots.text import clean
+from slots.editor.tabs import setup_page, show
+from slots.models import Form
 
-links.register(gettext_lazy("Table"), "form_table", administrators_only=True)
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _DAYS = forms.IntegerField(required=False, min_value=1, max_value=3650)
 
 
-@login_required
-def page(request: HttpRequest, slug: str) -> HttpResponse:
-    if not is_administrator(request.user):
-        raise PermissionDenied
-    stored = get_object_or_404(editable_forms(request.user), slug=clean(slug))
+@setup_page
+def page(request: HttpRequest, stored: Form) -> HttpResponse:
     form = catalog.live(stored)
     if "download" in request.GET:
-        name = content_disposition_header(True, f"{slug}.xlsx") or ""
+        name = content_disposition_header(True, f"{stored.slug}.xlsx") or ""
         return HttpResponse(sync.download(form), XLSX, headers={"Content-Disposition": name})
     errors = {}
     if (action := request.POST.get("action", "")) in _ACTIONS:
@@ -44,8 +37,7 @@ def page(request: HttpRequest, slug: str) -> HttpResponse:
                 return redirect(request.path)
         except ValidationError as error:
             errors[action] = " ".join(error.messages)
-    context = {"title": _("Table"), "original": stored, "errors": errors} | _shown(request, form)
-    return render(request, "admin/tables/page.html", admin.site.each_context(request) | context)
+    return show(request, "admin/tables/page.html", _("Table"), stored, errors=errors, **_shown(request, form))
 
 
 def _shown(request: HttpRequest, form: LiveForm) -> dict[str, Any]:

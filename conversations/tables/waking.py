@@ -8,7 +8,7 @@ from typing import Any
 from celery import current_app
 
 from slots.catalog import LiveForm
-from slots.database import after_commit
+from slots.platform.database import after_commit
 
 logger = logging.getLogger(__name__)
 TASK = "conversations.tables.tasks.write_table"

@@ -17,7 +17,7 @@ from django.db import connection
 from django.db.models import F
 from django.utils import timezone
 
-from conversations import leases
+from conversations.background import leases
 from conversations.models import TicketRecord
 from conversations.tables import adopting, archive, places
 from conversations.tables.models import Archived, KeptRevision, Table
@@ -28,7 +28,7 @@ from sheets.google import Tab
 from sheets.grid import ABSENT, Grid, empty_grid, first_runs
 from sheets.row import Row
 from slots.catalog import LiveForm
-from slots.database import writing
+from slots.platform.database import writing
 
 logger = logging.getLogger(__name__)
 LEASE_SECONDS = 4

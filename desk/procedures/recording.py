@@ -15,7 +15,7 @@ from desk.views.pages import Request, after_acting, logged_in, my_forms, page, t
 from memory.episodes import procedures, steps
 from memory.episodes.models import Procedure, Step
 from slots.catalog import LiveForm
-from slots.database import writing
+from slots.platform.database import writing
 from slots.vocabulary import State
 
 _CHIPS, _SUGGESTIONS = 6, 200

@@ -22,7 +22,7 @@ from memory.episodes import procedures, steps
 from memory.episodes.models import Episode, Procedure, Step
 from memory.episodes.procedures import Draft, Status
 from slots.catalog import LiveForm
-from slots.database import writing
+from slots.platform.database import writing
 
 _PROPOSALS, _CASES, _COMPARED, _NOTE = 20, 10, 200, 1000
 

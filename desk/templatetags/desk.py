@@ -9,7 +9,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext as _
 
 from desk.board import Cell, handed_over
-from slots.access import Role, Visitor, role_of, watched_forms
+from slots.platform.access import Role, Visitor, role_of, watched_forms
 
 register = template.Library()
 

@@ -4,15 +4,16 @@ from django.http import Http404, HttpResponse
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from conversations import assist, outbox
+from conversations.outgoing import outbox
 from conversations.tables import sync
 from conversations.tables.models import Notice
+from conversations.turns import assist
 from desk import health
 from desk.models import Dismissal
 from desk.views.pages import Request, after_acting, logged_in, my_forms, page, picked, stamp_of
-from slots.access import is_administrator
-from slots.database import writing
 from slots.models import Form
+from slots.platform.access import is_administrator
+from slots.platform.database import writing
 
 SHOWN = 50
 

@@ -20,9 +20,9 @@ from desk.models import Case, CaseRun
 from desk.tasks import run_cases
 from desk.views.pages import Request, form_at, logged_in, may_edit, page, picked, stamp_of, ticket_at, unchanged
 from desk.views.ticket import options_of
-from desk.work import Refused
 from slots.catalog import LiveForm
-from slots.database import after_commit, writing
+from slots.platform.database import after_commit, writing
+from slots.platform.refusals import Refused
 from slots.privacy import store
 from slots.spec import FieldType, FormSpec, join_options, split_options
 from slots.text import MAX_MESSAGE, clean

@@ -7,11 +7,11 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from conversations.cards import card
 from conversations.engine import Ticket
 from conversations.engine.wording import listing
 from conversations.models import TicketRecord, Turn
 from conversations.tables import sync
+from conversations.tickets.cards import card
 from desk import board as boards
 from desk.models import Claim
 from desk.timeline import page_language, state_name

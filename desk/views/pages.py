@@ -19,8 +19,8 @@ from django_htmx.middleware import HtmxDetails
 
 from conversations.models import TicketRecord
 from slots import catalog
-from slots.access import Role, editable_forms, role_of, watched_forms
 from slots.catalog import LiveForm
+from slots.platform.access import Role, editable_forms, role_of, watched_forms
 
 FRESH_SECONDS = 60
 View = Callable[..., HttpResponse]

@@ -10,15 +10,16 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from conversations import outbox
-from conversations.cards import card
 from conversations.engine.wording import shown
 from conversations.models import TicketRecord, Turn
+from conversations.outgoing import outbox
+from conversations.tickets.cards import card
 from desk import board, health, timeline, work
 from desk.models import Claim
 from desk.procedures import recording
 from desk.views.pages import Request, after_acting, logged_in, page, picked, stamp_of, ticket_at, unchanged
 from slots.catalog import LiveForm
+from slots.platform.refusals import Refused
 from slots.spec import JOINER, NO, YES, FieldSpec, FieldType, FormSpec, split_options
 from slots.vocabulary import STATUS_NAMES, State, Status
 
@@ -119,7 +120,7 @@ def act(request: Request, number: str, action: str) -> HttpResponse:
     back = reverse("desk:ticket", args=[number])
     try:
         ACTIONS[action](request, record)
-    except work.Refused as refusal:
+    except Refused as refusal:
         return after_acting(request, back, str(refusal))
     return after_acting(request, back)
 
@@ -141,7 +142,7 @@ def cell(request: Request, number: str) -> HttpResponse:
         typed = JOINER.join(request.POST.getlist("value"))
         try:
             work.edit(record, request.user, field, typed, request.POST.get("seen", ""))
-        except work.Refused as refused:
+        except Refused as refused:
             refusal = str(refused)
         form, record = ticket_at(request, number)
     values = record.ticket.values(form.spec)

@@ -8,8 +8,8 @@ from django.db.models import Count, Max, QuerySet
 from memory.episodes.models import Episode, Policy, Procedure, Step
 from memory.episodes.wording import key_of, signature_of, whole
 from slots.catalog import LiveForm
-from slots.database import writing
 from slots.models import Form
+from slots.platform.database import writing
 from slots.spec import LISTED, Condition, FieldSpec, FieldType, FormSpec, Op, split_options
 from slots.text import fold
 from slots.vocabulary import State

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
+from slots.authoring.names import TYPES
 from slots.checks.literals import literal, order
 from slots.checks.parts import MAX_NAME, Part, did_you_mean, shown
-from slots.names import TYPES
 from slots.spec import LISTED, NUMERIC, TEMPORAL, TODAY, FieldSpec, FieldType, Option
 from slots.text import fold
 from slots.vocabulary import HEADINGS

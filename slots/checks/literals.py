@@ -6,9 +6,9 @@ from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
+from slots.authoring.names import TYPES
 from slots.bounds import well_formed
 from slots.checks.parts import MAX_PHRASE, Part, Path, shown
-from slots.names import TYPES
 from slots.spec import LISTED, NO, NUMERIC, TODAY, YES, FieldSpec, FieldType, compare
 from slots.text import fold
 from slots.values import parse_value

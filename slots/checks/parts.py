@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
-from slots.names import SETTINGS
+from slots.authoring.names import SETTINGS
 from slots.text import clean, fold
 
 Path = tuple[str | int, ...]

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
+from slots.authoring.suggest import new_key
 from slots.checks.literals import canonical
 from slots.document import Document
 from slots.editor.inputs import FITS, FieldRow, FormRow, Row
 from slots.editor.showing import words_for
 from slots.spec import JOINER, LISTED, NO, NUMERIC, TEMPORAL, TODAY, YES, FieldSpec, FieldType, FormSpec, Op
-from slots.suggest import new_key
 from slots.text import fold
 from slots.values import parse_value
 

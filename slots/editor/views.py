@@ -2,10 +2,10 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.http import require_GET
 
+from slots.authoring.suggest import field_from_name
 from slots.checks.parts import MAX_NAME
 from slots.document import from_document
 from slots.editor.showing import plain_inputs
-from slots.suggest import field_from_name
 from slots.text import clean
 
 

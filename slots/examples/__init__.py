@@ -4,8 +4,8 @@ import json
 from importlib.resources import files
 
 from slots.catalog import by_slug, save_form
-from slots.database import writing
 from slots.document import from_document
+from slots.platform.database import writing
 from slots.spec import FormSpec
 
 _SLUGS = ("credit-card", "device-repair", "class-dinner", "spare-key", "exam-paper", "meeting-room")

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
+from slots.authoring.names import SETTINGS, TYPES
 from slots.checks.parts import shown
 from slots.files import layout
 from slots.files.workbook import condition_text
-from slots.names import SETTINGS, TYPES
 from slots.spec import NO, YES, FieldSpec, FormSpec, Language
 from slots.vocabulary import BOOLEAN_NAMES
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from slots import cells
+from slots.authoring import cells
+from slots.authoring.suggest import new_key
 from slots.catalog import by_slug
 from slots.checks import MAX_FIELDS, MAX_SLUG, FormError, Problem, checked
 from slots.checks.fields import same_name
@@ -19,7 +20,6 @@ from slots.files import layout
 from slots.files.rows import Sheet, placed, plain_heading, read_rows, refusal
 from slots.files.tables import Line, find_tables
 from slots.spec import FieldSpec, FieldType, FormSpec
-from slots.suggest import new_key
 from slots.text import clean, fold
 
 _TICKS = {"√", "✓", "✔", "☑", "✅", "*", "●"}

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from slots import cells
+from slots.authoring import cells
 from slots.files import layout
 from slots.spec import NO, NUMERIC, YES, Condition, FieldSpec, FieldType, FormSpec, Language, Option
 from slots.vocabulary import BOOLEAN_NAMES, LOCALES

@@ -12,9 +12,9 @@ from django.utils.translation import get_language, gettext
 from django.utils.translation import gettext_lazy as _
 
 from slots import catalog
-from slots.database import writing
 from slots.denylist import BUILT_IN, Denylist
 from slots.models import Form
+from slots.platform.database import writing
 from slots.privacy import store
 from slots.privacy.models import StoredEntry, listed
 from slots.spec import FormSpec, Language

@@ -7,8 +7,8 @@ from django.apps.registry import Apps
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 
-from slots.database import after_commit, writing
 from slots.denylist import BUILT_IN, Denylist
+from slots.platform.database import after_commit, writing
 from slots.privacy.models import StoredEntry
 
 FRESH_SECONDS = 1.0  # how long another process's change can go unseen

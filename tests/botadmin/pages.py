@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.utils.datastructures import MultiValueDict
 
-from slots.access import set_role
+from slots.platform.access import set_role
 
 
 class _Inputs(HTMLParser):

@@ -9,9 +9,9 @@ from django.test import Client
 
 from botadmin.security import policy
 from botadmin.security.public import settings_for
-from slots import throttle
-from slots.access import Role, role_of, set_role, watched_forms
 from slots.catalog import save_form
+from slots.platform import throttle
+from slots.platform.access import Role, role_of, set_role, watched_forms
 from tests.botadmin.pages import inputs, logged_in
 from tests.support import ROOT, example
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from slots.access import Role, editable_forms
 from slots.catalog import by_slug, save_form
 from slots.document import to_document
 from slots.editor import links
 from slots.models import Form
+from slots.platform.access import Role, editable_forms
 from slots.spec import Action, Allowance
 from tests.botadmin.pages import inputs, logged_in
 from tests.support import example

@@ -2,8 +2,8 @@
 
 import pytest
 
-from slots.access import Role
 from slots.catalog import save_form
+from slots.platform.access import Role
 from tests.botadmin.pages import logged_in
 from tests.support import example
 

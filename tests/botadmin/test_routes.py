@@ -14,10 +14,10 @@ from django.utils.regex_helper import normalize
 
 from conversations.engine import Answer, Ticket
 from conversations.models import Conversation, TicketRecord, Turn
-from slots.access import Role
 from slots.catalog import save_form
 from slots.editor import links
 from slots.models import Form
+from slots.platform.access import Role
 from slots.spec import Action
 from slots.vocabulary import Status
 from tests.botadmin.pages import logged_in

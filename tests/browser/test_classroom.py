@@ -8,7 +8,7 @@ from tests.server import PASSWORD
 
 TEACHER = f"""
 from django.contrib.auth.models import User
-from slots.access import Role, set_role
+from slots.platform.access import Role, set_role
 set_role(User.objects.create_user("laoshi", password="{PASSWORD}"), Role.TEACHER)
 """
 MOVES = """collecting-confirming confirming-collecting confirming-executing executing-done executing-failed

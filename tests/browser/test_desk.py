@@ -19,7 +19,8 @@ def forms(server, tmp_path_factory):
         (folder / f"{slug}.json").write_text(json.dumps(to_document(example("credit-card")) | {"slug": slug}))
     server.run("import_form", *map(str, folder.iterdir()))
     server.shell(
-        "from django.contrib.auth.models import User; from slots.access import *; from slots.models import Form\n"
+        "from django.contrib.auth.models import User\n"
+        "from slots.platform.access import *; from slots.models import Form\n"
         f"for slug in {slugs}:\n"
         f"  user = User.objects.create_user(slug, password={PASSWORD!r})\n"
         "  set_role(user, Role.AUTHOR if slug == 'misses' else Role.STAFF, Form.objects.filter(slug=slug))"

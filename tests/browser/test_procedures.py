@@ -16,7 +16,8 @@ def test_two_episodes_become_an_approved_checklist(server, new_page, tmp_path):
     (tmp_path / "form.json").write_text(json.dumps(to_document(example("device-repair")) | {"slug": "jams"}))
     server.run("import_form", str(tmp_path / "form.json"))
     server.shell(
-        "from django.contrib.auth.models import User; from slots.access import *; from slots.models import Form\n"
+        "from django.contrib.auth.models import User\n"
+        "from slots.platform.access import *; from slots.models import Form\n"
         "for role in (Role.STAFF, Role.AUTHOR):\n"
         f"  user = User.objects.create_user(f'jams-{{role}}', password={PASSWORD!r})\n"
         "  set_role(user, role, Form.objects.filter(slug='jams'))"

@@ -1,6 +1,6 @@
 import pytest
 
-from slots import throttle
+from slots.platform import throttle
 from tests.classroom.school import School
 
 

@@ -8,9 +8,9 @@ from classroom import homework, quiz
 from classroom.models import Course, Work
 from conversations.tables.places import default_path
 from conversations.tables.tasks import write_table
-from slots.access import Role
 from slots.checks import checked
 from slots.denylist import BUILT_IN
+from slots.platform.access import Role
 from tests.botadmin.pages import logged_in
 
 NEXT_DAY = None

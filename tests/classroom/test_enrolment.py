@@ -8,7 +8,7 @@ from django.test import Client
 
 from classroom import roster
 from classroom.views import joining
-from slots.access import Role, set_role
+from slots.platform.access import Role, set_role
 from tests.botadmin.pages import logged_in
 
 PASSWORD = "correct-horse-71"

@@ -9,9 +9,9 @@ from classroom.progress import length
 from conversations.engine import TRANSITIONS
 from conversations.models import Turn
 from desk.templatetags.desk import desk_link
-from slots.access import Role, watched_forms
 from slots.catalog import by_slug, save_form
 from slots.models import Form
+from slots.platform.access import Role, watched_forms
 from slots.spec import Action
 from tests.botadmin.pages import inputs, logged_in
 from tests.classroom.school import School

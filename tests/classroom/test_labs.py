@@ -4,8 +4,8 @@ import pytest
 from django.test import Client
 
 from classroom import material
-from conversations import assist
-from slots.access import Role
+from conversations.turns import assist
+from slots.platform.access import Role
 from tests.botadmin.pages import inputs, logged_in
 from tests.fakes.model_server import ModelServer
 from understanding.model import from_environment

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from conversations.rehearsal import Rehearsal
+from conversations.trials.rehearsal import Rehearsal
 from slots.document import from_document
 from slots.examples import examples
 from tests.support import NOW

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from conversations.evaluation.folder import load
-from conversations.evaluation.predicting import Predictor
+from conversations.trials.evaluation.folder import load
+from conversations.trials.evaluation.predicting import Predictor
 from slots.denylist import BUILT_IN
 
 DIALOGUES = load(Path(__file__).parent, BUILT_IN).dialogues

@@ -1,10 +1,10 @@
 import pytest
 
-from conversations import inbox
 from conversations.models import TicketRecord, Turn
+from conversations.turns import inbox
 from slots import catalog
-from slots.access import Role
 from slots.models import Form
+from slots.platform.access import Role
 from tests.botadmin.pages import logged_in
 from tests.support import example
 

@@ -4,11 +4,12 @@ from dataclasses import replace
 import openpyxl
 from django.utils import timezone
 
-from conversations import outbox, tickets
-from conversations.assist.models import DailyUsage
+from conversations import tickets
 from conversations.engine import Actor, commands
 from conversations.models import Delivery, Turn
+from conversations.outgoing import outbox
 from conversations.tables import sync
+from conversations.turns.assist.models import DailyUsage
 from slots.spec import Action
 from tests.support import example
 from understanding.model import Cause

@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from desk import board
-from slots.access import Role
+from slots.platform.access import Role
 from tests.botadmin.pages import logged_in
 
 

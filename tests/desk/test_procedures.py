@@ -20,8 +20,8 @@ from desk.procedures import failures
 from memory.episodes import procedures
 from memory.episodes.models import Episode, Procedure, Step
 from memory.episodes.wording import Words, key_of
-from slots.access import Role
 from slots.models import Form
+from slots.platform.access import Role
 from tests.botadmin.pages import logged_in
 from tests.support import example
 

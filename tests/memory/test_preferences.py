@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from memory.models import Rules
 from slots import catalog
 from slots.document import from_document
-from tests.memory.talk import Talk
+from tests.conversations.talk import Talk
 from tests.support import example
 
 pytestmark = pytest.mark.usefixtures("inline")

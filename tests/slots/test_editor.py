@@ -6,7 +6,7 @@ from django.template.loader import render_to_string
 from hypothesis import given
 from hypothesis import strategies as st
 
-from conversations.rehearsal import Rehearsal
+from conversations.trials.rehearsal import Rehearsal
 from slots.checks import checked
 from slots.denylist import BUILT_IN
 from slots.editor import Editor, phrases

@@ -10,7 +10,7 @@ from django.core.management import CommandError, call_command
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from slots import cells
+from slots.authoring import cells
 from slots.catalog import by_slug, save_form
 from slots.checks import FormError, checked
 from slots.denylist import BUILT_IN

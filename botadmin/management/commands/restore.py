@@ -7,8 +7,8 @@ from django.db import DatabaseError
 
 from botadmin.backups import BackupError, restoring
 from conversations.models import TicketRecord
-from slots.database import exclusive
 from slots.models import Form
+from slots.platform.database import exclusive
 
 
 class Command(BaseCommand):

@@ -7,8 +7,8 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from botadmin import first_run, listening, pulse, running, stopping
 from botadmin.web import Web
 from botadmin.worker import Worker
-from conversations import leases
-from slots.database import Taken, exclusive
+from conversations.background import leases
+from slots.platform.database import Taken, exclusive
 
 
 class Command(BaseCommand):

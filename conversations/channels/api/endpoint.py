@@ -10,21 +10,17 @@ from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
-from conversations import tokens
-from conversations.inbox import BadMessage
+from conversations.channels.api import tokens
 from conversations.models import Token
+from conversations.turns.inbox import BadMessage
 from slots import catalog
 from slots.catalog import LiveForm
+from slots.platform.refusals import Refused
 from slots.text import clean
 
 logger = logging.getLogger(__name__)
 CHANNEL = "api"
 View = Callable[..., HttpResponse]
-
-
-class Refusal(Exception):
-    def __init__(self, status: int, cause: str, headers: dict[str, str] | None = None) -> None:
-        self.status, self.cause, self.headers = status, cause, headers
 
 
 def respond(body: dict[str, Any], status: int = 200, headers: dict[str, str] | None = None) -> JsonResponse:
@@ -37,12 +33,14 @@ def _token(request: HttpRequest) -> Token:
     scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
     token = tokens.find(secret.strip()) if scheme.lower() == "bearer" else None
     if token is None:
-        raise Refusal(401, "Send a valid token as “Authorization: Bearer TOKEN”.", {"WWW-Authenticate": "Bearer"})
+        raise Refused(
+            "Send a valid token as “Authorization: Bearer TOKEN”.", status=401, headers={"WWW-Authenticate": "Bearer"}
+        )
     return token
 
 
 def endpoint(method: str) -> Callable[[View], View]:
-    """The view gets the request, its `Token` and the path's parts, and may raise `Refusal`."""
+    """The view gets the request, its `Token` and the path's parts, and may raise `Refused`."""
 
     def decorate(view: View) -> View:
         @csrf_exempt
@@ -51,9 +49,9 @@ def endpoint(method: str) -> Callable[[View], View]:
             try:
                 token = _token(request)
                 if request.method != method:
-                    raise Refusal(405, f"This address takes {method}.", {"Allow": method})
+                    raise Refused(f"This address takes {method}.", status=405, headers={"Allow": method})
                 return view(request, token, **{name: clean(part) for name, part in parts.items()})
-            except Refusal as refusal:
+            except Refused as refusal:
                 return respond({"error": refusal.cause}, refusal.status, refusal.headers)
             except BadMessage as error:
                 return respond({"error": str(error)}, 400)
@@ -73,5 +71,5 @@ def reachable(token: Token, slug: str) -> LiveForm:
     """A token that is limited to one form does not learn which others exist."""
     form = catalog.by_slug(slug)
     if form is None or token.form_id not in (None, form.id):
-        raise Refusal(404, f"There is no form “{slug[:80]}” that this token may reach.")
+        raise Refused(f"There is no form “{slug[:80]}” that this token may reach.", status=404)
     return form

@@ -7,9 +7,11 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 
-from conversations import inbox, tickets
-from conversations.channels.api.endpoint import CHANNEL, Refusal, endpoint, reachable, respond
+from conversations import tickets
+from conversations.channels.api.endpoint import CHANNEL, endpoint, reachable, respond
 from conversations.models import Conversation, Token, Turn
+from conversations.turns import inbox
+from slots.platform.refusals import Refused
 
 MAX_BODY = 64 * 1024  # 4,000 characters take up to 48 kB as JSON escapes
 PAGE = 100
@@ -17,17 +19,17 @@ PAGE = 100
 
 def _body(request: HttpRequest) -> dict[str, Any]:
     if len(request.body) > MAX_BODY:
-        raise Refusal(413, f"The body is over {MAX_BODY} bytes.")
+        raise Refused(f"The body is over {MAX_BODY} bytes.", status=413)
     try:
         body = json.loads(request.body)
     except (ValueError, RecursionError) as error:
         place = f" (line {error.lineno}, column {error.colno})" if isinstance(error, json.JSONDecodeError) else ""
-        raise Refusal(400, f"The body is not JSON in UTF-8{place}.") from None
+        raise Refused(f"The body is not JSON in UTF-8{place}.") from None
     if not isinstance(body, dict):
-        raise Refusal(400, "The body must be a JSON object with “user” and “text”.")
+        raise Refused("The body must be a JSON object with “user” and “text”.")
     for name in ("user", "text", "message_id", "sent_at"):
         if not isinstance(body.get(name), str) and (name in ("user", "text") or body.get(name) is not None):
-            raise Refusal(400, f"“{name}” must be a string." if name in body else f"“{name}” is missing.")
+            raise Refused(f"“{name}” must be a string." if name in body else f"“{name}” is missing.")
     return body
 
 
@@ -39,7 +41,7 @@ def _moment(text: str | None) -> dt.datetime | None:
     except ValueError:
         moment = None
     if moment is None or not 1970 < moment.year < 2200:
-        raise Refusal(400, "“sent_at” must be a time such as 2026-03-04T10:00:00+08:00.")
+        raise Refused("“sent_at” must be a time such as 2026-03-04T10:00:00+08:00.")
     return moment if moment.tzinfo else timezone.make_aware(moment)
 
 
@@ -58,7 +60,7 @@ def get_ticket(request: HttpRequest, token: Token, slug: str, user: str) -> Http
     form = reachable(token, slug)
     found = Conversation.objects.filter(form_id=form.id, channel=CHANNEL, user=user).select_related("ticket").first()
     if found is None or found.ticket is None:
-        raise Refusal(404, "This user has no ticket on this form.")
+        raise Refused("This user has no ticket on this form.", status=404)
     return respond(tickets.describe(form, found.ticket))
 
 
@@ -67,7 +69,7 @@ def get_messages(request: HttpRequest, token: Token, slug: str, user: str) -> Ht
     """What staff and the bot said to the user unprompted: staff replies, hand-backs and late results."""
     form, after = reachable(token, slug), request.GET.get("after", "0")
     if not (after.isascii() and after.isdigit() and len(after) < 19):
-        raise Refusal(400, "“after” must be the “id” of an earlier message.")
+        raise Refused("“after” must be the “id” of an earlier message.")
     turns = Turn.objects.filter(
         conversation__form_id=form.id, conversation__channel=CHANNEL, conversation__user=user, id__gt=int(after)
     ).exclude(speaker=Turn.Speaker.USER)

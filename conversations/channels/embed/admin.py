@@ -16,11 +16,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from conversations.channels.embed.models import MAX_ORIGIN, Site
-from conversations.channels.setup_pages import setup_page, show
-from conversations.links import public_url
-from slots.database import writing
+from conversations.channels.links import public_url
 from slots.editor import links
+from slots.editor.tabs import setup_page, show
 from slots.models import Form
+from slots.platform.database import writing
 
 links.register(gettext_lazy("Chat box"), "embed_setup", administrators_only=True)
 

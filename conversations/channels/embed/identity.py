@@ -9,8 +9,8 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from conversations import inbox
 from conversations.channels.embed.models import Site
+from conversations.turns import inbox
 
 LONGEST_LIFE = 7 * 24 * 3600
 _GUEST = re.compile(r"[0-9a-f]{64}")

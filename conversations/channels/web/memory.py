@@ -17,13 +17,13 @@ from conversations.forgetting import erasing
 from conversations.forgetting.export import held_about
 from conversations.forgetting.models import Forgetting
 from conversations.models import Conversation
-from conversations.remembering import learning, telling
+from conversations.turns.remembering import learning, telling
 from memory import preferences
 from memory.models import Profile
 from slots import catalog
 from slots.bounds import Fault, fault_of
 from slots.catalog import LiveForm
-from slots.database import writing
+from slots.platform.database import writing
 from slots.privacy import store
 from slots.spec import FieldSpec, FieldType
 from slots.text import MAX_MESSAGE, clean

@@ -10,14 +10,15 @@ from django.shortcuts import redirect, render
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from conversations import inbox
-from conversations.cards import card
 from conversations.engine.reply import buttons, welcome
 from conversations.engine.ticket import OPEN
 from conversations.engine.wording import phrase
 from conversations.models import Conversation, Turn
-from slots import throttle
+from conversations.tickets.cards import card
+from conversations.turns import inbox
 from slots.catalog import LiveForm
+from slots.platform import throttle
+from slots.platform.refusals import Refused
 from slots.text import MAX_MESSAGE
 from slots.vocabulary import LOCALES, State
 
@@ -38,11 +39,6 @@ class Visit:
     extra: dict[str, Any] = field(default_factory=dict)  # more for the template
 
 
-class Refused(Exception):
-    def __init__(self, status: int, cause: str) -> None:
-        self.status, self.cause = status, cause
-
-
 def within_rate(request: HttpRequest, user: str) -> bool:
     address = throttle.address(request)
     return throttle.allow("chat", user, VISITOR_RATE) and throttle.allow("chat-address", address, ADDRESS_RATE)
@@ -51,12 +47,12 @@ def within_rate(request: HttpRequest, user: str) -> bool:
 def send(request: HttpRequest, visit: Visit) -> None:
     """Takes the posted message, and waits a little for its reply. Raises `Refused`."""
     if not within_rate(request, visit.user):
-        raise Refused(429, _("That is too many messages at once. Wait a minute and send it again."))
+        raise Refused(_("That is too many messages at once. Wait a minute and send it again."), status=429)
     text = request.POST.get("text", "").replace("\r\n", "\n")
     try:
         turn = inbox.accept(visit.form, visit.channel, visit.user, text, request.POST.get("message_id") or None)
     except inbox.BadMessage as error:
-        raise Refused(400, str(error)) from None
+        raise Refused(str(error)) from None
     inbox.wait_for(turn, PAGE_WAIT)
 
 

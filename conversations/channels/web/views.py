@@ -17,6 +17,7 @@ from conversations.models import Conversation
 from slots import catalog
 from slots.catalog import LiveForm
 from slots.models import Form
+from slots.platform.refusals import Refused
 from slots.privacy import store
 from slots.text import MAX_MESSAGE, clean
 from understanding import offline
@@ -75,7 +76,7 @@ def _visit(form: LiveForm, user: str) -> page.Visit:
 def _move_to(request: HttpRequest, visit: page.Visit) -> HttpResponse:
     try:
         page.send(request, visit)
-    except page.Refused as refused:
+    except Refused as refused:
         return HttpResponse(refused.cause, "text/plain; charset=utf-8", status=refused.status)
     return HttpResponseClientRedirect(visit.url) if getattr(request, "htmx", False) else redirect(visit.url)
 

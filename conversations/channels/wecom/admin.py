@@ -10,17 +10,17 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from conversations.channels.setup_pages import setup_page, show
+from conversations.channels.links import public_url
 from conversations.channels.wecom import api, errors, group
 from conversations.channels.wecom.errors import WeComError
 from conversations.channels.wecom.forms import AppForm, ChoicesForm
 from conversations.channels.wecom.models import Account, Setting
-from conversations.links import public_url
 from conversations.models import Turn
 from slots import catalog
-from slots.database import writing
 from slots.editor import links
+from slots.editor.tabs import setup_page, show
 from slots.models import Form
+from slots.platform.database import writing
 from slots.spec import WeCom
 
 links.register(gettext_lazy("WeCom"), "wecom_setup", administrators_only=True)

@@ -18,7 +18,7 @@ from django.utils import timezone
 from conversations.channels.wecom import errors
 from conversations.channels.wecom.errors import WeComError
 from conversations.channels.wecom.models import AccessToken
-from slots.database import writing
+from slots.platform.database import writing
 from slots.spec import WeCom
 
 TIMEOUT = 8

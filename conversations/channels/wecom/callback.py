@@ -10,23 +10,19 @@ from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from conversations import inbox
 from conversations.channels.wecom import messages, pulling, tasks
 from conversations.channels.wecom.crypto import Forged, unseal
+from conversations.turns import inbox
 from slots import catalog
 from slots.catalog import LiveForm
-from slots.database import after_commit
+from slots.platform.database import after_commit
+from slots.platform.refusals import Refused
 from slots.spec import WeCom
 from slots.text import clean
 
 logger = logging.getLogger(__name__)
 MAX_BODY = 64 * 1024
 MAX_AGE = 300  # seconds, either way; WeCom's last retry comes within half a minute
-
-
-class Refused(Exception):
-    def __init__(self, status: int, cause: str) -> None:
-        self.status, self.cause = status, cause
 
 
 @csrf_exempt
@@ -54,31 +50,31 @@ def _unsealed(request: HttpRequest, app: WeCom, sealed: str) -> bytes:
     try:
         return unseal(app, signature, timestamp, nonce, sealed)
     except Forged as error:
-        raise Refused(403, str(error)) from None
+        raise Refused(str(error), status=403) from None
 
 
 def _elements(xml: bytes) -> dict[str, str]:
     try:
         return {element.tag: element.text or "" for element in ElementTree.fromstring(xml, forbid_dtd=True)}
     except (ParseError, ValueError, LookupError):  # the last two: a DTD, or an encoding that the parser lacks
-        raise Refused(400, "The XML is malformed.") from None
+        raise Refused("The XML is malformed.") from None
 
 
 def _time(seconds: str) -> dt.datetime:
     if not (seconds.isdecimal() and len(seconds) <= 10):
-        raise Refused(400, "A time is not a Unix time in seconds.")
+        raise Refused("A time is not a Unix time in seconds.")
     return dt.datetime.fromtimestamp(int(seconds), dt.UTC)
 
 
 def _message(request: HttpRequest, app: WeCom) -> dict[str, str]:
     body = request.read(MAX_BODY + 1)
     if len(body) > MAX_BODY:
-        raise Refused(413, f"The body has more than {MAX_BODY} bytes.")
+        raise Refused(f"The body has more than {MAX_BODY} bytes.", status=413)
     xml = _unsealed(request, app, _elements(body).get("Encrypt", ""))
     age = (timezone.now() - _time(request.GET.get("timestamp", ""))).total_seconds()
     if abs(age) > MAX_AGE:
         logger.warning("Refused a WeCom callback that is %d s old. Is this server's clock right?", age)
-        raise Refused(403, "The timestamp is stale.")
+        raise Refused("The timestamp is stale.", status=403)
     return _elements(xml)
 
 
@@ -97,4 +93,4 @@ def _take(form: LiveForm, app: WeCom, message: dict[str, str]) -> None:
             account = pulling.note_callback(form, app.corp_id, open_kfid, message.get("Token", ""), sent_at)
             after_commit(lambda: tasks.pull.delay(account.pk))
     except inbox.BadMessage as error:
-        raise Refused(400, str(error)) from None
+        raise Refused(str(error)) from None

@@ -7,13 +7,15 @@ from django.db.models import F, QuerySet
 from django.dispatch import receiver
 from django.utils import timezone
 
-from conversations import inbox, outbox, tickets
+from conversations import tickets
 from conversations.channels.wecom import api, errors, messages, text
 from conversations.channels.wecom.errors import WeComError
 from conversations.channels.wecom.models import Customer, Setting
 from conversations.models import Conversation, Delivery, Turn
+from conversations.outgoing import outbox
+from conversations.turns import inbox
 from slots import catalog
-from slots.database import writing
+from slots.platform.database import writing
 from slots.spec import WeCom
 from slots.vocabulary import State
 

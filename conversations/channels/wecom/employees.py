@@ -5,13 +5,14 @@ from typing import Any
 from django.dispatch import receiver
 from django.utils import timezone
 
-from conversations import outbox, tickets
+from conversations import tickets
 from conversations.channels.wecom import api, errors, messages
 from conversations.channels.wecom.errors import WeComError
 from conversations.channels.wecom.models import Employee
 from conversations.models import Conversation, Delivery, Turn
+from conversations.outgoing import outbox
 from slots import catalog
-from slots.database import writing
+from slots.platform.database import writing
 
 KIND = "wecom"
 MOST_A_MINUTE = 30  # WeCom drops further ones, and still answers "ok"

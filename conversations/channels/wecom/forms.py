@@ -12,9 +12,9 @@ from django.utils.translation import gettext_lazy as _
 from conversations.channels.wecom.models import Setting
 from slots import catalog
 from slots.checks import FormError, checked
-from slots.database import writing
 from slots.document import to_document
 from slots.models import Form
+from slots.platform.database import writing
 from slots.privacy import store
 
 SECRETS = ("secret", "token", "aes_key")

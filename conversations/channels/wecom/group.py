@@ -7,13 +7,14 @@ from django.dispatch import receiver
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from conversations import outbox, tickets
-from conversations.cards import card
+from conversations import tickets
 from conversations.channels.wecom import api, messages, text
 from conversations.channels.wecom.models import Setting
 from conversations.engine import Ticket
 from conversations.engine.wording import listing, phrase
 from conversations.models import Delivery, TicketRecord
+from conversations.outgoing import outbox
+from conversations.tickets.cards import card
 from slots import catalog
 from slots.catalog import LiveForm
 from slots.vocabulary import State

@@ -8,12 +8,14 @@ from contextlib import AbstractContextManager, contextmanager
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from conversations import inbox, outbox, tickets
+from conversations import tickets
 from conversations.channels.wecom import errors, text
 from conversations.channels.wecom.errors import WeComError
 from conversations.models import Conversation, Turn
+from conversations.outgoing import outbox
+from conversations.turns import inbox
 from slots.catalog import LiveForm
-from slots.database import writing
+from slots.platform.database import writing
 from slots.spec import WeCom
 from slots.vocabulary import LOCALES
 

@@ -8,15 +8,16 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from conversations import inbox, leases
+from conversations.background import leases
 from conversations.channels.wecom import api, customers, errors, messages
 from conversations.channels.wecom.errors import WeComError
 from conversations.channels.wecom.models import Account, Customer
 from conversations.engine.reply import welcome
 from conversations.models import Conversation, Delivery
+from conversations.turns import inbox
 from slots import catalog
 from slots.catalog import LiveForm
-from slots.database import writing
+from slots.platform.database import writing
 from slots.spec import WeCom
 
 logger = logging.getLogger(__name__)

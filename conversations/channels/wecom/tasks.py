@@ -1,10 +1,10 @@
 from celery import shared_task
 from django.utils import timezone
 
-from conversations import timers
+from conversations.background import timers
 from conversations.channels.wecom import pulling
 from conversations.channels.wecom.models import Account
-from slots.database import writing
+from slots.platform.database import writing
 
 
 @shared_task

@@ -6,9 +6,9 @@ from django.core.management.base import BaseCommand, CommandError
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from conversations.checking import Result, check
+from conversations.trials.checking import Result, check
 from slots.catalog import by_slug
-from slots.database import migrate
+from slots.platform.database import migrate
 from slots.privacy import store
 from slots.text import clean
 

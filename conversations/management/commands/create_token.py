@@ -2,10 +2,10 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from conversations import tokens
+from conversations.channels.api import tokens
 from conversations.models import Token
 from slots import catalog
-from slots.database import migrate
+from slots.platform.database import migrate
 from slots.text import clean
 
 

@@ -7,11 +7,11 @@ from django.core.management.base import BaseCommand, CommandError
 from django.utils.translation import gettext as _
 from tqdm import tqdm
 
-from conversations.assist import current_settings
-from conversations.evaluation.folder import SAMPLE, Folder, FolderError, load
-from conversations.evaluation.predicting import Predictor
-from conversations.evaluation.scoring import Scores
-from slots.database import migrate
+from conversations.trials.evaluation.folder import SAMPLE, Folder, FolderError, load
+from conversations.trials.evaluation.predicting import Predictor
+from conversations.trials.evaluation.scoring import Scores
+from conversations.turns.assist import current_settings
+from slots.platform.database import migrate
 from slots.privacy import store
 
 

@@ -6,9 +6,9 @@ from django.core.management.base import BaseCommand, CommandError
 from django.utils.translation import gettext as _
 
 from slots.catalog import by_slug
-from slots.database import migrate
 from slots.files import write_json, write_workbook
 from slots.models import Form
+from slots.platform.database import migrate
 from slots.text import clean
 
 

@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 
 from slots.catalog import by_slug, save_form
 from slots.checks import FormError, Problem
-from slots.database import migrate, writing
 from slots.files import MAX_BYTES, differences, prepare, read_form
+from slots.platform.database import migrate, writing
 from slots.privacy import store
 from slots.spec import FormSpec
 

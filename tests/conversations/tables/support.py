@@ -15,7 +15,7 @@ from conversations.models import Conversation, JournalEntry, TicketRecord
 from conversations.tables import places, sync, writer
 from sheets.cells import from_serial, spell, to_serial
 from slots import catalog
-from slots.database import writing
+from slots.platform.database import writing
 from slots.spec import FieldSpec, FieldType, FormSpec, Option
 from understanding.changes import Set, Start, Yes
 

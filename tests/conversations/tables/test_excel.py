@@ -19,7 +19,7 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.table import Table as ExcelTable
 
-from conversations import leases
+from conversations.background import leases
 from conversations.tables import moving, places, sync, tasks, writer
 from sheets.excel import Workbook
 from sheets.excel.package import Package

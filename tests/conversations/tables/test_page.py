@@ -34,7 +34,7 @@ def test_google_is_set_up_step_by_step_and_the_key_is_never_shown(bot, fake, pre
 
 
 @pytest.mark.parametrize(
-    "content", [b"not json", b"[]", b'{"installed": {}}', key_file().replace(b"MII", b"XXX")], ids=len
+    "content", [b"not json", b"[]", b'{"installed": {}}', key_file().replace(b"MII", b"XXX")], ids=lambda _: "file"
 )
 def test_a_file_that_is_no_key_is_refused(press, content):
     assert "not a service account" in press("key", content)

@@ -1,7 +1,0 @@
-from django.apps import AppConfig
-from django.utils.translation import gettext_lazy as _
-
-
-class AssistConfig(AppConfig):
-    name = "conversations.assist"
-    verbose_name = _("Language model")

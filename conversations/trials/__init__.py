@@ -1,0 +1,1 @@
+"""Conversations that store nothing: the rehearsal, the preview, the self-test and the evaluation."""

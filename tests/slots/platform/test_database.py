@@ -1,0 +1,33 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+from django.contrib.auth.models import Group
+from django.db import connection, transaction
+
+from slots.platform import database
+from slots.platform.database import writing
+from tests.server import eventually
+
+
+def test_writing_inside_a_plain_transaction_does_not_wait_for_a_thread_that_waits_for_it(transactional_db):
+    finished = threading.Event()
+
+    def queue_up():
+        with writing():
+            Group.objects.create(name="second")
+        connection.close()
+        finished.set()
+
+    def queue_is_taken():
+        free = database._sqlite_writer.acquire(blocking=False)
+        if free:
+            database._sqlite_writer.release()
+        return not free
+
+    with ThreadPoolExecutor() as pool, transaction.atomic():  # as the stock admin's views do
+        pool.submit(queue_up)
+        eventually(queue_is_taken)
+        with writing():
+            Group.objects.create(name="first")
+    assert finished.is_set()
+    assert list(Group.objects.order_by("pk").values_list("name", flat=True))[-2:] == ["first", "second"]
