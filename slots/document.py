@@ -17,8 +17,11 @@ from slots.spec import (
     FieldType,
     FormSpec,
     HandoffRule,
+    Notice,
     Op,
     Option,
+    Stage,
+    Via,
     WeCom,
 )
 
@@ -53,7 +56,20 @@ def _field(data: Document) -> FieldSpec:
         derive=Derivation(derive["from"], tuple((k, _text(v)) for k, v in derive["map"].items())) if derive else None,
         expires_after_days=data.get("expires_after_days"),
         remember=data.get("remember", False),
+        staff=data.get("staff", False),
+        shown=data.get("shown", False),
     )
+
+
+def _rule(data: Document) -> HandoffRule:
+    condition, keywords = _condition(data) if "field" in data else None, tuple(data.get("keywords", ()))
+    return HandoffRule(data.get("reason", ""), condition, keywords, data.get("when", ""), data.get("message", ""))
+
+
+def _notice(data: Document) -> Notice:
+    condition = _condition(data["if"]) if data.get("if") else None
+    on, via = tuple(data["on"]), Via(data["via"])
+    return Notice(on, via, data.get("to", ""), condition, data.get("act", False), data.get("secret", ""))
 
 
 def _in_order(field: FieldSpec, fields: list[FieldSpec]) -> FieldSpec:
@@ -74,14 +90,13 @@ def from_document(data: Document) -> FormSpec:
         fields=tuple(_in_order(field, fields) for field in fields),
         language=data.get("language", "zh"),
         triggers=tuple(data.get("triggers", ())),
-        handoff=tuple(
-            HandoffRule(r.get("reason", ""), _condition(r) if "field" in r else None, tuple(r.get("keywords", ())))
-            for r in data.get("handoff", ())
-        ),
+        handoff=tuple(map(_rule, data.get("handoff", ()))),
         faqs=tuple(Faq(tuple(faq["questions"]), faq["answer"]) for faq in data.get("faqs", ())),
         allow=tuple(Allowance(**allowance) for allowance in data.get("allow", ())),
         action=Action(**data.get("action", {})),
         wecom=WeCom(**data["wecom"]) if data.get("wecom") else None,
+        stages=tuple(Stage(**stage) for stage in data.get("stages", ())),
+        notify=tuple(map(_notice, data.get("notify", ()))),
     )
 
 
@@ -119,6 +134,8 @@ def _field_document(form: FormSpec, field: FieldSpec) -> Document:
             "derive": field.derive and {"from": field.derive.source, "map": dict(field.derive.pairs)},
             "expires_after_days": field.expires_after_days,
             "remember": field.remember or None,
+            "staff": field.staff or None,
+            "shown": field.shown or None,
         }
     )
 
@@ -141,11 +158,26 @@ def to_document(form: FormSpec, *, secrets: bool = False) -> Document:
             "handoff": [
                 (_condition_document(form, rule.condition) if rule.condition else {"keywords": list(rule.keywords)})
                 | {"reason": rule.reason}
+                | _present({"when": rule.when, "message": rule.message})
                 for rule in form.handoff
             ],
             "faqs": [{"questions": list(faq.questions), "answer": faq.answer} for faq in form.faqs],
             "allow": [{"kind": allowance.kind, "reason": allowance.reason} for allowance in form.allow],
             "action": None if form.action.type == "record" else _present(action),
             "wecom": _present(wecom),
+            "stages": [{key: value for key, value in vars(stage).items() if value} for stage in form.stages],
+            "notify": [
+                _present(
+                    {
+                        "on": list(notice.on),
+                        "via": notice.via.value,
+                        "to": notice.to,
+                        "if": notice.condition and _condition_document(form, notice.condition),
+                        "act": notice.act or None,
+                        "secret": notice.secret if secrets else None,
+                    }
+                )
+                for notice in form.notify
+            ],
         }
     )

@@ -4,6 +4,7 @@ Values are canonical strings everywhere: `YYYY-MM-DD`, `HH:MM`, `YYYY-MM-DD HH:M
 an option's value, or several options joined by `JOINER` in the form's order.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -15,6 +16,7 @@ Language = Literal["zh", "en"]
 JOINER = "、"
 YES, NO = "yes", "no"
 TODAY = "today"  # a date's bound that moves with the clock
+PLACEHOLDER = re.compile(r"\{([^{}]+)\}")  # {key}, which stands for that field's value
 
 
 class FieldType(StrEnum):
@@ -86,6 +88,8 @@ class FieldSpec:
     derive: Derivation | None = None
     expires_after_days: int | None = None
     remember: bool = False
+    staff: bool = False  # staff fill it in, and the bot never asks for it
+    shown: bool = False  # the user may see this staff field
 
 
 @dataclass(frozen=True)
@@ -95,6 +99,53 @@ class HandoffRule:
     reason: str
     condition: Condition | None = None
     keywords: tuple[str, ...] = ()
+    when: Literal["", "complete"] = ""  # "complete" waits until nothing is missing
+    message: str = ""  # replaces the stock sentence
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A step of the work on a submitted ticket."""
+
+    name: str
+    tell: str = ""  # sent to the user on entering; may hold placeholders
+    frees: bool = False  # the ticket holds no place in any limit
+    locked: bool = False  # the user's change or cancel goes to a person
+
+
+class Occasion(StrEnum):
+    """What a notice can be sent on, beside entering a stage. No stage has one of these names."""
+
+    SUBMITTED = "submitted"
+    CHANGED = "changed"
+    CANCELLED = "cancelled"
+    HANDOFF = "handoff"
+
+
+class Via(StrEnum):
+    EMAIL = "email"
+    WEBHOOK = "webhook"
+    WECOM_GROUP = "wecom_group"
+    FEISHU_GROUP = "feishu_group"
+    DINGTALK_GROUP = "dingtalk_group"
+    CHAT = "chat"
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Who is told of what. `on` holds occasions and names of stages; `to` is an address or one placeholder."""
+
+    on: tuple[str, ...]
+    via: Via
+    to: str = field(repr=False)  # a group robot's address holds its key
+    condition: Condition | None = None
+    act: bool = False  # the notice links to a page where its reader can set the stage and the staff fields
+    secret: str = field(default="", repr=False)  # signs what a webhook or a robot gets
+
+    @property
+    def to_field(self) -> str | None:
+        """The key of the field that holds the address, or None if the address is fixed."""
+        return found[1] if (found := PLACEHOLDER.fullmatch(self.to)) else None
 
 
 @dataclass(frozen=True)
@@ -139,6 +190,8 @@ class FormSpec:
     allow: tuple[Allowance, ...] = ()
     action: Action = Action()
     wecom: WeCom | None = None
+    stages: tuple[Stage, ...] = ()
+    notify: tuple[Notice, ...] = ()
 
     def __hash__(self) -> int:
         # Forms key the caches that every turn reads, so the hash stays shallow.
@@ -147,6 +200,9 @@ class FormSpec:
     @cached_property
     def by_key(self) -> Mapping[str, FieldSpec]:
         return {each.key: each for each in self.fields}
+
+    def stage(self, name: str | None) -> Stage | None:
+        return next((stage for stage in self.stages if stage.name == name), None)
 
     def holds(self, condition: Condition, values: Mapping[str, str]) -> bool:
         """Whether the condition is true. A field without a value meets no condition, not even `!=`."""

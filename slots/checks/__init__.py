@@ -10,6 +10,7 @@ from slots.checks.connections import read_action, read_wecom
 from slots.checks.fields import check_names, read_field
 from slots.checks.links import check_cycles, read_rule, with_links
 from slots.checks.parts import MAX_PHRASE, FormError, Part, Problem, shown
+from slots.checks.stages import read_notice, read_stage
 from slots.denylist import Denylist
 from slots.document import from_document, to_document
 from slots.spec import Allowance, Faq, FieldSpec, FormSpec, Language
@@ -29,7 +30,7 @@ def checked(document: object, denylist: Denylist) -> FormSpec:
     if not isinstance(document, dict):
         raise FormError([Problem((), _("A form is one JSON object, with a slug, a title and fields."))])
     form = Part(document, (), [])
-    form.only("slug", "title", "language", "triggers", "fields", "handoff", "faqs", "allow", "action", "wecom")
+    form.only(*FormSpec.__annotations__)
     slug, title, language = _slug(form), form.text("title", required=True), _language(form)
 
     if not form.has("fields"):
@@ -54,6 +55,8 @@ def checked(document: object, denylist: Denylist) -> FormSpec:
         allow=allow,
         action=read_action(form.part("action")),
         wecom=read_wecom(form.part("wecom")),
+        stages=tuple(map(read_stage, form.parts("stages", MAX_RULES, _("Stage %d")))),
+        notify=tuple(read_notice(part, known) for part in form.parts("notify", MAX_RULES, _("Notice %d"))),
     )
     if form.problems:
         raise FormError(dict.fromkeys(form.problems))

@@ -17,6 +17,7 @@ MAX_OPTIONS = 1000
 MAX_DAYS = 36_500
 
 _SETTINGS = "key label type question aliases unit min max options required ask_if derive expires_after_days remember"
+_SETTINGS += " staff shown"
 
 
 def same_name(label: str) -> str:
@@ -42,6 +43,8 @@ def read_field(part: Part) -> tuple[FieldSpec, bool]:
         required=part.flag("required", default=True),
         expires_after_days=_days(part),
         remember=part.flag("remember", default=False),
+        staff=part.flag("staff", default=False),
+        shown=part.flag("shown", default=False),
     )
     if kind is None:
         return field, False

@@ -109,8 +109,13 @@ def check_cycles(fields: list[tuple[Part, FieldSpec]]) -> None:
 
 
 def read_rule(part: Part, known: Known) -> HandoffRule:
+    rule = replace(_rule(part, known), message=part.text("message", MAX_PHRASE, lines=True))
+    return replace(rule, when="complete") if part.text("when") == "complete" else rule
+
+
+def _rule(part: Part, known: Known) -> HandoffRule:
     """A rule without a reason gets its own test as one, so that staff always see why a ticket came."""
-    part.only("field", "op", "value", "keywords", "reason")
+    part.only("field", "op", "value", "keywords", "reason", "when", "message")
     reason = part.text("reason", MAX_PHRASE)
     if part.has("keywords") == part.has("field"):
         part.complain((), _("Give either a field with a value, or keywords. For both, make two rules."))
