@@ -2,20 +2,23 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from slots.denylist import addresses, id_numbers, illness
-from slots.denylist.matching import Finding, after_links, any_of, back_over, clause_end, rule, words
+from slots.denylist.matching import WORDS, Finding, after_links, back_over, clause_end, rule
 from slots.spec import LISTED, TEMPORAL, FieldSpec, FieldType, FormSpec, Language
 from slots.text import CUT, fold
+from slots.words import any_of
 
 _RULES = {"id_number": id_numbers, "address": addresses, "illness": illness}
 # These cannot hold a number or an address, whatever they are called: 是否带了身份证, 身份证有效期.
 _NO_ROOM = {FieldType.BOOLEAN, FieldType.EMAIL, *LISTED, *TEMPORAL}
 _PASSES = 4
 _CODE = r"[$¥£€]?[a-z]{0,4}\d(?:[a-z0-9]|[,./-](?=\d)|\ (?=\d{3})){0,40}+(?:[万千百亿多元块岁]){0,3}"
+
+Finder = Callable[[str], Iterable[tuple[int, int]]]  # gives the spans of details in folded text
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Entry:
     shapes: tuple[str, ...] = ()  # examples of a number: any digit stands for a digit, any letter for a letter
     exceptions: tuple[str, ...] = ()  # phrases inside which nothing is cut
     active: bool = True  # a kind that is switched off stays known, since forms may still name it
+    finder: Finder | None = None  # finds more details than the rules do, such as by their meaning
 
     def find(self, text: str) -> Iterator[Finding]:
         """The details in folded text."""
@@ -45,12 +49,9 @@ class Entry:
     def _candidates(self, text: str) -> Iterator[Finding]:
         if self.kind in _RULES:
             yield from _RULES[self.kind].find(text)
-        if self.words or self.shapes:
-            for found in self._details.finditer(text):
-                if self.kind == "illness":
-                    yield illness.around(text, *found.span())
-                else:
-                    yield Finding(found.start(), *found.span())
+        spans = [found.span() for found in self._details.finditer(text)] if self.words or self.shapes else []
+        for start, end in [*spans, *(self.finder(text) if self.finder else ())]:
+            yield illness.around(text, start, end) if self.kind == "illness" else Finding(start, start, end)
         for cue in self._cues.finditer(text) if self.cues else ():
             at = after_links(text, cue.end())
             code = self._details.match(text, at) or rule(_CODE).match(text, at)
@@ -70,7 +71,7 @@ class Entry:
 
     @cached_property
     def _exceptions(self) -> re.Pattern[str]:
-        built_in = words(f"{self.kind}_exceptions") if self.kind in _RULES else []
+        built_in = WORDS.items(f"{self.kind}_exceptions") if self.kind in _RULES else []
         return re.compile(any_of([*self.exceptions, *built_in]))
 
     @cached_property
@@ -175,6 +176,10 @@ class Denylist:
         else:
             text = CUT  # no message that a person writes is layered this deep
         return Redacted(text, tuple(entry.kind for entry in denied if entry.kind in kinds))
+
+    def with_finder(self, kind: str, finder: Finder) -> "Denylist":
+        """This list, also cutting what `finder` finds. The kind's exceptions and the form's options still stay."""
+        return Denylist(tuple(replace(each, finder=finder) if each.kind == kind else each for each in self.entries))
 
     def asked_by(self, field: FieldSpec) -> tuple[str, ...]:
         """The denied kinds that this field's label, aliases or question ask for."""

@@ -17,7 +17,7 @@ _SHAPES = rf"""(?<![a-z0-9])(?:
 """.replace("~", _GAP)
 _AFTER_CUE = r"""
     [a-z]{0,3} [\d*]{15,24}+ (?:[\ -]?[x×](?![a-z]))?
-  | (?:[a-z]{1,3}[\ -]?)? \d[\d*]{1,14}+ (?:[\ -](?!1[3-9]\d{9})[\d*]{2,12}+(?!@measures|[:/])){0,8}+ (?!@measures)
+  | (?:[a-z]{1,3}[\ -]?)? \d[\d*]{1,14}+ (?:[\ -](?!1[3-9]\d{9})[\d*]{2,12}+(?!{measures}|[:/])){0,8}+ (?!{measures})
     (?:[a-z]{1,2}\d{1,9}+){0,3}+ (?:[\ -]?[x×](?![a-z]) | [a-z](?![a-z]) | \ ?\([\da]\)
       | (?<=\d\d\ \d\d)\ [a-d](?![a-z]))?
   | [零〇一幺二三四五六七八九]{6,18}+x?
@@ -25,13 +25,13 @@ _AFTER_CUE = r"""
 
 
 def is_asked_in(texts: list[str]) -> bool:
-    others = rule(r"(?:@other_numbers|@other_ids)\ id")
-    return any(rule("@id_number_asked").search(others.sub(" ", text)) for text in texts)
+    others = rule(r"(?:{other_numbers}|{other_ids})\ id")
+    return any(rule("{id_number_asked}").search(others.sub(" ", text)) for text in texts)
 
 
 def find(text: str) -> Iterator[Finding]:
     shaped = {found.start(): found.end() for found in rule(_SHAPES).finditer(text)}
-    for cue in rule("@id_cues").finditer(text):
+    for cue in rule("{id_cues}").finditer(text):
         at = after_links(text, cue.end() + text.startswith(",", cue.end()))
         number = rule(_AFTER_CUE).match(text, at)
         end = shaped.get(at) or (number.end() if number else at)
@@ -42,19 +42,21 @@ def find(text: str) -> Iterator[Finding]:
     yield from _later_in_sentence(text)
     for start, end in shaped.items():
         if not follows(text, start, "other_numbers"):
-            named = rule(r"\ ?(?:这?是|is\ )@owners{0,3}\ ?@id_cues(?:号码?|\ number)?").match(text, end)
+            named = rule(r"\ ?(?:这?是|is\ ){owners}{0,3}\ ?{id_cues}(?:号码?|\ number)?").match(text, end)
             yield Finding(start, start, named.end() if named else end)
 
 
 def _later_in_sentence(text: str) -> Iterator[Finding]:
     """A long number with no label of its own, soon after a cue: 身份证我报一下…, "my passport, if you need it, is…"."""
     for number in rule(
-        r"(?<![a-z0-9.$¥-]) (?!1[3-9]\d{9}(?!\d)) [a-z]{0,2} \d{6,19}+ x? (?![a-z0-9]|\ ?@measures)"
+        r"(?<![a-z0-9.$¥-]) (?!1[3-9]\d{9}(?!\d)) [a-z]{0,2} \d{6,19}+ x? (?![a-z0-9]|\ ?{measures})"
     ).finditer(text):
-        cue = rule(r"@id_cues (?P<gap> [^。.!?\n█]{1,30}+ ) \Z").search(
+        cue = rule(r"{id_cues} (?P<gap> [^。.!?\n█]{1,30}+ ) \Z").search(
             text, max(0, number.start() - 50), number.start()
         )
-        if not cue or rule("@other_numbers|@other_ids|@other_labels").search(text, max(0, cue.start() - 10), cue.end()):
+        if not cue or rule("{other_numbers}|{other_ids}|{other_labels}").search(
+            text, max(0, cue.start() - 10), cue.end()
+        ):
             continue
         # A number of an ID card's length needs no more than the cue. A shorter one must be given as "is …".
         if len(number[0]) >= 14 or back_over(text, number.start(), "links") < number.start():

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from slots.denylist import BUILT_IN, Denylist, Entry
+from slots.denylist import BUILT_IN, Denylist, Entry, Redacted
 from slots.spec import Allowance, FieldSpec, FieldType, FormSpec, Option
 from slots.text import CUT
 from tests.support import ROOT, example
@@ -168,3 +168,11 @@ def test_a_field_that_cannot_hold_the_detail_does_not_ask_for_it():
 )
 def test_a_wish_is_no_address_and_a_machine_has_no_illness(text):
     assert BUILT_IN.redact(text).text == text
+
+
+def test_a_finder_cuts_more_under_the_same_exceptions():
+    def finder(text):
+        return [found.span() for found in re.finditer("蛇缠腰|拖延症", text)]
+
+    denylist = BUILT_IN.with_finder("illness", finder)
+    assert denylist.redact("我妈得了蛇缠腰，我有拖延症") == Redacted("███，我有拖延症", ("illness",))

@@ -1,16 +1,16 @@
 """What users say about memory: show it, switch it, forget, state a habit, or vary what was offered."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Literal
 
 from slots.spec import FieldType, FormSpec
 from slots.text import fold
+from slots.words import WordFiles
 
+_WORDS = WordFiles(Path(__file__).with_name("words.toml"))
 _LONGEST = 120  # a longer message is about the task
 _CLAUSE = re.compile(r"[^,.;!?。、\n]+")
 # Every request holds one of these, so most messages are passed over at the cost of one search.
@@ -25,22 +25,12 @@ class Request:
     field: str | None = None  # of `forget` and `mute`; `forget` without one is everything
 
 
-@cache
-def _patterns(name: str) -> list[re.Pattern[str]]:
-    return [re.compile(source) for source in _words()[name]]
-
-
-@cache
-def _words() -> dict[str, list[str]]:
-    return tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
-
-
 def _whole(name: str, text: str) -> re.Match[str] | None:
-    return next(filter(None, (pattern.fullmatch(text) for pattern in _patterns(name))), None)
+    return next(filter(None, (pattern.fullmatch(text) for pattern in _WORDS.patterns(name))), None)
 
 
 def _less(name: str, text: str) -> str:
-    for pattern in _patterns(name):
+    for pattern in _WORDS.patterns(name):
         text = pattern.sub("", text)
     return text.strip()
 
@@ -93,8 +83,8 @@ def agrees(text: str) -> bool:
 def without_habit_cue(text: str) -> str | None:
     """The message less its "from now on", or None if it states no habit."""
     folded = fold(text) if len(text) <= _LONGEST else ""
-    cue = next(filter(None, (pattern.search(folded) for pattern in _patterns("habit"))), None)
-    if cue is None or any(pattern.search(folded) for pattern in _patterns("not_a_habit")):
+    cue = next(filter(None, (pattern.search(folded) for pattern in _WORDS.patterns("habit"))), None)
+    if cue is None or any(pattern.search(folded) for pattern in _WORDS.patterns("not_a_habit")):
         return None
     return (text[: cue.start()] + text[cue.end() :]).strip()
 
@@ -109,7 +99,7 @@ def with_options_named(form: FormSpec, offer: Mapping[str, str], text: str) -> s
         for option in form.by_key[key].options
         if option.value != value
     ]
-    for pattern in _patterns("comparative"):
+    for pattern in _WORDS.patterns("comparative"):
         for start in range(len(folded)):
             found = pattern.match(folded, start)
             if found is None or folded[:start].rstrip().endswith(("不", "别", "不要", "not", "no")):
