@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
+from django_htmx.http import HttpResponseClientRedirect
 
 from conversations.engine.reply import buttons, welcome
 from conversations.engine.ticket import OPEN
@@ -44,11 +45,11 @@ def within_rate(request: HttpRequest, user: str) -> bool:
     return throttle.allow("chat", user, VISITOR_RATE) and throttle.allow("chat-address", address, ADDRESS_RATE)
 
 
-def send(request: HttpRequest, visit: Visit) -> None:
+def send(request: HttpRequest, visit: Visit, text: str | None = None) -> None:
     """Takes the posted message, and waits a little for its reply. Raises `Refused`."""
     if not within_rate(request, visit.user):
         raise Refused(_("That is too many messages at once. Wait a minute and send it again."), status=429)
-    text = request.POST.get("text", "").replace("\r\n", "\n")
+    text = (request.POST.get("text", "") if text is None else text).replace("\r\n", "\n")
     try:
         turn = inbox.accept(visit.form, visit.channel, visit.user, text, request.POST.get("message_id") or None)
     except inbox.BadMessage as error:
@@ -56,19 +57,24 @@ def send(request: HttpRequest, visit: Visit) -> None:
     inbox.wait_for(turn, PAGE_WAIT)
 
 
-def serve(request: HttpRequest, visit: Visit) -> HttpResponse:
-    """Answers a page load, a posted message or a poll, in the form's language."""
+def serve(request: HttpRequest, visit: Visit, text: str | None = None, *, arriving: bool = False) -> HttpResponse:
+    """Answers a page load, a posted message or a poll, in the form's language.
+
+    `text` stands in for the posted words. A visitor who is `arriving` posted them on another page, and is sent here.
+    """
     partial = bool(getattr(request, "htmx", False))
     with translation.override(LOCALES[visit.form.spec.language]):
         if request.method != "POST":
             return _show(request, visit, partial=partial)
         try:
-            send(request, visit)
+            send(request, visit, text)
         except Refused as refused:
             if partial:
                 return HttpResponse(refused.cause, "text/plain; charset=utf-8", status=refused.status)
             return _show(request, visit, partial=False, refused=refused)
-        return _show(request, visit, partial=True) if partial else redirect(visit.url)
+        if not partial:
+            return redirect(visit.url)
+        return HttpResponseClientRedirect(visit.url) if arriving else _show(request, visit, partial=True)
 
 
 def _show(request: HttpRequest, visit: Visit, *, partial: bool, refused: Refused | None = None) -> HttpResponse:

@@ -1,0 +1,127 @@
+"""Which form a message is for, where one address serves them all: `/chat/` and `POST /api/v1/messages`."""
+
+import datetime as dt
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from conversations.engine.reply import opening_words
+from conversations.engine.ticket import OPEN, Ticket, context_of
+from conversations.engine.wording import phrase
+from conversations.models import Conversation, TicketRecord, Turn
+from slots.catalog import LiveForm
+from slots.spec import FieldType
+from slots.text import MAX_MESSAGE, clean, fold
+from slots.vocabulary import State
+from understanding import changes as said
+from understanding import offline, switching
+
+_NUMBER = re.compile(r"t-[0-9a-z]{6}")
+_VALUES = (said.Set, said.Add, said.Remove, said.Suggest, said.Undecided)
+
+
+@dataclass(frozen=True)
+class Route:
+    forms: Sequence[LiveForm]  # one if sure; else those that it may be for, or none if there is no sign
+    text: str  # what to give that form: words that only go back to it become its "continue"
+
+    @property
+    def form(self) -> LiveForm | None:
+        return self.forms[0] if len(self.forms) == 1 else None
+
+
+def route(
+    forms: Sequence[LiveForm],
+    channel: str,
+    user: str,
+    text: str,
+    *,
+    current: LiveForm | None,
+    message_id: str | None = None,
+    now: dt.datetime | None = None,
+) -> Route:
+    """Picks among `forms` and stores nothing. `current` is the form that the user is in, if any."""
+    if len(text) > MAX_MESSAGE:  # the form that it is given to refuses it
+        return Route([current] if current else [], text)
+    words, now = clean(text), timezone.localtime(now)
+    mine = Conversation.objects.filter(channel=channel, user=user)
+    if message_id and (
+        first := _among(forms, mine.filter(turns__message_id=message_id).values_list("form", flat=True))
+    ):
+        return Route(first[:1], text)
+
+    def ticket_in(form: LiveForm) -> Ticket | None:
+        data = mine.filter(form_id=form.id).values_list("ticket__data", flat=True).first()
+        return Ticket.from_json(data) if data else None
+
+    back = [(form, rest) for form in forms if (rest := switching.goes_back_to(form.spec, words)) is not None]
+    begun = [(form, rest) for form, rest in back if ticket_in(form)]
+    if len(begun) == 1:
+        form, rest = begun[0]
+        return Route([form], rest or phrase(form.spec.language, "button_resume"))
+    ticket = ticket_in(current) if current else None
+    if len(back) == 1 and not _takes_any_words(current, ticket):
+        form, rest = back[0]
+        return Route([form], rest or opening_words(form.spec))
+    if not _takes_any_words(current, ticket) or _NUMBER.fullmatch(fold(words).rpartition(" ")[2]):
+        numbers = [number.upper() for number in _NUMBER.findall(fold(words))]
+        named = TicketRecord.objects.filter(number__in=numbers, conversation__in=mine).values_list("form", flat=True)
+        if len(owners := _among(forms, named)) == 1:
+            return Route(owners, text)
+    if current is None:
+        return Route(_likely(forms, words, now), text)
+    return Route([_next(forms, current, ticket, words, now)], text)
+
+
+def last_form(forms: Sequence[LiveForm], channel: str, user: str) -> LiveForm | None:
+    """The form of the user's latest message or reply, for a channel that has no page to say where they are."""
+    talks = Conversation.objects.filter(channel=channel, user=user).values_list("pk", "form")
+    latest = {
+        form_id: Turn.objects.filter(conversation=pk).order_by("-pk").values_list("pk", flat=True).first() or 0
+        for pk, form_id in talks
+    }
+    return max(_among(forms, latest), key=lambda form: latest[form.id], default=None)
+
+
+def _among(forms: Sequence[LiveForm], ids: Iterable[int]) -> list[LiveForm]:
+    wanted = set(ids)
+    return [form for form in forms if form.id in wanted]
+
+
+def _likely(forms: Sequence[LiveForm], words: str, now: dt.datetime) -> list[LiveForm]:
+    by_slug = {form.spec.slug: form for form in forms}
+    return [by_slug[spec.slug] for spec in offline.route([form.spec for form in forms], words, now)]
+
+
+def _takes_any_words(form: LiveForm | None, ticket: Ticket | None) -> bool:
+    """Whether any words could be the awaited answer: to a text field's question, or to staff."""
+    if form is None or ticket is None:
+        return False
+    asked = form.spec.by_key.get(ticket.asking or "") if ticket.state in OPEN and not ticket.paused_at else None
+    return ticket.state is State.HANDOFF or (asked is not None and asked.type is FieldType.TEXT)
+
+
+def _next(
+    forms: Sequence[LiveForm], current: LiveForm, ticket: Ticket | None, words: str, now: dt.datetime
+) -> LiveForm:
+    """The user stays where they are, unless the message is plainly for one other form."""
+    if offline.asks_for(current.spec, words):
+        return current
+    asked_for = [form for form in forms if offline.asks_for(form.spec, words)]
+    announced = [form for form in asked_for if switching.announces(form.spec, words)]
+    if len(announced) == 1:
+        return announced[0]
+    if _takes_any_words(current, ticket):
+        return current
+    changes = offline.read(current.spec, words, context_of(current.spec, ticket, now)).changes
+    leading = ticket is not None and ticket.state in OPEN and not ticket.paused_at
+    corrects = any(isinstance(change, said.Correcting) for change in changes)
+    if (leading or corrects) and any(isinstance(change, _VALUES) for change in changes):
+        return current
+    if len(asked_for) == 1:
+        return asked_for[0]
+    understood = any(not isinstance(change, said.Unclear) and change != said.Question() for change in changes)
+    likely = [] if leading or understood else _likely(forms, words, now)
+    return likely[0] if len(likely) == 1 else current
