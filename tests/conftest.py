@@ -2,6 +2,7 @@ import hypothesis
 import pytest
 
 from botadmin.celery import app
+from conversations.outgoing import outbox
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 hypothesis.settings.load_profile("seeded")
@@ -16,8 +17,9 @@ def home(settings, tmp_path):
 
 
 @pytest.fixture
-def inline(transactional_db):
+def inline(transactional_db, monkeypatch):
     """The database, with each Celery task run at once by whoever queues it. `tests.server` has the real worker."""
+    monkeypatch.setattr(outbox, "_send_in_background", outbox.send_due)
     app.conf.task_always_eager = app.conf.task_eager_propagates = True
     yield
     app.conf.task_always_eager = app.conf.task_eager_propagates = False

@@ -7,7 +7,7 @@ recording sends one again, so a receiver should know a repeat by its key.
 import datetime as dt
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
@@ -24,6 +24,7 @@ from slots.platform.database import after_commit, writing
 
 logger = logging.getLogger(__name__)
 PAUSES = (2, 8, 30, 120, 600, 1800)  # seconds before each further try
+LONGEST_PAUSE = 6 * 3600  # whatever the receiver asks for
 THREADS = 8  # for each kind, apart from the worker's, so that a slow receiver holds up no turn and no other kind
 LEASE = 60  # longer than any sender's deadline
 
@@ -33,7 +34,15 @@ Send = Callable[[Delivery], None]
 
 
 class TryLater(Exception):
-    """The receiver may take it another time. Staff see the cause."""
+    """The receiver may take it another time. Staff see the cause. `after` is the least pause, in seconds."""
+
+    def __init__(self, cause: str = "", after: float = 0) -> None:
+        super().__init__(cause)
+        self.after = after
+
+
+class Paced(TryLater):
+    """Nothing was sent, to keep within the receiver's rate. It uses up no try."""
 
 
 class GiveUp(Exception):
@@ -44,6 +53,7 @@ class GiveUp(Exception):
 class _Kind:
     send: Send
     retry: Send | None
+    pauses: Sequence[float]
     threads: ThreadPoolExecutor
 
 
@@ -53,14 +63,14 @@ _in_hand: set[tuple[str, int]] = set()
 _stopping = threading.Event()
 
 
-def sender(kind: str, *, retry: Send | None = None) -> Callable[[Send], Send]:
+def sender(kind: str, *, retry: Send | None = None, pauses: Sequence[float] = PAUSES) -> Callable[[Send], Send]:
     """Registers the function that sends this kind. It runs outside any transaction, and sets its own deadline.
 
     `retry` replaces what staff's retry does.
     """
 
     def register(send: Send) -> Send:
-        _kinds[kind] = _Kind(send, retry, ThreadPoolExecutor(THREADS, f"outbox-{kind}"))
+        _kinds[kind] = _Kind(send, retry, pauses, ThreadPoolExecutor(THREADS, f"outbox-{kind}"))
         return send
 
     return register
@@ -93,9 +103,10 @@ def retry(delivery: Delivery) -> None:
 
 @shared_task(name="conversations.outbox.deliver")
 def deliver(kind: str, conversation_id: int) -> None:
-    if deliver.app.conf.task_always_eager:
-        send_due(kind, conversation_id)
-        return
+    _send_in_background(kind, conversation_id)
+
+
+def _send_in_background(kind: str, conversation_id: int) -> None:
     with _lock:
         if (kind, conversation_id) in _in_hand or _stopping.is_set():
             return
@@ -154,23 +165,32 @@ def _try(delivery: Delivery) -> None:
         _kinds[delivery.kind].send(delivery)
     except GiveUp as cause:
         _record(delivery, Delivery.Status.FAILED, str(cause))
+    except Paced as cause:
+        _record(delivery, Delivery.Status.WAITING, str(cause), cause.after, tries=0)
+    except TryLater as cause:
+        _postpone(delivery, str(cause), cause.after)
     except Exception as error:
-        if not isinstance(error, TryLater):
-            logger.exception("The sender of kind %s raised on delivery %s", delivery.kind, delivery.pk)
-            close_old_connections()
-        status = Delivery.Status.WAITING if delivery.attempts < len(PAUSES) else Delivery.Status.FAILED
-        _record(delivery, status, str(error) if isinstance(error, TryLater) else type(error).__name__)
+        logger.exception("The sender of kind %s raised on delivery %s", delivery.kind, delivery.pk)
+        close_old_connections()
+        _postpone(delivery, type(error).__name__, 0)
     else:
         _record(delivery, Delivery.Status.SENT, "")
 
 
-def _record(delivery: Delivery, status: str, cause: str) -> None:
-    pause = PAUSES[delivery.attempts] if status == Delivery.Status.WAITING else 0
+def _postpone(delivery: Delivery, cause: str, least: float) -> None:
+    pauses = _kinds[delivery.kind].pauses
+    if delivery.attempts < len(pauses):
+        _record(delivery, Delivery.Status.WAITING, cause, max(pauses[delivery.attempts], min(least, LONGEST_PAUSE)))
+    else:
+        _record(delivery, Delivery.Status.FAILED, cause)
+
+
+def _record(delivery: Delivery, status: str, cause: str, pause: float = 0, tries: int = 1) -> None:
     due_at = timezone.now() + dt.timedelta(seconds=pause)
     with writing():
         waiting = Delivery.objects.filter(pk=delivery.pk, status=Delivery.Status.WAITING)
         # No row matches if the user was forgotten meanwhile.
-        found = waiting.update(status=status, attempts=delivery.attempts + 1, due_at=due_at, cause=cause[:500])
+        found = waiting.update(status=status, attempts=delivery.attempts + tries, due_at=due_at, cause=cause[:500])
         if found and status != Delivery.Status.WAITING:
             delivery.refresh_from_db()
             settled.send(Delivery, delivery=delivery)

@@ -9,7 +9,7 @@ class Receiver:
     """Use it in a `with`. It answers each of `statuses` in turn, and then 200."""
 
     def __init__(self, *statuses):
-        self.statuses, self.calls = list(statuses), []
+        self.statuses, self.calls, self.retry_after = list(statuses), [], ""
         self.open = threading.Event()  # while it is clear, an answer's headers trickle and never end
         self.open.set()
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler, bind_and_activate=False)
@@ -42,7 +42,8 @@ class _Handler(BaseHTTPRequestHandler):
         fake.calls.append((dict(self.headers), self.rfile.read(int(self.headers["Content-Length"]))))
         status = fake.statuses.pop(0) if fake.statuses else 200
         try:
-            self.wfile.write(f"HTTP/1.0 {status} X\r\nLocation: {fake.url}\r\nX-Slow: a".encode())
+            self.wfile.write(f"HTTP/1.0 {status} X\r\nLocation: {fake.url}\r\n".encode())
+            self.wfile.write(f"Retry-After: {fake.retry_after}\r\nX-Slow: a".encode())
             while not fake.open.wait(0.05):
                 self.wfile.write(b"a")
             self.wfile.write(b"\r\n\r\n")

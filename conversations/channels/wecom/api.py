@@ -1,14 +1,8 @@
-"""The one door to WeCom's servers.
-
-Secrets and tokens travel in its URLs. So this uses urllib, which logs nothing, and lets no exception of it escape.
-"""
+"""The one door to WeCom's servers."""
 
 import datetime as dt
 import hashlib
-import http.client
-import json
 import re
-import urllib.request
 from typing import Any
 from urllib.parse import urlencode
 
@@ -18,10 +12,11 @@ from django.utils import timezone
 from conversations.channels.wecom import errors
 from conversations.channels.wecom.errors import WeComError
 from conversations.channels.wecom.models import AccessToken
+from slots.platform import outbound
 from slots.platform.database import writing
 from slots.spec import WeCom
 
-TIMEOUT = 8
+DEADLINE = 10.0  # a send makes up to four calls, and must end within the outbox's lease
 MAX_ANSWER = 8_000_000
 RENEW_EARLY = 120  # seconds, so that no token runs out on its way
 
@@ -30,14 +25,12 @@ Json = dict[str, Any]
 
 def request(path: str, query: dict[str, str], body: Json | None = None) -> Json:
     """Raises WeComError."""
-    content = None if body is None else json.dumps(body, ensure_ascii=False).encode()  # WeCom refuses \u escapes
     url = f"{settings.SLOTSHEET_WECOM_API}/{path}?{urlencode(query)}"
+    method, content = ("GET", None) if body is None else ("POST", outbound.encode(body))
     try:
-        asked = urllib.request.Request(url, content, {"Content-Type": "application/json"})
-        with urllib.request.urlopen(asked, timeout=TIMEOUT) as response:
-            answer = json.loads(response.read(MAX_ANSWER))
+        answer = outbound.call(method, url, content, deadline=DEADLINE, most_bytes=MAX_ANSWER).json()
         code = int(answer["errcode"])
-    except (OSError, http.client.HTTPException, ValueError, TypeError, KeyError):
+    except (outbound.NoAnswer, ValueError, TypeError, KeyError):
         raise WeComError(errors.UNREACHABLE) from None
     if code:
         seen_as = re.search(r"from ip: ([0-9a-f.:]+)", str(answer.get("errmsg"))) if code == 60020 else None

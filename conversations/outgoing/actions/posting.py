@@ -1,18 +1,18 @@
-"""The one door to a webhook's receiver: one signed POST, within a deadline."""
+"""One POST to a receiver, with each failure worded for staff. No cause quotes the address, which may hold a key."""
 
-import asyncio
-import json
-import ssl
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
 
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from conversations.outgoing.outbox import GiveUp, TryLater
+from slots.platform import outbound
+from slots.platform.outbound import Failure
 from slots.spec import FormSpec
 from slots.vocabulary import LOCALES
 
-DEADLINE = 10.0  # seconds for the whole call
+DEADLINE = outbound.DEADLINE
 
 
 def in_language_of(form: FormSpec) -> AbstractContextManager[None]:
@@ -20,35 +20,29 @@ def in_language_of(form: FormSpec) -> AbstractContextManager[None]:
 
 
 def post(url: str, secret: str, key: str, payload: object) -> None:
-    """Raises `TryLater` or `GiveUp` unless the answer is 2xx. No cause quotes the address, which may hold a key."""
-    import httpx2
+    """A call with the headers of Standard Webhooks. Raises as `send` does."""
     from standardwebhooks import Webhook
 
-    body, now = json.dumps(payload, ensure_ascii=False), timezone.now()
-    headers = {"Content-Type": "application/json", "User-Agent": "Slotsheet"}
-    headers |= {"webhook-id": key, "webhook-timestamp": str(int(now.timestamp()))}
+    body, now = outbound.encode(payload), timezone.now()
+    headers = {"webhook-id": key, "webhook-timestamp": str(int(now.timestamp()))}
     if secret:
-        headers["webhook-signature"] = Webhook(secret).sign(key, now, body)
+        headers["webhook-signature"] = Webhook(secret).sign(key, now, body.decode())
+    send(url, body, headers)
 
-    async def call() -> int:
-        # The library's time-outs are for each read, and a receiver that trickles bytes would never meet them.
-        async with (
-            httpx2.AsyncClient(follow_redirects=False, timeout=None) as client,
-            asyncio.timeout(DEADLINE),
-            client.stream("POST", url, content=body.encode(), headers=headers) as response,
-        ):
-            return response.status_code  # its body is never read
 
+def send(url: str, body: bytes, headers: Mapping[str, str] | None = None, most_bytes: int = 0) -> outbound.Answer:
+    """Raises `TryLater` or `GiveUp` unless the answer is 2xx."""
     try:
-        status = asyncio.run(call())
-    except TimeoutError:
-        raise TryLater(_("The receiver did not answer in %(seconds)d seconds.") % {"seconds": DEADLINE}) from None
-    except (httpx2.InvalidURL, httpx2.UnsupportedProtocol):
-        raise GiveUp(_("The receiver's address is not valid.")) from None
-    except (httpx2.HTTPError, ssl.SSLError):
+        answer = outbound.call("POST", url, body, headers=headers, deadline=DEADLINE, most_bytes=most_bytes)
+    except outbound.NoAnswer as error:
+        if error.failure is Failure.BAD_ADDRESS:
+            raise GiveUp(_("The receiver's address is not valid.")) from None
+        if error.failure is Failure.TIMEOUT:
+            raise TryLater(_("The receiver did not answer in %(seconds)d seconds.") % {"seconds": DEADLINE}) from None
         raise TryLater(_("Could not connect to the receiver. Check its address and its certificate.")) from None
-    if 300 <= status < 400:
-        raise GiveUp(_("The receiver redirects (HTTP %(status)s). Use its final address.") % {"status": status})
-    if not 200 <= status < 300:
-        passing = status in (408, 429) or status >= 500
-        raise (TryLater if passing else GiveUp)(_("The receiver answered HTTP %(status)s.") % {"status": status})
+    if 200 <= answer.status < 300:
+        return answer
+    if 300 <= answer.status < 400:
+        raise GiveUp(_("The receiver redirects (HTTP %(status)s). Use its final address.") % {"status": answer.status})
+    cause = _("The receiver answered HTTP %(status)s.") % {"status": answer.status}
+    raise TryLater(cause, answer.retry_after) if outbound.is_passing(answer.status) else GiveUp(cause)

@@ -81,6 +81,16 @@ def test_passing_trouble_is_tried_again_under_the_same_id(receiver, time_machine
     assert (ticket().state, len(receiver.ids), len(set(receiver.ids))) == ("done", 2, 1)
 
 
+@pytest.mark.parametrize("header", ["90", "Wed, 04 Mar 2026 02:01:30 GMT"])
+def test_the_pause_that_a_receiver_asks_for_is_kept(receiver, time_machine, header):
+    receiver.statuses, receiver.retry_after = [429], header
+    submit(receiver.url)
+    for seconds, state in ((60, "executing"), (60, "done")):
+        time_machine.shift(seconds)
+        outbox.sweep_outbox()
+        assert ticket().state == state
+
+
 @pytest.mark.parametrize("status", [307, 404])
 def test_any_other_answer_fails_it_and_a_retry_is_a_new_run(receiver, status):
     receiver.statuses = [status]

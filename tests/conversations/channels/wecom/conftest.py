@@ -14,11 +14,10 @@ from tests.support import example
 
 
 @pytest.fixture(autouse=True)
-def wecom(settings, monkeypatch, client):
+def wecom(settings, client):
     """No test here can reach the real WeCom."""
     with FakeWeCom() as fake:
         settings.SLOTSHEET_WECOM_API = fake.url
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
         fake.post = lambda query, body: client.post(f"/wecom/credit-card/?{query}", body, "text/xml").status_code
         yield fake
 
