@@ -3,10 +3,9 @@
 import datetime as dt
 from decimal import Decimal
 
-from slots.bounds import well_formed
-from slots.spec import NUMERIC, FieldSpec, FieldType, Language
+from slots.fieldtypes import kind_of
+from slots.spec import FieldSpec, Language
 from slots.text import clean
-from slots.vocabulary import BOOLEAN_NAMES
 
 Cell = str | int | float | dt.date | dt.time | dt.timedelta | None
 Moment = dt.date | dt.time
@@ -19,20 +18,8 @@ _SERIAL_DATES = (10_000, 400_000)  # 1927 to 2995. A smaller number in a date co
 
 def native(field: FieldSpec, value: str | None, language: Language) -> Cell:
     """A canonical value as a cell. What a spreadsheet would round, or no longer fits the field, stays text."""
-    if value is None or not well_formed(field, value):
-        return value
-    if field.type in NUMERIC:
-        return float(value) if Decimal(spell(float(value))) == Decimal(value) else value
-    match field.type:
-        case FieldType.BOOLEAN:
-            return BOOLEAN_NAMES[language][value]
-        case FieldType.TIME:
-            return dt.time.fromisoformat(value)
-        case FieldType.DATE if value > "1927-06":
-            return dt.date.fromisoformat(value)
-        case FieldType.DATETIME if value > "1927-06":
-            return dt.datetime.fromisoformat(value)
-    return value
+    kind = kind_of(field)
+    return kind.cell(field, value, language) if value is not None and kind.well_formed(field, value) else value
 
 
 def spell(cell: Cell) -> str:

@@ -8,20 +8,13 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from sheets.cells import Cell, from_serial, native, spell
+from slots.fieldtypes import kind_of, kinds
 from slots.spec import TEMPORAL, FieldSpec, FieldType, FormSpec
 from slots.vocabulary import BOOLEAN_NAMES, HEADINGS, STATE_NAMES, STATUS_NAMES, Heading, State, Status
 
 # The fixed columns' keys, marked so that no field's key is one of them.
 TICKET, USER, STATE, MISSING, REASON, UPDATED, REVISION = (f"#{heading}" for heading in Heading)
 STATE_COLOURS = dict(zip(State, ("DDEBF7", "FFF2CC", "E4DFEC", "D9EAD3", "E0E0E0", "F8CBAD"), strict=True))
-_FORMATS = {
-    FieldType.DATE: "yyyy-mm-dd",
-    FieldType.TIME: "hh:mm",
-    FieldType.DATETIME: "yyyy-mm-dd hh:mm",
-    FieldType.PHONE: "@",  # so that a typed number keeps its 0 or +
-    FieldType.TEXT: "@",
-}
-_WIDTHS = {FieldType.TEXT: 28, FieldType.EMAIL: 26, FieldType.MULTICHOICE: 22, FieldType.DATETIME: 18}
 
 
 @dataclass(frozen=True)
@@ -57,7 +50,7 @@ def columns_of(form: FormSpec) -> Mapping[str, Column]:
         *(_field_column(form, field) for field in form.fields),
         Column(MISSING, names[MISSING], 26),
         Column(REASON, names[REASON], 24),
-        Column(UPDATED, names[UPDATED], 18, _FORMATS[FieldType.DATETIME]),
+        Column(UPDATED, names[UPDATED], 18, kinds()[FieldType.DATETIME].column_format),
         Column(REVISION, names[REVISION], 12),
     ]
     return {column.key: column for column in columns}
@@ -70,8 +63,8 @@ def _field_column(form: FormSpec, field: FieldSpec) -> Column:
     elif field.derive is None and field.type is FieldType.BOOLEAN:
         choices = tuple(BOOLEAN_NAMES[form.language].values())
     widest = max(len(text) + sum(char > "\u2e7f" for char in text) for text in (field.label, *choices))
-    width = min(40, max(_WIDTHS.get(field.type, 13), widest + 4))
-    return Column(field.key, field.label, width, _FORMATS.get(field.type, "General"), choices, field)
+    width = min(40, max(kind_of(field).column_width, widest + 4))
+    return Column(field.key, field.label, width, kind_of(field).column_format, choices, field)
 
 
 @dataclass(frozen=True)

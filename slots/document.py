@@ -122,7 +122,7 @@ def _field_document(form: FormSpec, field: FieldSpec) -> Document:
         {
             "key": field.key,
             "label": field.label,
-            "type": field.type.value,
+            "type": str(field.type),
             "question": field.question,
             "aliases": list(field.aliases),
             "unit": field.unit,

@@ -20,6 +20,8 @@ PLACEHOLDER = re.compile(r"\{([^{}]+)\}")  # {key}, which stands for that field'
 
 
 class FieldType(StrEnum):
+    """The types that code elsewhere may single out. What each one does is in `slots.fieldtypes`."""
+
     TEXT = "text"
     CHOICE = "choice"
     MULTICHOICE = "multichoice"
@@ -76,7 +78,7 @@ class Derivation:
 class FieldSpec:
     key: str
     label: str
-    type: FieldType
+    type: str  # a FieldType, or the name of another type in slots.fieldtypes
     question: str = ""
     aliases: tuple[str, ...] = ()
     unit: str = ""

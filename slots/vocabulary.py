@@ -4,6 +4,8 @@ from enum import StrEnum
 
 from slots.spec import NO, YES, Language
 
+Names = tuple[str, ...]  # Chinese, then English, then other spellings that are read too
+
 
 class State(StrEnum):
     COLLECTING = "collecting"
@@ -47,4 +49,5 @@ HEADINGS: dict[Language, dict[Heading, str]] = {
     "en": {heading: heading.replace("_", " ").capitalize() for heading in Heading},
 }
 BOOLEAN_NAMES: dict[Language, dict[str, str]] = {"zh": {YES: "是", NO: "否"}, "en": {YES: "Yes", NO: "No"}}
+JOINERS: dict[Language, str] = {"zh": "、", "en": ", "}  # between the items of a list
 LOCALES: dict[Language, str] = {"zh": "zh-hans", "en": "en"}  # Django's names, for pages in a form's language

@@ -69,7 +69,7 @@ def plain_inputs(field: FieldSpec) -> Inputs:
     """The inputs of a field that name no other field."""
     inputs: Inputs = {
         "label": field.label,
-        "type": field.type.value,
+        "type": str(field.type),
         "question": field.question,
         "optional": "" if field.required else "on",
         "aliases": phrases.join(field.aliases),

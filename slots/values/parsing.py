@@ -6,6 +6,7 @@ from collections.abc import Callable
 from decimal import Decimal
 
 from slots.bounds import well_formed
+from slots.fieldtypes import kind_of
 from slots.spec import JOINER, NO, TODAY, YES, FieldSpec, FieldType, join_options
 from slots.text import clean, fold
 from slots.values import chinese, english
@@ -14,6 +15,8 @@ from slots.values.contacts import phone_number
 from slots.values.finding import find_values
 from slots.values.found import Found, any_of
 from slots.values.numerals import AS_DIGITS, plain
+
+Grammar = Callable[[FieldSpec, str, dt.datetime], str | None]
 
 _HEDGE = any_of([*chinese.HEDGES, *english.HEDGES])
 _PADDING = re.compile(rf"(?:[\s.。!~'\"()]|{_HEDGE}){{0,12}}")
@@ -40,15 +43,13 @@ def parse_value(field: FieldSpec, text: str, now: dt.datetime) -> str | None:
 
     For a datetime field it may be only the date or only the time.
     """
-    text = clean(text)
-    if field.type is FieldType.TEXT:
-        return text if well_formed(field, text) else None
-    if field.type in (FieldType.CHOICE, FieldType.MULTICHOICE) and well_formed(field, text):
-        return text
-    folded = fold(text) if field.type is FieldType.MULTICHOICE else _key(text)
-    if not folded or (len(folded) > _LONGEST and not field.options):
-        return None
-    return _PARSERS[field.type](field, folded, now)
+    return kind_of(field).parse(field, clean(text), now)
+
+
+def read_with(grammar: Grammar, field: FieldSpec, text: str, now: dt.datetime) -> str | None:
+    """For a field's type: gives the text to one of the grammars below, folded and with single spaces."""
+    folded = _key(text)
+    return grammar(field, folded, now) if folded and (len(folded) <= _LONGEST or field.options) else None
 
 
 def _key(text: str) -> str:
@@ -64,13 +65,13 @@ def _names(field: FieldSpec) -> dict[str, str | None]:
     return names | {_key(option.value): option.value for option in field.options}
 
 
-def _choice(field: FieldSpec, text: str, now: dt.datetime) -> str | None:
+def one_option(field: FieldSpec, text: str, now: dt.datetime) -> str | None:
     names = _names(field)
     unspaced = {name.replace(" ", ""): value for name, value in names.items()}
     return names.get(text) or unspaced.get(text.strip(".。!'\"").replace(" ", ""))
 
 
-def _multichoice(field: FieldSpec, text: str, now: dt.datetime) -> str | None:
+def several_options(field: FieldSpec, text: str, now: dt.datetime) -> str | None:
     names, chosen = _names(field), set()
     longest_first = sorted(filter(None, names), key=len, reverse=True)
     rest = " ".join(text.split()).rstrip("。")
@@ -88,8 +89,8 @@ def _multichoice(field: FieldSpec, text: str, now: dt.datetime) -> str | None:
     return join_options(field, chosen) or None
 
 
-def _boolean(field: FieldSpec, text: str, now: dt.datetime) -> str | None:
-    return _choice(field, text, now) or _BOOLEANS.get(text.rstrip(".。!\ufe0f"))
+def yes_or_no(field: FieldSpec, text: str, now: dt.datetime) -> str | None:
+    return one_option(field, text, now) or _BOOLEANS.get(text.rstrip(".。!\ufe0f"))
 
 
 def _only(found: list[Found], text: str, tail: re.Pattern[str] | None = None) -> Found | None:
@@ -100,7 +101,7 @@ def _only(found: list[Found], text: str, tail: re.Pattern[str] | None = None) ->
     return found[0] if _PADDING.fullmatch(text, 0, found[0].start) and _PADDING.fullmatch(text, end) else None
 
 
-def _number(field: FieldSpec, text: str, now: dt.datetime) -> str | None:
+def number(field: FieldSpec, text: str, now: dt.datetime) -> str | None:
     unit = _key(field.unit)
     text = _SPACED_THOUSANDS.sub("", text.removeprefix("第").removeprefix("+"))
     if unit and text != unit:
@@ -133,7 +134,7 @@ def _is_another_unit(field: FieldSpec, amount: Found) -> bool:
 _MEASURES = {name: names[0] for names in map(str.split, chinese.SAME_UNITS) for name in names}
 
 
-def _moment(field: FieldSpec, text: str, now: dt.datetime) -> str | None:
+def moment(field: FieldSpec, text: str, now: dt.datetime) -> str | None:
     if (order := _DAY_AND_MONTH.match(text)) and int(order[1]) != int(order[2]) and max(map(int, order.groups())) <= 12:
         return None
     if field.type is FieldType.TIME:
@@ -154,29 +155,14 @@ def _moment(field: FieldSpec, text: str, now: dt.datetime) -> str | None:
     return None
 
 
-def _phone(field: FieldSpec, text: str, now: dt.datetime) -> str | None:
+def phone(field: FieldSpec, text: str, now: dt.datetime) -> str | None:
     digits = text.translate(AS_DIGITS).lstrip("'").removesuffix(".0")
     if not _DIALLED.fullmatch(digits):
         return None
     return phone_number(digits, foreign=False) or phone_number(digits, foreign=True)
 
 
-def _email(field: FieldSpec, text: str, now: dt.datetime) -> str | None:
+def email(field: FieldSpec, text: str, now: dt.datetime) -> str | None:
     text = text.removeprefix("mailto:").strip("<>")
     found = _only(find_values(text, now), text)
     return found.value if found and found.kind == "email" else None
-
-
-_PARSERS: dict[FieldType, Callable[[FieldSpec, str, dt.datetime], str | None]] = {
-    FieldType.CHOICE: _choice,
-    FieldType.MULTICHOICE: _multichoice,
-    FieldType.BOOLEAN: _boolean,
-    FieldType.INTEGER: _number,
-    FieldType.NUMBER: _number,
-    FieldType.MONEY: _number,
-    FieldType.DATE: _moment,
-    FieldType.TIME: _moment,
-    FieldType.DATETIME: _moment,
-    FieldType.PHONE: _phone,
-    FieldType.EMAIL: _email,
-}

@@ -77,7 +77,7 @@ def _described(field: FieldSpec, folded: str) -> dict[str, object]:
     described = {
         "key": field.key,
         "label": field.label,
-        "type": field.type.value,
+        "type": str(field.type),
         "aliases": field.aliases,
         "unit": field.unit,
         "options": [option.value for option in options[:_OPTIONS]],

@@ -3,17 +3,17 @@
 import datetime as dt
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from decimal import Decimal
 from graphlib import TopologicalSorter
-from itertools import islice, pairwise
+from itertools import islice
 
 from django.utils.translation import gettext as _
 
 from conversations.engine.ticket import applies
-from conversations.trials.checking.speech import WORDS, spoken
+from conversations.trials.checking.speech import spoken
 from slots.bounds import fault_of, resolve
 from slots.denylist import Denylist
-from slots.spec import LISTED, NO, NUMERIC, YES, FieldSpec, FieldType, FormSpec
+from slots.fieldtypes import kind_of
+from slots.spec import FieldSpec, FormSpec
 from understanding import offline
 from understanding.changes import Context, Human, Keyword, Set
 
@@ -33,46 +33,10 @@ def _landmarks(form: FormSpec, field: FieldSpec) -> list[str]:
     return [*(source for pairs in maps for source, _result in pairs), *tested]
 
 
-def _numbers(field: FieldSpec, marks: list[str], place: int) -> list[str]:
-    edges = sorted(map(Decimal, marks))
-    usual = Decimal(200 + 50 * place if field.type is FieldType.MONEY else 2 + place)
-    near = [edge + step for edge in edges for step in (1, -1, 0, 2, -2)]
-    between = [(low + high) / 2 for low, high in pairwise(edges)]
-    return [format(number.normalize(), "f") for number in (usual, usual * 2, *near, *between) if number > 0 or edges]
-
-
-def _moments(field: FieldSpec, marks: list[str], place: int, now: dt.datetime) -> list[str]:
-    timed = field.type is FieldType.TIME
-    usual = now.replace(hour=13 + place % 8, minute=30, tzinfo=None) + dt.timedelta(days=3 + place)
-    found, strides = [usual, usual + dt.timedelta(days=1, hours=1)], (3600, 60) if timed else (86400, 3600, 60)
-    for mark in marks:
-        with suppress(ValueError):
-            text = f"{now:%Y-%m-%d} {mark}" if timed else mark if " " in mark else f"{mark} {usual:%H:%M}"
-            edge = dt.datetime.fromisoformat(text)
-            found += [edge + dt.timedelta(seconds=stride * step) for stride in strides for step in (1, -1, 0, 2, -2)]
-    shape = "%H:%M" if timed else "%Y-%m-%d" if field.type is FieldType.DATE else "%Y-%m-%d %H:%M"
-    return [moment.strftime(shape) for moment in found]
-
-
 def _candidates(form: FormSpec, field: FieldSpec, now: dt.datetime) -> list[str]:
     place, marks = form.fields.index(field), _landmarks(form, field)
     edges = [*(resolve(bound, now) for bound in (field.min, field.max) if bound is not None), *marks]
-    texts = WORDS[form.language]["texts"]
-    if field.type in LISTED:
-        found = [option.value for option in field.options]
-        found = found[place % len(found) :] + found[: place % len(found)]  # From and To get different cities
-    elif field.type in NUMERIC:
-        found = _numbers(field, edges, place)
-    elif field.type is FieldType.BOOLEAN:
-        found = [YES, NO]
-    elif field.type is FieldType.TEXT:
-        found = [*(texts[(place + step) % len(texts)] for step in (0, 3, 5)), *marks]
-    elif field.type is FieldType.PHONE:
-        found = [*(f"1380013{8000 + 2 * place + step}" for step in (0, 1)), *marks]
-    elif field.type is FieldType.EMAIL:
-        found = [*(f"{name}{place + 1}@example.com" for name in ("test", "other")), *marks]
-    else:
-        found = _moments(field, edges, place, now)
+    found = kind_of(field).samples(field, edges, place, form.language, now)
     return [value for value in dict.fromkeys(found) if fault_of(field, value, now) is None]
 
 

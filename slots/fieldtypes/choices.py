@@ -1,0 +1,70 @@
+"""One option, several options, and yes or no."""
+
+import datetime as dt
+from collections.abc import Sequence
+
+from slots.fieldtypes import FieldKind
+from slots.spec import NO, YES, FieldSpec, FieldType, Language, join_options, split_options
+from slots.values import parsing
+from slots.vocabulary import BOOLEAN_NAMES, JOINERS
+
+
+class Choice(FieldKind):
+    type = FieldType.CHOICE
+    names = ("单选", "choice", "单选题", "选择", "下拉", "single choice", "select", "dropdown")
+    titles = ("单选", "One option")
+    takes = frozenset({"options"})
+    expects = {"zh": "{label}只能从这些里选：{options}。", "en": "{label} must be one of: {options}."}
+
+    def well_formed(self, field: FieldSpec, value: str) -> bool:
+        return any(option.value == value for option in field.options)
+
+    def parse(self, field: FieldSpec, text: str, now: dt.datetime) -> str | None:
+        return text if self.well_formed(field, text) else parsing.read_with(parsing.one_option, field, text, now)
+
+    def samples(
+        self, field: FieldSpec, near: Sequence[str], place: int, language: Language, now: dt.datetime
+    ) -> list[str]:
+        values, first = [option.value for option in field.options], place % len(field.options)
+        return values[first:] + values[:first]  # From and To get different cities
+
+
+class Multichoice(Choice):
+    type = FieldType.MULTICHOICE
+    names = ("多选", "multichoice", "多选题", "复选", "multiple choice", "multiselect")
+    titles = ("多选", "Several options")
+    column_width = 22
+
+    def well_formed(self, field: FieldSpec, value: str) -> bool:
+        return bool(value) and join_options(field, set(split_options(field, value))) == value
+
+    def parse(self, field: FieldSpec, text: str, now: dt.datetime) -> str | None:
+        return text if self.well_formed(field, text) else parsing.read_with(parsing.several_options, field, text, now)
+
+    def show(self, field: FieldSpec, value: str, language: Language) -> str:
+        return JOINERS[language].join(split_options(field, value)) if self.well_formed(field, value) else value
+
+
+class Boolean(FieldKind):
+    type = FieldType.BOOLEAN
+    names = ("是否", "boolean", "布尔", "判断", "yes/no", "bool")
+    titles = ("是否", "Yes or no")
+    example = YES
+    takes = frozenset({"phrases"})
+    expects = {"zh": "{label}请回答“是”或“否”。", "en": "{label} needs a yes or a no."}
+
+    def well_formed(self, field: FieldSpec, value: str) -> bool:
+        return value in (YES, NO)
+
+    def parse(self, field: FieldSpec, text: str, now: dt.datetime) -> str | None:
+        return parsing.read_with(parsing.yes_or_no, field, text, now)
+
+    def show(self, field: FieldSpec, value: str, language: Language) -> str:
+        return BOOLEAN_NAMES[language].get(value, value)
+
+    cell = show
+
+    def samples(
+        self, field: FieldSpec, near: Sequence[str], place: int, language: Language, now: dt.datetime
+    ) -> list[str]:
+        return [YES, NO]
