@@ -1,15 +1,41 @@
-// The page works without this file. It adds Enter to send, scrolling, and keeps a message that could not be sent.
+// The page works without this file. It adds Enter to send, scrolling, and a queue that shows a message at once,
+// sends messages one by one, and keeps any that could not be sent.
 (() => {
-  const composer = document.getElementById("composer");
-  const box = document.getElementById("text");
-  const scroller = document.getElementById("scroller");
+  // The second half of a double tap comes within half a second, and must not press the next question's button.
+  const SETTLE_MS = 600;
+  const [composer, box, scroller, sender, outbox, unsent] = ["composer", "text", "scroller", "sender", "outbox", "unsent"].map((id) => document.getElementById(id));
   const toEnd = () => (scroller.scrollTop = scroller.scrollHeight);
   const newId = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(16)).join("");
   const lastReply = () => Array.from(scroller.querySelectorAll(".bubble:not(.user)")).pop().textContent;
-  let unanswered = null; // sent again with the same id, so that a lost answer never doubles a turn
+  let sending = null; // the bubble whose request is under way
+  let movedTo = null; // the page of the form that a message switched to, opened once the queue is empty
+  let settling = null;
+  let atEnd = true;
 
-  if (matchMedia("(max-width: 46rem)").matches) document.getElementById("ticket-fold").open = false;
+  if (matchMedia("(max-width: 46rem)").matches) document.querySelectorAll(".side details").forEach((fold) => (fold.open = false));
   toEnd();
+
+  function lockButtons() {
+    for (const button of document.querySelectorAll(".says button")) button.disabled = Boolean(settling || outbox.firstChild);
+  }
+
+  function sendNext() {
+    lockButtons();
+    if (sending) return;
+    unsent.hidden = true;
+    sending = outbox.firstChild;
+    if (sending) htmx.trigger(sender, "send");
+    else if (movedTo) location.assign(movedTo);
+  }
+
+  // A message keeps its id on every try, so a lost answer never doubles a turn.
+  function queue(text, id) {
+    const bubble = Object.assign(document.createElement("p"), { className: "bubble user sending", textContent: text });
+    bubble.dataset.id = id;
+    outbox.append(bubble);
+    sendNext();
+    toEnd();
+  }
 
   box.addEventListener("keydown", (event) => {
     // While a Chinese input method is composing, Enter picks a word. Safari reports that only as key code 229.
@@ -18,24 +44,57 @@
     if (box.value.trim()) composer.requestSubmit();
   });
 
-  composer.addEventListener("htmx:configRequest", (event) => {
-    const text = box.value;
-    if (!text.trim()) return event.preventDefault();
-    unanswered = unanswered?.text === text ? unanswered : { text, id: newId() };
-    event.detail.parameters.message_id = unanswered.id;
+  document.addEventListener("submit", (event) => {
+    const form = event.target;
+    if (form !== composer && !form.matches(".says")) return;
+    event.preventDefault();
+    if (form !== composer) {
+      if (matchMedia("(max-width: 46rem)").matches) form.closest("details")?.removeAttribute("open");
+      return queue(event.submitter.value, form.elements.message_id.value);
+    }
+    if (box.value.trim()) queue(box.value, newId());
     box.value = "";
   });
 
-  composer.addEventListener("htmx:afterRequest", ({ detail }) => {
-    if (detail.successful) unanswered = null;
-    else box.value = [unanswered.text, box.value].filter(Boolean).join("\n");
+  sender.addEventListener("htmx:configRequest", ({ detail }) => {
+    Object.assign(detail.parameters, { text: sending.textContent, message_id: sending.dataset.id });
+    detail.path = movedTo || detail.path;
   });
+  sender.addEventListener("htmx:beforeOnLoad", (event) => {
+    const page = event.detail.xhr.getResponseHeader("HX-Redirect");
+    if (!page) return;
+    event.preventDefault();
+    movedTo = page;
+    event.detail.successful = true;
+  });
+  sender.addEventListener("htmx:afterRequest", ({ detail: { xhr, successful } }) => {
+    const bubble = sending;
+    const refused = xhr.status === 400 || xhr.status === 413; // sending the same words again cannot help
+    sending = null;
+    if (!successful && !refused) {
+      unsent.hidden = false;
+      return toEnd();
+    }
+    if (refused) box.value = [bubble.textContent, box.value].filter(Boolean).join("\n");
+    bubble.remove();
+    setTimeout(sendNext); // htmx still holds this request
+  });
+  unsent.querySelector("button").addEventListener("click", sendNext);
+  addEventListener("online", sendNext);
 
-  let atEnd = true;
   document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-    atEnd = detail.requestConfig.verb === "post" || scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 80;
+    atEnd = detail.elt === sender || scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 80;
   });
-  document.addEventListener("htmx:afterSettle", () => {
+  document.getElementById("thread").addEventListener("htmx:afterSwap", () => {
+    // A poll may bring a message whose own answer was lost.
+    for (const { dataset } of document.querySelectorAll("#thread [data-id]")) outbox.querySelector(`[data-id="${CSS.escape(dataset.id)}"]`)?.remove();
+    unsent.hidden ||= !outbox.firstChild;
+    clearTimeout(settling);
+    settling = setTimeout(() => {
+      settling = null;
+      lockButtons();
+    }, SETTLE_MS);
+    lockButtons();
     if (atEnd) toEnd();
     const spoken = document.getElementById("spoken");
     if (spoken.textContent !== lastReply()) spoken.textContent = lastReply();

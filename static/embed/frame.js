@@ -2,13 +2,26 @@
 (() => {
   // Only a listed website can frame this page. A bare link could put its reader into the sender's conversation.
   const given = new URLSearchParams(parent === window ? "" : location.hash.slice(1));
+  const who = given.has("user") ? { "Slotsheet-User": encodeURIComponent(given.get("user")) } : { "Slotsheet-Guest": given.get("guest") || "" };
+  const myData = document.getElementById("my-data");
   document.addEventListener("htmx:configRequest", ({ detail: { headers } }) => {
-    if (given.has("user")) headers["Slotsheet-User"] = encodeURIComponent(given.get("user"));
-    else headers["Slotsheet-Guest"] = given.get("guest") || "";
+    Object.assign(headers, who);
     delete headers["HX-Current-URL"]; // it would repeat the fragment
   });
   document.addEventListener("keydown", (event) => {
-    if (event.key === "Escape" && !event.isComposing) parent.postMessage("close", "*");
+    if (event.key === "Escape" && !event.isComposing && !myData.open) parent.postMessage("close", "*");
   });
+  myData.addEventListener("htmx:afterSwap", () => myData.open || myData.showModal());
+  // A plain link cannot say who is asking, so the download is fetched first.
+  myData.addEventListener("click", async (event) => {
+    const link = event.target.closest("a[download]");
+    if (!link) return;
+    event.preventDefault();
+    const answer = await fetch(link.href, { headers: who }).catch(() => null);
+    if (!answer?.ok) return link.after(" ", answer ? await answer.text() : document.getElementById("trouble").dataset.offline);
+    Object.assign(document.createElement("a"), { href: URL.createObjectURL(await answer.blob()), download: link.download }).click();
+  });
+  // The notice of a failed request lies behind an open dialog.
+  myData.addEventListener("htmx:afterRequest", ({ detail }) => detail.successful || myData.close());
   if (matchMedia("(hover: hover)").matches) document.getElementById("text").focus();
 })();

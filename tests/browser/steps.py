@@ -15,8 +15,8 @@ def log_in(page, name="admin", password=PASSWORD, then="/admin/"):
 
 def say(page, text):
     """Sends a message on the chat page, and waits for its turn."""
-    before = page.locator(".bubble.user").count()
+    before = page.locator("#thread .bubble.user").count()
     page.locator("#text").fill(text)
     page.locator("#text").press("Enter")
-    expect(page.locator(".bubble.user")).to_have_count(before + 1)
+    expect(page.locator("#thread .bubble.user")).to_have_count(before + 1)
     expect(page.locator(".bubble.waiting")).to_have_count(0)

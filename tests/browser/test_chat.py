@@ -50,7 +50,7 @@ def test_markup_stays_text_and_a_denied_detail_is_not_shown(page):
     assert "330106" not in page.content()
 
 
-def test_a_message_that_is_refused_or_cannot_be_sent_stays_in_the_box(page):
+def test_a_message_that_is_refused_or_cannot_be_sent_is_kept(page):
     page.goto("/chat/class-dinner/")
     page.fill("#text", "聚" * 4001)
     page.press("#text", "Enter")
@@ -60,10 +60,37 @@ def test_a_message_that_is_refused_or_cannot_be_sent_stays_in_the_box(page):
     page.fill("#text", "聚餐，10个人")
     page.press("#text", "Enter")
     expect(page.locator("#trouble")).to_contain_text("没有响应")
-    expect(page.locator("#text")).to_have_value("聚餐，10个人")
+    expect(page.locator("#outbox")).to_have_text("聚餐，10个人")
+    expect(page.get_by_role("button", name="重新发送")).to_be_visible()
     page.context.set_offline(False)
-    page.press("#text", "Enter")
     expect(value(page, "people")).to_have_text("10 人")
+    expect(page.locator(".bubble.user")).to_have_count(1)
+
+
+def test_on_a_slow_network_messages_show_at_once_and_stay_apart_even_across_forms(page):
+    page.goto("/chat/?form=spare-key")
+    held, messages = [], ["我要办卡", "学生", "金卡"]
+    page.route("**/chat/**", lambda route: held.append(route) if route.request.method == "POST" else route.fallback())
+    for message in messages:
+        page.fill("#text", message)
+        page.press("#text", "Enter")
+    expect(page.locator(".bubble.user")).to_have_text(messages)
+    eventually(lambda: page.wait_for_timeout(50) or held)
+    held[0].continue_()
+    page.unroute("**/chat/**")
+    expect(value(page, "card_type")).to_have_text("金卡")
+    expect(page.locator("#thread .bubble.user")).to_have_text(messages)
+
+
+def test_the_second_half_of_a_double_tap_does_not_press_the_next_questions_button(page):
+    page.goto("/chat/credit-card/")
+    say(page, "办卡，学生，金卡，额度两万")
+    # The second tap lands at the very moment that the read-back's buttons appear.
+    page.evaluate("""() => new MutationObserver(() => document.querySelector("#buttons .chip")?.click())
+        .observe(document.getElementById("buttons"), { childList: true })""")
+    page.get_by_role("button", name="是", exact=True).click()
+    expect(page.get_by_role("button", name="确认", exact=True)).to_be_enabled()
+    expect(page.locator(".bubble.user")).to_have_count(2)
 
 
 def test_on_a_phone_the_page_fits_and_the_ticket_unfolds(new_page):

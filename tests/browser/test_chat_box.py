@@ -54,6 +54,15 @@ def test_a_guest_fills_in_the_form_without_a_cookie_and_resumes(page, new_page, 
     for message in ("是首卡，额度两万", "确认"):
         say(box, message)
     expect(box.locator("#ticket-summary")).to_contain_text("完成")
+    box.get_by_role("button", name="我的数据").click()
+    with page.expect_download() as download:
+        box.locator("a[download]").click()
+    assert "金卡" in download.value.path().read_text("utf-8")
+    box.locator("#forgetting form").last.locator("[name=sure]").check()
+    box.locator("[value=forget]").click()
+    expect(box.locator("#held .notice")).to_contain_text("删除")
+    box.locator("#my-data .topbar button").click()
+    expect(box.locator(".bubble.user")).to_have_count(0)
     assert page.context.cookies() == []
     box.locator("#text").press("Escape")
     expect(page.locator("iframe")).to_be_hidden()

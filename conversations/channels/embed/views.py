@@ -1,8 +1,9 @@
+from collections.abc import Callable
 from urllib.parse import urlencode
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.urls import reverse
 from django.utils import translation
+from django.utils.encoding import escape_uri_path
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
@@ -10,7 +11,7 @@ from django.views.decorators.http import require_http_methods
 
 from conversations.channels.embed.identity import Unidentified, user_of
 from conversations.channels.embed.models import Site
-from conversations.channels.web import page
+from conversations.channels.web import memory, page
 from slots import catalog
 from slots.text import clean
 
@@ -23,6 +24,20 @@ NO_CSRF_COOKIE = {"csrf_token": "unused"}  # the shared templates draw a token, 
 @require_http_methods(["GET", "HEAD", "POST"])
 def frame(request: HttpRequest, slug: str) -> HttpResponse:
     """The frame loads empty, as nobody's. Its script then asks for the conversation, and says whose it is."""
+    anybody = request.method != "POST" and not getattr(request, "htmx", False)
+    return _in_box(request, slug, page.serve, anybody=anybody)
+
+
+@csrf_exempt
+@never_cache
+@require_http_methods(["GET", "POST"])
+def my_data(request: HttpRequest, slug: str) -> HttpResponse:
+    return _in_box(request, slug, memory.serve)
+
+
+def _in_box(
+    request: HttpRequest, slug: str, serve: Callable[[HttpRequest, page.Visit], HttpResponse], *, anybody: bool = False
+) -> HttpResponse:
     form = catalog.by_slug(clean(slug))
     if form is None:
         raise Http404
@@ -33,11 +48,11 @@ def frame(request: HttpRequest, slug: str) -> HttpResponse:
             response[POLICY] = "frame-ancestors *"  # or whoever pasted the line would see only a broken frame
             return response
         try:
-            user = user_of(request, site) if request.method == "POST" or getattr(request, "htmx", False) else ""
+            user = "" if anybody else user_of(request, site)
         except Unidentified as error:
             return _refusal(str(error))
-    url = f"{reverse('embed', args=[form.spec.slug])}?{urlencode({'site': site.origin})}"
-    response = page.serve(request, page.Visit(form, site.channel, user, url, "embed/frame.html", NO_CSRF_COOKIE))
+    url = f"{escape_uri_path(request.path)}?{urlencode({'site': site.origin})}"
+    response = serve(request, page.Visit(form, site.channel, user, url, "embed/frame.html", NO_CSRF_COOKIE))
     response[POLICY] = f"frame-ancestors {site.origin}"
     return response
 

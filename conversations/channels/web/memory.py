@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
+from django.contrib.messages import Message
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone, translation
@@ -10,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from conversations.channels.web.page import within_rate
+from conversations.channels.web.page import Visit, within_rate
 from conversations.channels.web.visitors import CHANNEL, with_visitor
 from conversations.engine.wording import complaint, shown
 from conversations.forgetting import erasing
@@ -40,23 +41,30 @@ def page(request: HttpRequest, user: str, slug: str) -> HttpResponse:
     form = catalog.by_slug(clean(slug))
     if form is None:
         raise Http404
+    return serve(request, Visit(form, CHANNEL, user, request.path))
+
+
+def serve(request: HttpRequest, visit: Visit) -> HttpResponse:
+    """The whole page or, for the chat box, its content alone. The box has no cookie to carry a notice in."""
     if "download" in request.GET:
-        response = JsonResponse(held_about(CHANNEL, user), json_dumps_params={"ensure_ascii": False, "indent": 1})
+        held = held_about(visit.channel, visit.user)
+        response = JsonResponse(held, json_dumps_params={"ensure_ascii": False, "indent": 1})
         response["Content-Disposition"] = 'attachment; filename="my-data.json"'
         return response
-    with translation.override(LOCALES[form.spec.language]):
+    with translation.override(LOCALES[visit.form.spec.language]):
+        notice = _change(request, visit) if request.method == "POST" else None
+        if getattr(request, "htmx", False):
+            return render(request, "memory/_held.html", _context(visit) | {"notice": notice})
         if request.method != "POST":
-            return render(request, "memory/page.html", _context(form, user))
-        if within_rate(request, user):
-            _change(request, form, user)
-        else:
-            messages.error(request, _("That is too many messages at once. Wait a minute and send it again."))
-        return redirect(request.path)
+            return render(request, "memory/page.html", _context(visit))
+        if notice:
+            messages.add_message(request, notice.level, notice.message)
+        return redirect(visit.url)
 
 
-def _context(form: LiveForm, user: str) -> dict[str, Any]:
-    spec = form.spec
-    conversation = Conversation.objects.filter(form_id=form.id, channel=CHANNEL, user=user).first()
+def _context(visit: Visit) -> dict[str, Any]:
+    form, spec = visit.form, visit.form.spec
+    conversation = Conversation.objects.filter(form_id=form.id, channel=visit.channel, user=visit.user).first()
     profile = preferences.profile_of(conversation.pk) if conversation else Profile()
     habits = learning.in_force(form, profile, timezone.localtime())
     records = list(conversation.tickets.all()) if conversation else []
@@ -74,11 +82,13 @@ def _context(form: LiveForm, user: str) -> dict[str, Any]:
     ]
     return {
         "form": spec,
+        "visit": visit,
         "on": profile.on,
         "lines": lines,
         "opened": len(records),
         "done": learning.done_tickets(conversation.pk) if conversation else 0,
         "given": [field for field in spec.fields if field.key in given and field.derive is None],
+        **visit.extra,
     }
 
 
@@ -88,39 +98,41 @@ def _choices(form: LiveForm, field: FieldSpec) -> list[tuple[str, str]]:
     return [(option.value, option.value) for option in field.options if field.type is FieldType.CHOICE]
 
 
-def _change(request: HttpRequest, form: LiveForm, user: str) -> None:
-    action, field = request.POST.get("do"), form.spec.by_key.get(request.POST.get("field", ""))
+def _change(request: HttpRequest, visit: Visit) -> Message | None:
+    """Does what the pressed button asks, and returns what to say about it."""
+    form, action = visit.form, request.POST.get("do")
+    field = form.spec.by_key.get(request.POST.get("field", ""))
+    if not within_rate(request, visit.user):
+        return Message(messages.ERROR, _("That is too many messages at once. Wait a minute and send it again."))
     if action in ("forget", "forget_field") and not request.POST.get("sure"):
-        messages.error(request, _("Nothing was deleted. Tick the box first."))
-        return
+        return Message(messages.ERROR, _("Nothing was deleted. Tick the box first."))
     if action == "forget":
-        erasing.forget_user(CHANNEL, user, _VISITOR)
-        messages.success(request, _("Your tickets, chats and preferences are deleted."))
-        return
+        erasing.forget_user(visit.channel, visit.user, _VISITOR)
+        return Message(messages.SUCCESS, _("Your tickets, chats and preferences are deleted."))
     remembered = field is not None and field.key in preferences.remembered_keys(form.spec)
     with writing():
-        conversation = Conversation.objects.get_or_create(form_id=form.id, channel=CHANNEL, user=user)[0]
+        conversation = Conversation.objects.get_or_create(form_id=form.id, channel=visit.channel, user=visit.user)[0]
         profile = preferences.profile_of(conversation.pk)
         if action in ("on", "off"):
             preferences.switch(profile, on=action == "on")
         elif field and action == "forget_field":
             erasing.forget_field(conversation.pk, field.key, _VISITOR)
-            messages.success(request, _("“%(label)s” and the chat's text are deleted.") % {"label": field.label})
+            return Message(messages.SUCCESS, _("“%(label)s” and the chat's text are deleted.") % {"label": field.label})
         elif field and remembered and action in ("mute", "unmute"):
             preferences.switch_field(profile, field.key, on=action == "unmute")
         elif field and remembered and action == "correct" and profile.on:
-            _correct(request, form, profile, field)
+            return _correct(form, profile, field, request.POST.get("value", ""))
+    return None
 
 
-def _correct(request: HttpRequest, form: LiveForm, profile: Profile, field: FieldSpec) -> None:
+def _correct(form: LiveForm, profile: Profile, field: FieldSpec, text: str) -> Message:
     now = timezone.localtime()
-    typed = store.current().redact(clean(request.POST.get("value", "")[:MAX_MESSAGE]))
-    value = None if typed.kinds else parse_value(field, typed.text, now)
-    fault = Fault.MALFORMED if value is None else fault_of(field, value, now)
+    typed = store.current().redact(clean(text[:MAX_MESSAGE]))
     if typed.kinds:
-        messages.error(request, _("That is a private detail, which is never remembered."))
-    elif fault:
-        messages.error(request, complaint(form.spec.language, field, fault, now))
-    elif value:
-        preferences.state(profile, field.key, value, "")
-        messages.success(request, _("Saved. Your next ticket will offer it."))
+        return Message(messages.ERROR, _("That is a private detail, which is never remembered."))
+    value = parse_value(field, typed.text, now)
+    fault = fault_of(field, value, now) if value else Fault.MALFORMED
+    if fault or not value:
+        return Message(messages.ERROR, complaint(form.spec.language, field, fault or Fault.MALFORMED, now))
+    preferences.state(profile, field.key, value, "")
+    return Message(messages.SUCCESS, _("Saved. Your next ticket will offer it."))

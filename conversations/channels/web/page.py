@@ -1,10 +1,12 @@
 """One visitor's conversation as a page: showing it, taking a message, and saying whether it has changed."""
 
 import datetime as dt
+import logging
 import uuid
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone, translation
@@ -23,6 +25,7 @@ from slots.platform.refusals import Refused
 from slots.text import MAX_MESSAGE
 from slots.vocabulary import LOCALES, State
 
+logger = logging.getLogger(__name__)
 SHOWN_TURNS = 100
 AWAY = dt.timedelta(minutes=30)  # after this long, an unfinished ticket is offered and not taken for granted
 PAGE_WAIT = 8.0  # after this the page shows the message as waiting, and its polling fetches the reply
@@ -54,6 +57,10 @@ def send(request: HttpRequest, visit: Visit, text: str | None = None) -> None:
         turn = inbox.accept(visit.form, visit.channel, visit.user, text, request.POST.get("message_id") or None)
     except inbox.BadMessage as error:
         raise Refused(str(error)) from None
+    except OperationalError:  # such as a full disk
+        logger.exception("A message from the chat page could not be stored")
+        cause = _("The server cannot save messages just now. Your earlier answers are safe. Send this one again later.")
+        raise Refused(cause, status=503) from None
     inbox.wait_for(turn, PAGE_WAIT)
 
 
@@ -90,13 +97,14 @@ def _show(request: HttpRequest, visit: Visit, *, partial: bool, refused: Refused
     leading = ticket is not None and ticket.state in OPEN
     shown = list(turns[:SHOWN_TURNS])[::-1]
     returning = leading and (not shown or timezone.now() - shown[-1].received_at > AWAY)
+    unanswered = any(turn.status == Turn.Status.PENDING for turn in shown)  # buttons would fit an old question
     context = {
         "visit": visit,
         "form": form.spec,
         "welcome": welcome(form.spec),
         "turns": shown,
         "card": card(form.spec, ticket),
-        "buttons": [] if returning else buttons(form.spec, ticket),
+        "buttons": [] if returning or unanswered else buttons(form.spec, ticket),
         "returning": returning,
         "resume": phrase(form.spec.language, "button_resume"),
         "human": phrase(form.spec.language, "button_human") if leading else "",

@@ -67,7 +67,19 @@ def test_the_same_id_on_two_sites_is_two_users(client):
 def test_an_unproven_id_neither_reads_nor_writes(client, who):
     assert say(client, who()).status_code == 403
     assert client.get(f"/embed/credit-card/?site={SHOP}", headers=who() | {"HX-Request": "true"}).status_code == 403
+    assert client.get(f"/embed/credit-card/memory/?site={SHOP}&download", headers=who()).status_code == 403
     assert not Conversation.objects.exists()
+
+
+def test_my_data_is_that_of_one_user_on_one_site(client):
+    say(client, signed("u"), "我是学生")
+    say(client, signed("u", secret=f"secret of {BANK}"), "金卡", BANK)
+    address = f"/embed/credit-card/memory/?site={SHOP}"
+    (held,) = client.get(f"{address}&download", headers=signed("u")).json()["forms"]
+    assert held["tickets"][0]["values"] == {"identity": "学生"}
+    client.post(address, {"do": "forget", "sure": "on"}, headers=signed("u") | {"HX-Request": "true"})
+    assert Conversation.objects.get().channel == f"embed:{BANK}"
+    assert not client.cookies
 
 
 def test_a_site_without_a_secret_vouches_for_nobody(client):
