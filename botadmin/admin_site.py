@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
@@ -11,7 +11,8 @@ from django.utils.translation import gettext_lazy as _
 
 from botadmin.sections import sections
 from botadmin.security.login import Login, landing_page
-from slots.platform.access import editable_forms, may_author
+from slots.platform import vault
+from slots.platform.access import editable_forms, is_administrator, may_author
 
 RECENT_FORMS = 8
 
@@ -39,6 +40,8 @@ class Site(admin.AdminSite):
         return Login.as_view(extra_context=context)(request)  # type: ignore[return-value]
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
+        if is_administrator(request.user) and (warning := vault.warning()):
+            messages.error(request, warning)
         recent = editable_forms(request.user).defer("definition").order_by("-updated_at")[:RECENT_FORMS]
         context = {
             "recent_forms": recent,

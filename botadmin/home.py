@@ -15,6 +15,13 @@ def data_folder() -> Path:
     return home
 
 
+def secret_keys(home: Path) -> list[str]:
+    """The key in use, and then those with which a stored secret may have been encrypted before."""
+    given, old = (os.environ.get(f"SLOTSHEET_{name}") for name in ("SECRET_KEY", "OLD_SECRET_KEY"))
+    kept = secret_key(home) if not given or (home / "secret_key").exists() else None
+    return [key for key in (given, kept, old) if key]
+
+
 def secret_key(home: Path) -> str:
     """The key made on the first run. Processes that start together all get the first one's."""
     path = home / "secret_key"

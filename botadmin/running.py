@@ -2,6 +2,7 @@
 
 import gc
 import importlib.util
+import logging
 import threading
 from collections.abc import Sequence
 from typing import Protocol
@@ -11,7 +12,10 @@ from django.core.management.base import CommandError
 from django.db import OperationalError
 
 from botadmin import logs, stopping
+from slots.platform import vault
 from slots.platform.database import migrate
+
+logger = logging.getLogger(__name__)
 
 
 class Part(Protocol):
@@ -27,6 +31,10 @@ def prepare() -> None:
     except OperationalError as error:
         raise CommandError(f"Cannot use the database: {error}") from None
     logs.log_threads_errors()
+    if settings.SLOTSHEET_OLD_KEYS:
+        vault.reseal()
+    if warning := vault.warning():
+        logger.error("%s", warning)
 
 
 def run(parts: Sequence[Part], stop: threading.Event) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import dj_database_url
 
-from botadmin.home import data_folder, secret_key
+from botadmin.home import data_folder, secret_keys
 from botadmin.security.public import settings_for
 
 
@@ -31,7 +31,7 @@ SLOTSHEET_URL = os.environ.get("SLOTSHEET_URL", "").rstrip("/")
 # A relay that takes the place of Google's servers.
 SLOTSHEET_GOOGLE_URL = os.environ.get("SLOTSHEET_GOOGLE_URL", "").rstrip("/")
 
-SECRET_KEY = os.environ.get("SLOTSHEET_SECRET_KEY") or secret_key(SLOTSHEET_HOME)
+SECRET_KEY, *SLOTSHEET_OLD_KEYS = secret_keys(SLOTSHEET_HOME)
 DEBUG = False
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *_listed("SLOTSHEET_ALLOWED_HOSTS")]
 globals().update(settings_for(SLOTSHEET_URL, ALLOWED_HOSTS))
@@ -40,6 +40,7 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 30_000  # the editor sends about 20 inputs a fie
 INSTALLED_APPS = [
     "botadmin",
     "slots",
+    "slots.platform",
     "slots.privacy",
     "sheets",
     "memory",

@@ -6,7 +6,7 @@ from django.dispatch import Signal
 
 from slots.document import from_document, to_document
 from slots.models import Form, FormVersion
-from slots.platform import sql
+from slots.platform import sql, vault
 from slots.platform.database import after_commit, writing
 from slots.spec import FormSpec
 
@@ -39,7 +39,8 @@ def live(form: Form) -> LiveForm:
     stamp = (form.pk, form.version, form.updated_at)
     cached = _parsed.get(form.pk)
     if cached is None or cached[0] != stamp:
-        cached = _parsed[form.pk] = stamp, LiveForm(form.pk, form.version, from_document(form.definition))
+        spec = from_document(vault.with_secrets(form.pk, form.definition))
+        cached = _parsed[form.pk] = stamp, LiveForm(form.pk, form.version, spec)
     return cached[1]
 
 
@@ -53,13 +54,15 @@ def by_id(form_id: int) -> LiveForm | None:
 
 def save_form(spec: FormSpec, author: str = "") -> Form:
     """Creates or updates the form with this slug, from a checked `spec`. An unchanged form keeps its version."""
-    definition = to_document(spec, secrets=True)
+    public, whole = to_document(spec), to_document(spec, secrets=True)
     with writing():
         form = Form.objects.select_for_update().filter(slug=spec.slug).first() or Form(slug=spec.slug, version=0)
-        if form.definition != definition:
-            form.title, form.definition, form.version = spec.title, definition, form.version + 1
+        before = form.definition
+        if before is None or vault.with_secrets(form.pk, before) != whole:
+            form.title, form.definition, form.version = spec.title, public, form.version + 1
             form.save()
-            FormVersion.objects.create(form=form, number=form.version, definition=to_document(spec), author=author)
+            vault.keep_for_form(form.pk, before or {}, public, whole)
+            FormVersion.objects.create(form=form, number=form.version, definition=public, author=author)
             after_commit(lambda: form_saved.send(Form, form=live(form)))
     return form
 

@@ -8,14 +8,14 @@ from itertools import islice
 from pathlib import Path
 
 from django.conf import settings
-from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import DateField, Model
 
 from botadmin.backups import DATABASE, FILES, FORMAT, MANIFEST, BackupError, schema
-from slots.platform.database import writing
+from botadmin.home import secret_keys
+from slots.platform.database import apply_migrations, writing
 
 _SIGNS_OF_USE = ("slots.form", "auth.user")
 
@@ -34,7 +34,9 @@ def restore(source: Path) -> None:
         for name, path in files.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(archive.read(name))
-    call_command("migrate", verbosity=0, interactive=False)
+    # The backup brought its own key, and a migration may encrypt with it.
+    settings.SECRET_KEY, *settings.SLOTSHEET_OLD_KEYS = secret_keys(settings.SLOTSHEET_HOME)
+    apply_migrations()
 
 
 def _checked(archive: zipfile.ZipFile) -> set[schema.Migration]:

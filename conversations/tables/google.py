@@ -31,10 +31,13 @@ def pace(kind: Kind, insist: bool) -> None:
 
 
 def client_for(spreadsheet: str) -> Client:
-    account = GoogleAccount.objects.first()
-    if account is None:
+    if not (key := _key()):
         raise Trouble(Cause.NO_KEY)
-    return Client(account.key, spreadsheet, pace, settings.SLOTSHEET_GOOGLE_URL)
+    return Client(key, spreadsheet, pace, settings.SLOTSHEET_GOOGLE_URL)
+
+
+def _key() -> dict[str, str]:
+    return GoogleAccount(pk=1).key or {}
 
 
 def set_key(key: dict[str, str]) -> None:
@@ -44,5 +47,4 @@ def set_key(key: dict[str, str]) -> None:
 
 def address() -> str:
     """Whom a spreadsheet must be shared with. Empty until there is a key."""
-    account = GoogleAccount.objects.first()
-    return account.key["client_email"] if account else ""
+    return _key().get("client_email", "")

@@ -2,10 +2,12 @@
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from conversations.models import TicketRecord
 from sheets.merge import Kept
 from slots.models import Form
+from slots.platform import vault
 
 
 class Table(models.Model):
@@ -117,7 +119,7 @@ class Tombstone(models.Model):
 class GoogleAccount(models.Model):
     """The one service account, and the next moments at which its quota allows a request."""
 
-    key = models.JSONField()
+    key = vault.Kept(_("The key of Google's service account"))
     next_read = models.DateTimeField(default=timezone.now)
     next_write = models.DateTimeField(default=timezone.now)
 

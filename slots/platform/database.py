@@ -70,6 +70,13 @@ def _advisory_lock(job: str, wait: bool) -> Iterator[None]:
 def migrate() -> None:
     """Applies missing migrations, so that any command works on an empty data folder or after an upgrade."""
     with exclusive("migrate"):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, interactive=False)
+        apply_migrations()
+
+
+def apply_migrations() -> None:
+    """For a caller that holds the job `migrate` already."""
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        call_command("migrate", verbosity=0, interactive=False)
+        if connection.vendor == "sqlite":  # its log still has the pages as they were, such as secrets in plain text
+            connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import Any
 
@@ -26,4 +27,6 @@ class Command(BaseCommand):
         except OSError as error:
             raise CommandError(f"Could not write {target}: {error.strerror}.") from None
         self.stdout.write("The backup holds users' answers and the forms' secrets. Keep it as safe as the server.")
+        if os.environ.get("SLOTSHEET_SECRET_KEY"):
+            self.stdout.write("SLOTSHEET_SECRET_KEY is not in it. Keep that too: the secrets open only with it.")
         self.stdout.write(str(target.resolve()))

@@ -8,6 +8,7 @@ from django.db import DatabaseError
 from botadmin.backups import BackupError, restoring
 from conversations.models import TicketRecord
 from slots.models import Form
+from slots.platform import vault
 from slots.platform.database import exclusive
 
 
@@ -28,3 +29,5 @@ class Command(BaseCommand):
             raise CommandError(f"{error.filename or file}: {error.strerror}.") from None
         counts = f"{Form.objects.count()} forms and {TicketRecord.objects.count()} tickets"
         self.stdout.write(f"Restored {counts}. The data folder is {settings.SLOTSHEET_HOME}.")
+        if warning := vault.warning():
+            self.stderr.write(warning)

@@ -66,10 +66,10 @@ def setup(request: HttpRequest, form: Form) -> HttpResponse:
             sites.filter(origin=request.POST["remove"]).delete()
         messages.success(request, _("That website no longer shows the chat box. Its tickets are kept."))
         return redirect(request.path)
-    if "renew" in request.POST:
-        secret = secrets.token_hex(32)
+    if renewed := sites.filter(origin=request.POST.get("renew", "")).first():
+        renewed.secret = new_secret = secrets.token_hex(32)
         with writing():
-            new_secret = sites.filter(origin=request.POST["renew"]).update(secret=secret) and secret
+            renewed.save()
     line = format_html(
         '<script src="{}" data-chat="{}" data-label="{}" async></script>',
         public_url(request, static("embed/box.js")),

@@ -1,6 +1,8 @@
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from slots.models import Form
+from slots.platform import vault
 
 MAX_ORIGIN = 90  # so that the channel's name fits its column
 
@@ -10,7 +12,7 @@ class Site(models.Model):
 
     form = models.ForeignKey(Form, models.CASCADE, related_name="embedding_sites", db_index=False)
     origin = models.CharField(max_length=MAX_ORIGIN)  # as a browser spells it: https://shop.example.com
-    secret = models.CharField(max_length=100, blank=True)  # with which the site signs user ids
+    secret = vault.Kept(_("A chat box's signing secret"))  # with which the site signs user ids
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["form", "origin"], name="one_site_an_origin")]

@@ -11,9 +11,7 @@ from django.utils import timezone
 
 from conversations.channels.wecom import errors
 from conversations.channels.wecom.errors import WeComError
-from conversations.channels.wecom.models import AccessToken
-from slots.platform import outbound
-from slots.platform.database import writing
+from slots.platform import outbound, vault
 from slots.spec import WeCom
 
 DEADLINE = 10.0  # a send makes up to four calls, and must end within the outbox's lease
@@ -40,10 +38,9 @@ def request(path: str, query: dict[str, str], body: Json | None = None) -> Json:
 
 def call(app: WeCom, path: str, body: Json | None = None, **query: str) -> Json:
     """A request as the app. A token that WeCom has dropped early is renewed once."""
-    stored = AccessToken.objects.filter(app=_name(app), expires_at__gt=timezone.now()).first()
-    if stored:
+    if token := vault.get(_name(app)):
         try:
-            return request(path, query | {"access_token": stored.token}, body)
+            return request(path, query | {"access_token": token}, body)
         except WeComError as error:
             if error.code not in errors.BAD_TOKEN:
                 raise
@@ -55,11 +52,7 @@ def renew(app: WeCom) -> str:
         raise WeComError(errors.INCOMPLETE)
     answer, now = request("gettoken", {"corpid": app.corp_id, "corpsecret": app.secret}), timezone.now()
     expires_at = now + dt.timedelta(seconds=answer["expires_in"] - RENEW_EARLY)
-    with writing():
-        AccessToken.objects.filter(expires_at__lte=now).delete()
-        AccessToken.objects.update_or_create(
-            app=_name(app), defaults={"token": answer["access_token"], "expires_at": expires_at}
-        )
+    vault.put(_name(app), answer["access_token"], expires_at=expires_at)  # where all workers find it
     return answer["access_token"]
 
 
@@ -68,4 +61,4 @@ def text_message(text: str) -> Json:
 
 
 def _name(app: WeCom) -> str:
-    return hashlib.sha256(f"{app.corp_id} {app.secret}".encode()).hexdigest()
+    return "wecom.token:" + hashlib.sha256(f"{app.corp_id} {app.secret}".encode()).hexdigest()

@@ -23,17 +23,6 @@ class Setting(models.Model):
         return f"WeCom setting of form {self.pk}"
 
 
-class AccessToken(models.Model):
-    """One app's token, shared by all workers."""
-
-    app = models.CharField(max_length=64, primary_key=True)  # a hash of the company ID and the Secret
-    token = models.TextField()
-    expires_at = models.DateTimeField()
-
-    def __str__(self) -> str:
-        return "access token"
-
-
 class Account(models.Model):
     """A 微信客服 account, and how far its messages have been read."""
 

@@ -7,7 +7,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from conversations.outgoing.outbox import GiveUp, TryLater
-from slots.platform import outbound
+from slots.platform import outbound, vault
 from slots.platform.outbound import Failure
 from slots.spec import FormSpec
 from slots.vocabulary import LOCALES
@@ -17,6 +17,12 @@ DEADLINE = outbound.DEADLINE
 
 def in_language_of(form: FormSpec) -> AbstractContextManager[None]:
     return translation.override(LOCALES[form.language])
+
+
+def require_secrets(form_id: int, *secrets: str) -> None:
+    """With the server's key lost a secret reads as empty, and nothing may then go out unsigned."""
+    if not all(secrets) and vault.unreadable(form_id):
+        raise TryLater(_("The server's key cannot open this form's secrets. The admin's first page says what to do."))
 
 
 def post(url: str, secret: str, key: str, payload: object) -> None:

@@ -42,6 +42,7 @@ def _send(delivery: Delivery) -> None:
     with posting.in_language_of(form):
         if form.action.type != "webhook":
             raise outbox.GiveUp(_("The form no longer has a webhook."))
+        posting.require_secrets(delivery.conversation.form_id, form.action.secret)
         posting.post(form.action.url, form.action.secret, delivery.key, delivery.payload)
 
 

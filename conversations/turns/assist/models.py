@@ -3,6 +3,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from slots.models import Form
+from slots.platform import vault
 from understanding.model import Cause, Settings
 from understanding.model.servers import DEADLINE
 
@@ -26,7 +27,7 @@ class ModelSetting(models.Model):
     server = models.CharField(_("provider"), max_length=20, blank=True)
     base_url = models.CharField(_("server address"), max_length=300, blank=True)
     model = models.CharField(_("model name"), max_length=200, blank=True)
-    api_key = models.CharField(_("API key"), max_length=2000, blank=True, editable=False)
+    api_key = vault.Kept(_("The language model's API key"))
     # The API waits 30 s for a turn.
     deadline = models.PositiveSmallIntegerField(
         _("time limit in seconds"), default=int(DEADLINE), validators=[MinValueValidator(1), MaxValueValidator(25)]

@@ -151,7 +151,7 @@ def test_nothing_of_a_user_outlives_their_conversation(form, wecom):
     wecom.employee_says("somebody", "办卡")
     Conversation.objects.all().delete()
     left = {model.__name__ for model in apps.get_app_config("wecom").get_models() if model.objects.exists()}
-    assert left == {"AccessToken", "Account"}
+    assert left == {"Account"}
     assert not Delivery.objects.exists()
 
 
