@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import PurePath
+from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -106,6 +107,13 @@ def _text(value: object) -> str:
     return str(value).strip()
 
 
+def _shown(cell: Any) -> str:
+    """A whole number keeps the leading zeros that a format such as 000000 gives it."""
+    text = _text(cell.value)
+    padded = cell.data_type == "n" and text.isdecimal() and re.fullmatch(r"(0+)(?:_.|;.*)*", cell.number_format or "")
+    return text.zfill(len(padded[1])) if padded else text
+
+
 def _rows(lines: Iterable[Iterable[str]], room: int) -> tuple[Row, ...]:
     rows = []
     for number, line in enumerate(lines, 1):
@@ -141,6 +149,7 @@ def _workbook(content: bytes) -> list[Sheet]:
 
 def _sheets(content: bytes) -> Iterator[Sheet]:
     import openpyxl
+    from openpyxl.cell.read_only import ReadOnlyCell
     from openpyxl.utils.escape import unescape
 
     room, lines_left = MAX_ROWS, _MAX_LINES
@@ -151,13 +160,13 @@ def _sheets(content: bytes) -> Iterator[Sheet]:
             lines_left -= 1
             if lines_left < 0:
                 raise _too_many_rows()
-            yield [] if line.count(None) == len(line) else [unescape(_text(value)) for value in line]
+            yield [unescape(_shown(cell)) for cell in line] if ReadOnlyCell in map(type, line) else []
 
     book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
     for sheet in book.worksheets:
         if sheet.sheet_state == "visible":
             sheet.reset_dimensions()  # some programs state a wrong size
-            rows = _rows(texts(sheet.iter_rows(max_col=MAX_COLUMNS, values_only=True)), room)
+            rows = _rows(texts(sheet.iter_rows(max_col=MAX_COLUMNS)), room)
             room -= len(rows)
             yield Sheet(sheet.title, rows)
 
