@@ -10,7 +10,7 @@ from classroom.frozen import TRIALS, Frozen, Step, label_of, steps, value_of
 from conversations.engine.ticket import OPEN, applies
 from conversations.engine.wording import listing, phrase
 from sheets.row import TICKET
-from slots.authoring.advice import asks_twice
+from slots.authoring.doubles import asks_twice
 from slots.spec import FieldSpec, FieldType, FormSpec
 from slots.text import fold
 from slots.vocabulary import State

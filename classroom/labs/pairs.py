@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from conversations.engine.reply import opening_words
 from conversations.trials.rehearsal import Rehearsal
-from slots.authoring.advice import asks_twice
+from slots.authoring.doubles import asks_twice
 from slots.spec import FormSpec
 from understanding import offline
 from understanding.changes import Context, Set

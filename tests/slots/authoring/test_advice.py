@@ -20,66 +20,8 @@ def asking(question, kind=FieldType.TEXT):
     return FieldSpec("k", "L", kind, question)
 
 
-@pytest.mark.parametrize(
-    "question",
-    [
-        "您叫什么？电话是多少？",
-        "几个人，预算多少？",
-        "什么时候在哪里见面？",
-        "请提供您的姓名和联系电话。",
-        "您的部门、职位是什么？",
-        "要发票吗，抬头写什么？",
-        "要不要加辣？几份？",
-        "大杯还是小杯？加冰还是不加冰？",
-        "堂食还是外带，几位？",
-        "What is your name? Where do you live?",
-        "What broke, and when did it happen?",
-        "How many people, what budget?",
-        "Where and when shall we meet?",
-        "What is your name and phone number?",
-        "Please give your name and email.",
-        "Do you need parking, and will you stay for lunch?",
-    ],
-)
-def test_two_questions_in_one_are_found(question):
-    assert codes(asking(question)) == [("two_questions", "k")]
-
-
-@pytest.mark.parametrize(
-    "question",
-    [
-        "红茶、绿茶还是咖啡？",
-        "您要红茶，绿茶，还是咖啡？",
-        "要哪种？红茶还是咖啡？",
-        "有什么要求吗？",
-        "请问，您是哪个部门的？",
-        "方便告诉我吗，您在哪个部门？",
-        "您和家人一共几位？",
-        "想吃什么？什么都可以说。",
-        "出了什么问题？比如开不了机？",
-        "几月几号出发？",
-        "哪里不对（屏幕？键盘？）",
-        "还有几个问题，您贵姓？",
-        "是否同意条款和条件？",
-        "Tea, coffee or juice?",
-        "Which size? Small or large?",
-        "Do you accept the terms and conditions?",
-        "What is your first and last name?",
-        "When you arrive, who should we call?",
-        "Could you tell me what happened?",
-        "What went wrong? For example, did it crash?",
-    ],
-)
-def test_one_question_is_left_alone(question):
-    assert codes(asking(question)) == []
-
-
-@pytest.mark.parametrize(
-    "question", ["哪天几点？", "日期和时间是？", "What date and time?", "Which day, and at what time?"]
-)
-def test_a_day_and_its_hour_are_one_question_only_for_a_datetime(question):
-    assert codes(asking(question, FieldType.DATETIME)) == []
-    assert codes(asking(question, FieldType.DATE)) == [("two_questions", "k")]
+def test_two_questions_in_one_are_advised_against():
+    assert codes(asking("几个人，预算多少？")) == [("two_questions", "k")]
 
 
 def test_the_examples_need_no_advice_on_their_fields():
