@@ -8,16 +8,17 @@ from django.core.paginator import Page, Paginator
 from django.db.models import Count, Max, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
+from conversations.engine import Ticket
 from conversations.engine.wording import shown
 from conversations.models import Conversation, TicketRecord, Turn
+from desk.models import Claim
+from desk.search import matching
 from slots.catalog import LiveForm
 from slots.models import Form
 from slots.spec import NUMERIC, FieldSpec, FieldType, FormSpec
-from slots.text import clean, fold
 from slots.vocabulary import State
 
 PAGE = 50
-MOST_SEARCH_WORDS = 8
 
 
 @dataclass(frozen=True)
@@ -40,17 +41,25 @@ def cells(form: FormSpec, values: Mapping[str, str]) -> list[Cell]:
     return [Cell(column, field, text(field, values.get(field.key, ""))) for column, field in enumerate(form.fields)]
 
 
+def unsent_changes(form: FormSpec, ticket: Ticket) -> dict[str, str]:
+    """The fields that were changed after an outside action got them, each with the value that it got."""
+    if not ticket.runs or ticket.submitted is None or ticket.result == State.FAILED:
+        return {}
+    sent, values = ticket.submitted, ticket.values(form)
+    changed = [field for field in form.fields if not field.staff and sent.get(field.key) != values.get(field.key)]
+    return {field.label: shown(form.language, field, sent[field.key]) if field.key in sent else "" for field in changed}
+
+
 def stamp(form: LiveForm) -> tuple[object, ...]:
     """Changes when the board does, and is read from indexes alone."""
     tickets = TicketRecord.objects.filter(form_id=form.id)
-    return form.version, tickets.aggregate(Max("updated_at")), tickets.count()
+    claims = Claim.objects.aggregate(Count("pk"), Max("at"))
+    return form.version, tickets.aggregate(Max("updated_at")), tickets.count(), claims
 
 
 def found(form: LiveForm, search: str, days: int | None) -> QuerySet[TicketRecord]:
     """Tickets that hold every word of `search`, and changed in the last so many days."""
-    tickets = TicketRecord.objects.filter(form_id=form.id)
-    for word in fold(clean(search)).split()[:MOST_SEARCH_WORDS]:
-        tickets = tickets.filter(search__contains=word)
+    tickets = matching(form.spec, TicketRecord.objects.filter(form_id=form.id), search)
     return tickets.filter(updated_at__gte=start_of(days)) if days else tickets
 
 
@@ -67,7 +76,9 @@ def by_state(tickets: QuerySet[TicketRecord]) -> dict[State, int]:
 def page_of(tickets: QuerySet[TicketRecord], number: str | None) -> tuple[Page, QuerySet[TicketRecord]]:
     """A page, and its tickets. Only ids are sorted, since the database would otherwise sort whole rows."""
     page = Paginator(tickets.values_list("pk", flat=True), PAGE).get_page(number)
-    records = TicketRecord.objects.filter(pk__in=list(page)).select_related("conversation").defer("search")
+    records = (
+        TicketRecord.objects.filter(pk__in=list(page)).select_related("conversation", "claim__user").defer("search")
+    )
     return page, records.order_by(*tickets.query.order_by)
 
 

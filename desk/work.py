@@ -28,6 +28,14 @@ def _locked(record: TicketRecord) -> TicketRecord:
     return found
 
 
+def _editable(record: TicketRecord, user: User) -> TicketRecord:
+    """The ticket, locked, unless a colleague has claimed it."""
+    found = _locked(record)
+    if held := Claim.objects.filter(ticket=found).exclude(user=user).select_related("user").first():
+        raise Refused(_("%s has claimed this ticket.") % held.user.get_username())
+    return found
+
+
 def _apply(record: TicketRecord, user: User, change: Change) -> Outcome:
     """Call it inside a transaction, which a refusal rolls back."""
     outcome = tickets.apply(record.pk, [change], tickets.Origin(Actor.STAFF, "desk", user.get_username()))
@@ -110,7 +118,7 @@ def edit(record: TicketRecord, user: User, field: FieldSpec, text: str, seen: st
     if text:
         change = Invalid(field.key) if value is None else Set(field.key, value, words=text)
     with writing():
-        current = _locked(record).ticket.values(catalog.required(record.form_id).spec).get(field.key, "")
+        current = _editable(record, user).ticket.values(catalog.required(record.form_id).spec).get(field.key, "")
         if current not in (clean(seen), value):
             raise Refused(_("Somebody changed this to “%s” while you were typing. Save again to replace it.") % current)
         _apply(record, user, change)
@@ -121,4 +129,4 @@ def restore(record: TicketRecord, user: User, entry: JournalEntry) -> None:
     if not entry.field or entry.old is None:
         raise Refused(_("There is no earlier value here."))
     with writing():
-        _apply(_locked(record), user, Set(entry.field, entry.old))
+        _apply(_editable(record, user), user, Set(entry.field, entry.old))

@@ -16,10 +16,12 @@ from conversations.forgetting.models import Farewell, Forgetting
 from conversations.models import Conversation, Delivery, JournalEntry, TicketRecord, Turn
 from conversations.tables import sync
 from memory import preferences
+from memory.episodes import procedures
 from memory.models import Profile
 from slots import catalog
 from slots.catalog import LiveForm
 from slots.platform.database import after_commit, writing
+from slots.text import CUT
 
 # Sent inside the transaction, with `conversations` (a queryset), `before` (chat text that arrived before this time is
 # gone) and `keys` (the fields whose values are gone too). A receiver deletes its own copies.
@@ -72,6 +74,7 @@ def _leave_only_farewell(conversation: Conversation, turn_id: int) -> None:
 def delete_tickets(form_id: int, doomed: QuerySet[TicketRecord]) -> int:
     numbers = list(doomed.values_list("number", flat=True))
     sync.forget(form_id, numbers)
+    procedures.withdraw_unsupported(form_id, going=doomed.values("pk"))
     Turn.objects.filter(ticket__in=doomed).delete()
     TicketRecord.objects.filter(pk__in=doomed).delete()
     return len(numbers)
@@ -91,7 +94,7 @@ def forget_field(conversation_id: int, key: str, asker: Asker) -> None:
         records = list(conversation.tickets.select_for_update())
         quotes.cut_values(form, conversation, keys)
         for each in records:
-            _rewrite(form, each, lambda ticket: without(form.spec, ticket, keys))
+            _rewrite(form, each, lambda ticket: _without_refusals_words(without(form.spec, ticket, keys)))
             for gone in keys:
                 sync.forget_field(each.pk, gone)
         JournalEntry.objects.filter(ticket__conversation=conversation, field__in=keys).delete()
@@ -101,6 +104,11 @@ def forget_field(conversation_id: int, key: str, asker: Asker) -> None:
         profile.save()
         erase_words(form, conversations, timezone.now(), keys)
         record(form.id, Forgetting.What.FIELD, asker, len(records))
+
+
+def _without_refusals_words(ticket: Ticket) -> Ticket:
+    """A refused way of contact stays in force, but its sentence may hold the value: "don't call me on 139…"."""
+    return replace(ticket, constraints=dict.fromkeys(ticket.constraints, CUT))
 
 
 def erase_words(form: LiveForm, conversations: QuerySet[Conversation], before: dt.datetime, keys: set[str]) -> int:

@@ -53,7 +53,7 @@ def inbox(request: Request) -> HttpResponse:
     }
     show = request.GET.get("show", "") if request.GET.get("show") in choices else ""
     listed, found = boards.page_of(choices[show][1], request.GET.get("page"))
-    records = list(boards.with_last_speaker(found).select_related("claim__user"))
+    records = list(boards.with_last_speaker(found))
     forms = {form.pk: catalog.live(form).spec for form in Form.objects.filter(pk__in={r.form_id for r in records})}
     return page(
         request,
@@ -80,6 +80,7 @@ def _row(form: FormSpec, record: TicketRecord) -> dict[str, object]:
         "state_name": state_name(record.state),
         "cells": boards.cells(form, ticket.values(form)),
         "missing": listing(form.language, [_gap(ticket, field) for field in ticket.missing(form)]),
+        "differs": bool(boards.unsent_changes(form, ticket)),
         "reason": ticket.reason if ticket.state is State.HANDOFF else "",
     }
 
@@ -93,7 +94,7 @@ def board(request: Request, slug: str) -> HttpResponse:
         return answer
     search, state, days, order = (request.GET.get(name, "") for name in ("q", "state", "days", "order"))
     days = days if days in periods() else ""
-    tickets = boards.found(form, search[:200], int(days or 0))
+    tickets = boards.found(form, search, int(days or 0))
     counts = boards.by_state(tickets)
     state = state if state in counts else ""
     tickets = tickets.filter(state=state) if state else tickets

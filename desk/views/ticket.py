@@ -63,6 +63,7 @@ def _card(form: LiveForm, record: TicketRecord) -> dict[str, Any]:
             if not line.value and (line.missing or line.status not in quiet)
         ],
         "constraints": [(timeline.refused_way(way), said) for way, said in ticket.constraints.items()],
+        "unsent_changes": board.unsent_changes(form.spec, ticket),
         "may_retry": ticket.result == State.FAILED and ticket.state in (State.FAILED, State.HANDOFF),
     }
 
@@ -165,5 +166,6 @@ def cell(request: Request, number: str) -> HttpResponse:
         "options": options_of(form.spec, field),
         "lines": "\n" in typed,
         "refusal": refusal,
+        "already_sent": bool(record.ticket.runs) and record.ticket.result != State.FAILED and not field.staff,
     }
     return render(request, "desk/_editor.html", context) if request.htmx else page(request, "cell", form, **context)

@@ -65,6 +65,7 @@ class Procedure(models.Model):
         APPROVED = "approved", _("Approved")
         REPLACED = "replaced", _("Replaced by a newer version")
         DEPRECATED = "deprecated", _("Deprecated")
+        WITHDRAWN = "withdrawn", _("Withdrawn until it is approved again")
         DECLINED = "declined", _("Declined")
 
     form = models.ForeignKey(Form, models.CASCADE, related_name="+")

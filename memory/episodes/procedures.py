@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import Count, Max, QuerySet
 
@@ -111,7 +112,7 @@ def review(form_id: int, draft: Draft, author: str, proposal: str = "", status: 
 
 
 def revise(old: Procedure, draft: Draft, author: str) -> Procedure:
-    """Approves the next version, which inherits the support. A deprecated procedure is thereby in force again."""
+    """Approves the next version, which inherits the support. A retired procedure is thereby in force again."""
     with writing():
         _lock(old.form_id)
         versions = Procedure.objects.filter(form=old.form_id, number=old.number)
@@ -119,7 +120,8 @@ def revise(old: Procedure, draft: Draft, author: str) -> Procedure:
             raise Outdated
         versions.filter(status=Status.APPROVED).update(status=Status.REPLACED)
         support = list(old.support.values_list("pk", flat=True))
-        made = Procedure(form_id=old.form_id, number=old.number, version=old.version + 1, supported_by=old.supported_by)
+        made = Procedure(form_id=old.form_id, number=old.number, version=old.version + 1)
+        made.supported_by = old.supported_by if support else 0  # with none left, it rests on the owner's word alone
         return _save(made, draft, author, support)
 
 
@@ -128,6 +130,14 @@ def _save(procedure: Procedure, draft: Draft, author: str, support: list[int]) -
     procedure.save()
     procedure.support.set(support)
     return procedure
+
+
+def withdraw_unsupported(form_id: int, going: QuerySet[Any]) -> None:
+    """Takes out of force each procedure whose last sources are among the tickets that are `going` to be deleted."""
+    sources = Procedure.support.through.objects.filter(procedure__form=form_id)
+    losing = sources.filter(episode__in=going).values("procedure")
+    keeping = sources.exclude(episode__in=going).values("procedure")
+    approved(form_id).filter(pk__in=losing).exclude(pk__in=keeping).update(status=Status.WITHDRAWN)
 
 
 def deprecate(procedure: Procedure, note: str, author: str) -> None:

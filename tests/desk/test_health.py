@@ -67,6 +67,17 @@ def test_a_failed_action_is_listed_until_it_is_retried(open_office, monkeypatch)
     assert "Nothing has failed" in office.ann.get(HEALTH).text
 
 
+def test_an_edit_after_the_action_got_the_values_is_shown_beside_what_it_got(open_office, monkeypatch):
+    monkeypatch.setattr(outbox.deliver, "delay", lambda *ids: None)
+    office = open_office(replace(example("credit-card"), action=Action("webhook", "http://127.0.0.1/")))
+    office.say("u", "学生，金卡，首卡，额度2万", "确认")
+    assert "Changed after" not in office.ann.get(office.url).text
+    assert "will not get a change" in office.ann.get(f"{office.page('u')}cell/?field=limit").text
+    office.type(office.ann, "u", "limit", "3万")
+    assert "Changed after" in office.ann.get(office.url).text
+    assert "期望额度 <strong>20000" in office.ann.get(office.page("u")).text
+
+
 def test_an_undelivered_message_is_sent_by_the_retry_button(office, monkeypatch):
     monkeypatch.setattr(outbox, "_kinds", {})
     answers = [None, outbox.GiveUp("Wrong secret")]

@@ -38,6 +38,14 @@ def test_the_board_searches_filters_and_pages(office, monkeypatch):
     assert (found(), found(page=2)) == (["rich", "Amy"], ["old"])
 
 
+def test_search_finds_values_as_people_write_them_and_reasons(office):
+    office.say("first", "学生，金卡，首卡，额度5万")
+    office.say("rich", "退休，白金卡，不是首卡，额度50万")
+    for words in ("是", "5万", "50,000", "学生，金卡", "学生、5万", "学生,金卡"):
+        assert users(office.ann.get(office.url, {"q": words})) == ["first"], words
+    assert users(office.ann.get(office.url, {"q": "大额"})) == ["rich"]
+
+
 def test_users_text_stays_text(office):
     office.say("<b>x</b>", "办卡", "<img src=x>", "转人工")
     for url in (office.url, office.page("<b>x</b>"), f"{office.url}misses/"):

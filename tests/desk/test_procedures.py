@@ -22,7 +22,7 @@ from memory.episodes.models import Episode, Procedure, Step
 from memory.episodes.wording import Words, key_of
 from slots.models import Form
 from slots.platform.access import Role
-from tests.botadmin.pages import logged_in
+from tests.botadmin.pages import inputs, logged_in
 from tests.support import example
 
 FIX = ["取出卡纸", "清洁搓纸轮"]
@@ -261,6 +261,31 @@ def test_a_procedure_outlives_a_forgotten_user_but_none_of_their_words(office):
     assert procedure.steps[:4] == ["回电 ███", "检查███的屏幕", "转告███", "重启"]
     assert procedure.steps[:4] == [step.text for step in Step.objects.all()]
     assert "Lost support: 1 of 2" in text(office.ann, f"{office.url}procedures/")
+
+
+def test_a_procedure_whose_last_source_is_forgotten_is_withdrawn_until_approved_again(office):
+    for user in "ab":
+        work(office, user)
+    procedure = approve(office, FIX)
+    in_force = []
+    for user in "ab":
+        office.ann.post(f"{office.page(user)}forget/", {"sure": "on"})
+        in_force.append(procedures.approved(office.id).count())
+    assert in_force == [1, 0]
+    page = f"{office.url}procedures/{procedure.pk}/"
+    office.author.post(page, inputs(office.author.get(page).text.partition('class="card revise"')[2]))
+    report(office, "c")
+    office.ann.post(f"{office.page('c')}forget/", {"sure": "on"})
+    assert procedures.approved(office.id).get().version == 2
+    assert "Lost support" not in text(office.ann, f"{office.url}procedures/")
+
+
+def test_a_forgotten_number_leaves_the_refusal_to_be_called_in_force_but_not_its_sentence(office):
+    office.say("a", "报修打印机，电话13900417001", "别给我打电话13900417001")
+    assert "13900417001" in office.record("a").ticket.constraints["phone"]
+    office.say("a", "忘掉我的手机号", "确认")
+    assert "13900417001" not in everything()
+    assert "No phone calls" in text(office.ann, office.page("a"))
 
 
 def test_reciting_a_procedure_and_being_forgotten_does_not_spoil_it(office):

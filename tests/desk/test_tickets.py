@@ -49,6 +49,17 @@ def test_a_colleagues_ticket_is_refused_by_name(office, action):
     assert not Turn.objects.filter(speaker="staff").exists()
 
 
+def test_a_claim_guards_values_and_restore_and_shows_on_the_board(office):
+    office.say("u", "办卡，额度2万", "额度改成20万")
+    office.press(office.ann, "u", "claim")
+    name, entry = office.ann.user.username, office.record("u").journal.get(old="20000")
+    assert f"{name} has claimed" in office.type(office.bo, "u", "limit", "3万").text
+    assert office.press(office.bo, "u", "restore", entry=entry.pk).status_code == 409
+    assert office.record("u").ticket.stored["limit"] == "200000"
+    assert f"Claimed by {name}" in office.bo.get(office.url).text
+    assert office.press(office.ann, "u", "restore", entry=entry.pk).status_code == 204
+
+
 def test_a_claim_can_be_given_up_or_taken_from_a_named_colleague(office):
     office.say("u", LARGE)
     office.press(office.ann, "u", "claim")

@@ -83,7 +83,7 @@ def test_my_data_is_that_of_one_user_on_one_site(client):
 
 
 def test_a_site_without_a_secret_vouches_for_nobody(client):
-    Site.objects.update(secret="")
+    Site.objects.update_or_create(origin=SHOP, defaults={"secret": ""})
     assert say(client, signed("u-1", secret="")).status_code == 403
 
 
