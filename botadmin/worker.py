@@ -16,7 +16,7 @@ from botadmin import pulse
 from botadmin.celery import app
 from conversations.background import timers
 from conversations.outgoing import outbox
-from conversations.tables import sync
+from conversations.tables import sync, watching
 
 logger = logging.getLogger(__name__)
 PATIENCE = 30  # seconds that a stop waits for the tasks in hand
@@ -54,6 +54,7 @@ class Worker:
         threading.Thread(
             target=timers.keep_time, args=[self._stop], kwargs={"alone": self._alone}, name="timers", daemon=True
         ).start()
+        threading.Thread(target=watching.keep_watch, args=[self._stop], name="tables", daemon=True).start()
 
     def running(self) -> bool:
         return self._consumer.is_alive()

@@ -1,6 +1,7 @@
 """What a place for a table must do, and how it may fail."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
@@ -15,6 +16,7 @@ class Cause(StrEnum):
     TOO_LARGE = "too_large"
     NO_FOLDER = "no_folder"
     DISK = "disk"
+    STALLED = "stalled"
     NO_KEY = "no_key"
     BAD_KEY = "bad_key"
     API_OFF = "api_off"
@@ -38,8 +40,26 @@ class TryAgain(Exception):
     """Nothing is wrong, but somebody came between the read and the write. Start again from the read."""
 
 
+@dataclass(frozen=True)
+class Freshness:
+    """How a back end learns of staff's edits, in seconds. Without `poll`, every turn asks it for its `version`."""
+
+    poll: float = 0  # between reads of an idle table
+    poll_a_table: float = 0  # where all tables share one quota: the least such pause, for each table that there is
+    wait: float = 0  # the longest that a confirming turn waits for a read
+    backoff: float = 0  # the longest extra pause between tries, while the trouble lasts
+    absence: float = 0  # how long a table may be missing only because somebody is saving it
+
+
 class Backend(Protocol):
-    most_rows: int  # in one write
+    """A plan names rows by their place in the sheet as read. One that has ids for rows keeps them in `Sheet.ids`."""
+
+    most_rows: int  # written in one write
+    most_removed: int  # deleted in one write
+
+    @property
+    def read_ahead(self) -> bool:
+        """Whether the last write ended with a read, which the next `read` gives for nothing."""
 
     def version(self) -> str | None:
         """Changes whenever the table does, and costs next to nothing. None where only a read can tell."""

@@ -44,6 +44,7 @@ class Sheet:
     tab: str
     lines: list[Line]
     asked_at: float = 0.0  # when the read began, where the version cannot tell how fresh it is
+    ids: Sequence[str] = ()  # of the lines, where the back end addresses rows by id
 
 
 @dataclass

@@ -63,7 +63,7 @@ def merge(
             continue
         differs = not same(column, latest, text, now)
         unseen = latest and differs and not same(column, latest, last, now)
-        edit = Edit(key, text, _parse(column, text, now), latest if unseen else None)
+        edit = Edit(key, text, parse(column, text, now), latest if unseen else None)
         if key in undoable or not any(same(column, text, old, now) for old in earlier):
             seen[key] = (*history[1:], text)[-SEEN_A_CELL:]
             undoable.add(key)
@@ -84,11 +84,11 @@ def same(column: Column, left: str, right: str, now: dt.datetime) -> bool:
         return True
     if not left or not right:
         return False
-    value = _parse(column, left, now)
-    return (value is not None and value == _parse(column, right, now)) or _as_moment(left) == right
+    value = parse(column, left, now)
+    return (value is not None and value == parse(column, right, now)) or _as_moment(left) == right
 
 
-def _parse(column: Column, text: str, now: dt.datetime) -> str | None:
+def parse(column: Column, text: str, now: dt.datetime) -> str | None:
     if column.field is None or text in ("", UNREADABLE):
         return None
     return parse_value(column.field, text, now)

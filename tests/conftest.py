@@ -3,6 +3,7 @@ import pytest
 
 from botadmin.celery import app
 from conversations.outgoing import outbox
+from conversations.tables import waking
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 hypothesis.settings.load_profile("seeded")
@@ -20,6 +21,7 @@ def home(settings, tmp_path):
 def inline(transactional_db, monkeypatch):
     """The database, with each Celery task run at once by whoever queues it. `tests.server` has the real worker."""
     monkeypatch.setattr(outbox, "_send_in_background", outbox.send_due)
+    monkeypatch.setattr(waking, "_send", lambda form_id: None)  # `sync.flush` writes the tables
     app.conf.task_always_eager = app.conf.task_eager_propagates = True
     yield
     app.conf.task_always_eager = app.conf.task_eager_propagates = False

@@ -4,19 +4,21 @@ from collections.abc import Mapping
 
 from django.db.models import F
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from conversations import tickets
 from conversations.engine import Actor
 from conversations.engine.commands import Fail, Finish, HandBack, HandOver
 from conversations.models import TicketRecord
+from conversations.tables.cache import cache_of
 from conversations.tables.models import KeptRevision, Notice, Table, Tombstone
-from conversations.tables.places import memory_of
 from conversations.tables.rows import batches, rows_of
 from sheets import merge
 from sheets.backend import Backend, TryAgain
 from sheets.grid import Grid
 from sheets.merge import Edit
 from sheets.row import REASON, REVISION, STATE, Row, columns_of, revision_in, stamp
+from slots import catalog
 from slots.catalog import LiveForm
 from slots.platform.database import writing
 from slots.privacy import store
@@ -30,23 +32,26 @@ _ROWS_A_TRANSACTION = 25  # turns wait for each one
 
 
 def look(form: LiveForm, table: Table, backend: Backend) -> Grid | None:
-    """The table as it is now, with its edits adopted. Hold `Memory.reading`."""
-    memory, columns = memory_of(form.id), columns_of(form.spec)
-    grid = memory.grid
+    """The table as it is now, with its edits adopted. The caller holds `TableCache.reading`."""
+    cache, columns = cache_of(form.id), columns_of(form.spec)
+    grid = cache.grid
     if grid is None or grid.sheet.version != backend.version() or grid.columns != columns:
-        memory.grid = grid = None  # a large one is worth freeing before the next is read
+        cache.grid = grid = None  # a large one is worth freeing before the next is read
         sheet = backend.read(table.tab)
         if sheet is None:
             return None
         grid = Grid(sheet, columns, table.headings)
     if grid.sheet.version != table.seen:
         _adopt(form, table, grid)
-    memory.grid, memory.known = grid, frozenset({grid.sheet.version})
+    cache.grid, cache.known = grid, frozenset({grid.sheet.version})
     return grid
 
 
-def hold(table: Table) -> None:
-    """Begins a transaction's work on what was read at `table.seen`, unless another reader or a move came between."""
+def lock_if_current(table: Table) -> None:
+    """Locks the table's record for this transaction.
+
+    Raises TryAgain if what the caller read is out of date: the table was moved, or a newer version was adopted.
+    """
     if not table.unmoved().select_for_update().filter(seen=table.seen).values_list("pk"):
         raise TryAgain
 
@@ -57,13 +62,13 @@ def untouched(grid: Grid, index: int) -> int:
     return revision if mark == stamp(grid.number(index), revision, grid.texts(index)) else 0
 
 
-def _verdicts(form: LiveForm, grid: Grid) -> list[int]:
-    """`untouched` for every row. Most are as they were at the last read, and are not worked out again."""
-    memory, layout = memory_of(form.id), hash((form.version, *grid.places.items()))
+def _shown_revisions(form: LiveForm, grid: Grid) -> list[int]:
+    """`untouched` for every row. A row that has not changed since the last read keeps its answer."""
+    cache, layout = cache_of(form.id), hash((form.version, *grid.places.items()))
     names = [hash((layout, repr(line))) for line in grid.sheet.lines]
-    known = memory.untouched
-    memory.untouched = {name: known.get(name) or untouched(grid, index) for index, name in enumerate(names)}
-    return [memory.untouched[name] for name in names]
+    known = cache.untouched
+    cache.untouched = {name: known.get(name) or untouched(grid, index) for index, name in enumerate(names)}
+    return [cache.untouched[name] for name in names]
 
 
 def _adopt(form: LiveForm, table: Table, grid: Grid) -> None:
@@ -71,12 +76,12 @@ def _adopt(form: LiveForm, table: Table, grid: Grid) -> None:
     edited: dict[int, set[str]] = {}
     for record in KeptRevision.objects.filter(seen__isnull=False, ticket__form=form.id).only("ticket", "stamp"):
         edited.setdefault(record.ticket_id, set()).add(record.stamp)
-    verdicts = _verdicts(form, grid)
+    revisions = _shown_revisions(form, grid)
     suspects, stale, strangers = [], [], set(grid.rows)
     for ticket_id, number, revision, archived in stored.values_list("id", "number", "revision", "archived__volume"):
         strangers.discard(number)
         indexes = grid.rows.get(number, [])
-        shown = verdicts[indexes[0]] if len(indexes) == 1 else 0
+        shown = revisions[indexes[0]] if len(indexes) == 1 else 0
         if indexes and (not shown or grid.stamp(indexes[0]) in edited.get(ticket_id, ())):
             suspects.append(ticket_id)
         elif shown != revision and (indexes or archived is None):
@@ -84,19 +89,19 @@ def _adopt(form: LiveForm, table: Table, grid: Grid) -> None:
     for batch in batches(suspects, _ROWS_A_TRANSACTION):
         adopted = 0
         with writing():
-            hold(table)
+            lock_if_current(table)
             list(stored.select_for_update().filter(pk__in=batch).values_list("pk"))
             for ticket_id, row in list(rows_of(form, stored.filter(pk__in=batch))):
                 adopted += _read_row(form, grid, ticket_id, row)
                 if grid.plan([row], homes(grid, [row])).cells.keys() - {grid.top}:
                     stale.append(ticket_id)
-        memory_of(form.id).adoptions += adopted
+        cache_of(form.id).adoptions += adopted
     returned = bool(strangers) and not strangers.isdisjoint(forgotten(form))
     with writing():
-        hold(table)
+        lock_if_current(table)
         for batch in batches(stale):
             stored.filter(pk__in=batch, behind=False).update(behind=True)
-        # A deleted or outdated heading is put right as if the form had changed.
+        # Version 0 makes the writer treat the form as changed, and so restore a deleted or outdated heading.
         version = 0 if grid.plan([]) else F("form_version")
         Table.objects.filter(pk=table.pk).update(
             seen=grid.sheet.version, coming="", scrubs=F("scrubs") + int(returned), form_version=version
@@ -106,14 +111,14 @@ def _adopt(form: LiveForm, table: Table, grid: Grid) -> None:
 
 
 def forgotten(form: LiveForm) -> set[str]:
-    """The numbers of forgotten tickets, less any that chance has given to a new ticket."""
+    """The numbers of forgotten tickets, except any that a new ticket happens to have."""
     reused = TicketRecord.objects.filter(form=form.id).values("number")
     stones = Tombstone.objects.filter(form=form.id, key="").exclude(number__in=reused)
     return set(stones.values_list("number", flat=True))
 
 
 def homes(grid: Grid, rows: list[Row]) -> dict[str, int]:
-    """Of a ticket's several rows we write in an untouched one, and leave the one that staff worked in."""
+    """For each ticket whose row was copied, the copy to write in: an untouched one, so that staff's edits stay."""
     doubled = (row.number for row in rows if len(grid.rows.get(row.number, ())) > 1)
     return {number: max(grid.rows[number], key=lambda index: untouched(grid, index)) for number in doubled}
 
@@ -179,6 +184,25 @@ def _change(edits: Mapping[str, Edit], key: str) -> Change | None:
     if not edit.text:
         return Clear(key)
     return Invalid(key, words=edit.text) if edit.value is None else Set(key, edit.value, words=edit.text)
+
+
+def settle(form_id: int, problem_id: int, author: str) -> str:
+    """Settles a doubt in favour of the value that the saved copy had. Gives the reason if the ticket refuses it."""
+    form = catalog.required(form_id)
+    doubts = Notice.objects.filter(pk=problem_id, ticket__form=form_id, kind=Notice.Kind.DOUBT, dismissed=False)
+    with writing():
+        doubt = doubts.select_for_update(of=["self"]).first()
+        column = columns_of(form.spec).get(doubt.key) if doubt else None
+        if doubt is None or column is None:  # a colleague was quicker
+            return ""
+        edit = Edit(doubt.key, doubt.text, merge.parse(column, doubt.text, timezone.localtime()))
+        change = _change({edit.key: edit}, edit.key)
+        if change is None:
+            return gettext("This cannot be set here. Change it on the ticket.")
+        for _, cause in tickets.apply(doubt.ticket_id, [change], tickets.Origin(Actor.STAFF, "desk", author)).rejected:
+            return cause
+        doubts.update(dismissed=True)
+    return ""
 
 
 def _tell(ticket_id: int, kind: Notice.Kind, mark: str = "", key: str = "", text: str = "", detail: str = "") -> None:

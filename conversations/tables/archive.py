@@ -2,7 +2,7 @@
 
 import datetime as dt
 import glob
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,9 +12,10 @@ from django.utils import timezone
 from conversations.engine.ticket import CLOSED
 from conversations.models import TicketRecord
 from conversations.tables import adopting, places
-from conversations.tables.models import Archived, KeptRevision, Notice, Table, Tombstone
+from conversations.tables.models import TIDY_PERIOD, Archived, KeptRevision, Notice, Table, Tombstone
 from conversations.tables.rows import batches, rows_of
 from sheets.backend import Cause, Trouble, TryAgain
+from sheets.deadline import within
 from sheets.excel import Workbook
 from sheets.grid import ABSENT, Grid, Plan, cell_at, empty_grid, first_runs
 from sheets.row import Column, columns_of
@@ -25,7 +26,6 @@ VOLUME_ROWS = 10_000  # an archive is read whole, so it must not grow for ever e
 ROWS_A_ROUND = 2_000
 KEPT_A_TICKET = 50
 KEPT_FOR = dt.timedelta(days=30)
-PERIOD = dt.timedelta(hours=1)
 
 
 def volume_path(table_path: Path, volume: int) -> Path:
@@ -70,9 +70,7 @@ def _copy(form: LiveForm, table: Table, live: Grid, ids: list[int], volume: int)
             }
             rows.append(replace(row, cells={**row.cells, **notes}))
     path = volume_path(places.path_of(form.spec.slug, table), volume)
-    if not table.path:
-        path.parent.mkdir(exist_ok=True)
-    book = Workbook(path)
+    book = places.workbook_at(path)
     grid = Grid(book.read() or empty_grid(form.spec).sheet, columns, table.headings)
     if (plan := grid.plan(rows)) or grid.sheet.version == ABSENT:
         plan.scrub = True
@@ -109,19 +107,23 @@ def tidy(form: LiveForm, table: Table, *, hourly: bool) -> bool:
         more |= _recall(form, table)
         _prune(form)
         if not more:
-            pause = dt.timedelta(minutes=1) if table.archive_trouble else PERIOD
+            pause = dt.timedelta(minutes=1) if table.archive_trouble else TIDY_PERIOD
             with writing():
                 Table.objects.filter(pk=table.pk, tidy_at=table.tidy_at).update(tidy_at=timezone.now() + pause)
     return more
 
 
-def _side_books(form: LiveForm, table: Table) -> Iterator[Path]:
+def _volumes(table_path: Path) -> list[Path]:
+    """The archives that lie beside this workbook."""
+    pattern = f"{glob.escape(table_path.stem)}.archive-*.xlsx"
+    return within(table_path.parent, lambda: sorted(table_path.parent.glob(pattern)))
+
+
+def _side_books(form: LiveForm, table: Table) -> list[Path]:
     """The archives, and the workbook that a move left in the data folder."""
     here, default = places.path_of(form.spec.slug, table), places.default_path(form.spec.slug)
-    for path in {here, default}:
-        yield from sorted(path.parent.glob(f"{glob.escape(path.stem)}.archive-*.xlsx"))
-        if table.spreadsheet or path != here:
-            yield path
+    moved = places.KINDS[table.kind].location(form.spec.slug, table) != str(default)
+    return [path for place in {here, default} for path in _volumes(place)] + ([default] if moved else [])
 
 
 def _clean(form: LiveForm, table: Table, book: Workbook, pending: list[Tombstone]) -> bool:
@@ -145,7 +147,8 @@ def _clean(form: LiveForm, table: Table, book: Workbook, pending: list[Tombstone
 def _recall(form: LiveForm, table: Table) -> bool:
     """The tickets of a missing archive come back to the table, from where they are archived again."""
     marks, path = Archived.objects.filter(ticket__form=form.id), places.path_of(form.spec.slug, table)
-    lost = [v for v in marks.values_list("volume", flat=True).distinct() if not volume_path(path, v).exists()]
+    present = _volumes(path)
+    lost = [v for v in marks.values_list("volume", flat=True).distinct() if volume_path(path, v) not in present]
     if lost:
         with writing():
             TicketRecord.objects.filter(form=form.id, archived__volume__in=lost).update(behind=True)

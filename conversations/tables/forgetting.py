@@ -18,14 +18,14 @@ def lock(form_id: int) -> None:
 
 def forget(form_id: int, ticket_numbers: Iterable[str]) -> None:
     """The rows leave the table and its archives, and leave again whenever an old copy brings them back."""
-    _bury(form_id, [Tombstone(form_id=form_id, number=number) for number in ticket_numbers])
+    _add_tombstones(form_id, [Tombstone(form_id=form_id, number=number) for number in ticket_numbers])
 
 
 def forget_field(ticket_id: int, key: str) -> None:
     """Drops what the tables' records and archives hold of one field. Clearing the ticket's value is the caller's."""
     with writing():
         form_id, number = TicketRecord.objects.values_list("form", "number").get(pk=ticket_id)
-        _bury(form_id, [Tombstone(form_id=form_id, number=number, key=key)])
+        _add_tombstones(form_id, [Tombstone(form_id=form_id, number=number, key=key)])
         for record in KeptRevision.objects.filter(ticket=ticket_id):
             kept = record.kept
             if kept.written.get(key) or key in kept.seen:
@@ -34,7 +34,7 @@ def forget_field(ticket_id: int, key: str) -> None:
         Notice.objects.filter(ticket=ticket_id, key=key).delete()
 
 
-def _bury(form_id: int, stones: list[Tombstone]) -> None:
+def _add_tombstones(form_id: int, stones: list[Tombstone]) -> None:
     if stones:
         with writing():
             lock(form_id)

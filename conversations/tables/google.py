@@ -22,7 +22,7 @@ def pace(kind: Kind, insist: bool) -> None:
         account = GoogleAccount.objects.select_for_update().get()
         now = timezone.now()
         moment = max(now, getattr(account, f"next_{kind}"))
-        if moment - now > dt.timedelta(minutes=5):  # the clock was put back
+        if moment - now > dt.timedelta(minutes=1):  # the clock was put back
             moment = now
         if moment - now > LONGEST_WAIT and not insist:
             raise TryAgain

@@ -1,18 +1,21 @@
 """How a table is doing, in words for staff."""
 
 import datetime as dt
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from django.db.models import Count, Min
+from django.db.models import Count, F, Min, QuerySet, Window
+from django.db.models.functions import RowNumber
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from conversations.models import TicketRecord
 from conversations.tables.models import Notice, Table
-from conversations.tables.places import location
+from conversations.tables.places import GOOGLE, KINDS
 from sheets.backend import Cause
-from sheets.row import REASON, STATE, columns_of
-from slots import catalog
+from sheets.row import REASON, STATE
+from slots.models import Form
 from slots.platform.database import writing
 
 SHOWN = 100
@@ -26,6 +29,9 @@ EXPLANATIONS = {
     Cause.TOO_LARGE: _("The table is too large. Delete any stray cells far below or to the right, or archive sooner."),
     Cause.NO_FOLDER: _("The workbook's folder cannot be reached. Check that it exists and its drive is connected."),
     Cause.DISK: _("The workbook cannot be saved. Check that its disk has room and is connected."),
+    Cause.STALLED: _(
+        "The workbook or its folder is not answering. Check the network drive and the computer that has it."
+    ),
     Cause.NO_KEY: _("There is no Google key. An administrator must upload a service account's key."),
     Cause.BAD_KEY: _("Google refused the key. Check this computer's clock, or upload a new key."),
     Cause.API_OFF: _("The Google Sheets API is off. Enable it for the key's project in the Google Cloud console."),
@@ -58,45 +64,83 @@ class Problem:
     number: str  # the ticket's
     message: str
     at: dt.datetime
+    key: str = ""  # of the field or fixed column, if it is about one cell
+    column: str = ""  # that cell's heading
+    kept: str = ""  # of a doubt: what the ticket holds. `dismiss` keeps it.
+    other: str = ""  # of a doubt: what the saved copy had. `settle` takes it.
 
 
 @dataclass(frozen=True)
 class Health:
     location: str
-    google: bool
+    kind: str  # of back end
     behind: int  # rows
     since: dt.datetime | None  # None while nothing is behind and nothing is wrong
     cause: str  # why the table is not being written, and what to do. Empty while it is.
     archive_cause: str
     problems: tuple[Problem, ...]  # the newest first, at most `SHOWN`
 
+    @property
+    def online(self) -> bool:
+        """Whether `location` is the address of a page, and not a path on the server."""
+        return self.location.startswith("https://")
+
+    @property
+    def google(self) -> bool:
+        return self.kind == GOOGLE
+
 
 def health(form_id: int) -> Health:
-    """In the active language. It asks only the database."""
-    form = catalog.required(form_id)
-    table = Table.objects.filter(pk=form_id).first() or Table()
-    lag = TicketRecord.objects.filter(form=form_id, behind=True).aggregate(rows=Count("pk"), since=Min("updated_at"))
-    headings = {key: column.heading for key, column in columns_of(form.spec).items()}
-    notices = Notice.objects.filter(ticket__form=form_id, dismissed=False).select_related("ticket")
-    return Health(
-        location=location(form),
-        google=bool(table.spreadsheet),
-        behind=lag["rows"],
-        since=table.trouble_since or lag["since"],
-        cause=explain(table.trouble),
-        archive_cause=explain(table.archive_trouble),
-        problems=tuple(
-            Problem(each.pk, Notice.Kind(each.kind), each.ticket.number, _message(each, headings), each.at)
-            for each in notices.order_by("-pk")[:SHOWN]
-        ),
-    )
+    return healths([form_id])[form_id]
+
+
+def healths(form_ids: Iterable[int]) -> dict[int, Health]:
+    """By form, in the active language. It asks only the database, in at most five queries for any number of forms."""
+    slugs = dict(Form.objects.filter(pk__in=form_ids).values_list("pk", "slug"))
+    tables = Table.objects.defer("headings").in_bulk(slugs)
+    behind = TicketRecord.objects.filter(form__in=slugs, behind=True).values_list("form")
+    lags = {pk: (rows, since) for pk, rows, since in behind.annotate(Count("pk"), Min("updated_at"))}
+    problems = _problems(Notice.objects.filter(ticket__form__in=slugs))
+    found = {}
+    for pk, slug in slugs.items():
+        table, (rows, since) = tables.get(pk) or Table(), lags.get(pk, (0, None))
+        found[pk] = Health(
+            location=KINDS[table.kind].location(slug, table),
+            kind=table.kind,
+            behind=rows,
+            since=table.trouble_since or since,
+            cause=explain(table.trouble),
+            archive_cause=explain(table.archive_trouble),
+            problems=tuple(problems[pk]),
+        )
+    return found
+
+
+def ticket_problems(record: TicketRecord) -> tuple[Problem, ...]:
+    """Its refused cells and unsettled doubts, the newest first."""
+    return tuple(_problems(Notice.objects.filter(ticket=record))[record.form_id])
+
+
+def _problems(notices: QuerySet[Notice]) -> defaultdict[int, list[Problem]]:
+    """By form."""
+    place = Window(RowNumber(), partition_by="ticket__form", order_by="-pk")
+    of_ticket = {"form_id": F("ticket__form"), "number": F("ticket__number")}
+    shown = list(notices.filter(dismissed=False).annotate(place=place, **of_ticket).filter(place__lte=SHOWN))
+    headings = dict(Table.objects.filter(pk__in={each.form_id for each in shown}).values_list("pk", "headings__0"))
+    problems = defaultdict(list)
+    for each in sorted(shown, key=lambda each: -each.pk):
+        column = (headings.get(each.form_id) or {}).get(each.key, each.key)
+        kind, message = Notice.Kind(each.kind), _message(each, column)
+        problem = Problem(each.pk, kind, each.number, message, each.at, each.key, column, each.detail, each.text)
+        problems[each.form_id].append(problem)
+    return problems
 
 
 def explain(cause: str) -> str:
     return str(EXPLANATIONS[Cause(cause)]) if cause else ""
 
 
-def _message(notice: Notice, headings: dict[str, str]) -> str:
+def _message(notice: Notice, column: str) -> str:
     kind, detail = Notice.Kind(notice.kind), notice.detail
     if notice.key and kind in (Notice.Kind.DUPLICATE, Notice.Kind.BAD_REVISION):
         kind, detail = Notice.Kind.NOT_ADOPTED, str(_SENTENCES[kind])
@@ -104,7 +148,7 @@ def _message(notice: Notice, headings: dict[str, str]) -> str:
         detail = gettext("Write Handoff to take a ticket over, and then Done, Failed or Collecting.")
     elif kind is Notice.Kind.NOT_ADOPTED and notice.key == REASON:
         detail = gettext("A reason is read only together with a change of state to Handoff or Failed.")
-    return _SENTENCES[kind] % {"column": headings.get(notice.key, notice.key), "text": notice.text, "detail": detail}
+    return _SENTENCES[kind] % {"column": column, "text": notice.text, "detail": detail}
 
 
 def dismiss(form_id: int, problem_id: int) -> None:

@@ -1,5 +1,7 @@
 """What is stored about each form's table."""
 
+import datetime as dt
+
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -9,21 +11,31 @@ from sheets.merge import Kept
 from slots.models import Form
 from slots.platform import vault
 
+EXCEL = "excel"
+LONGEST_RETRY = dt.timedelta(minutes=1)
+TIDY_PERIOD = dt.timedelta(hours=1)
+
+
+def _waits_for(moment: dt.datetime | None, longest: dt.timedelta) -> bool:
+    """A moment further off than we ever wait means that the clock was set back. It is not waited for."""
+    return moment is not None and dt.timedelta() < moment - timezone.now() <= longest
+
 
 class Table(models.Model):
     """Where a form's table is, and how far we have got with it."""
 
     form = models.OneToOneField(Form, models.CASCADE, primary_key=True, related_name="+")
+    kind = models.CharField(max_length=20, default=EXCEL)  # its back end, in `places.KINDS`
     path = models.CharField(max_length=1000, blank=True)  # of the workbook; empty for the default place
-    spreadsheet = models.CharField(max_length=200, blank=True)  # Google's id. With one, the table is there.
-    tab = models.CharField(max_length=100, blank=True)  # a worksheet's name, or a Google tab's id
+    spreadsheet = models.CharField(max_length=200, blank=True)  # an online service's id for the document
+    tab = models.CharField(max_length=100, blank=True)  # a worksheet's name, or the service's id for the tab
     archive_days = models.PositiveIntegerField(null=True)
 
     headings = models.JSONField(default=list)  # as written, newest first, each by column key
     form_version = models.PositiveIntegerField(default=0)  # that the columns follow
     seen = models.CharField(max_length=100, blank=True)  # the version whose edits have all been adopted
     coming = models.CharField(max_length=100, blank=True)  # the version that the writer is putting in place
-    read_at = models.DateTimeField(null=True)  # when the last read of a Google tab began
+    read_at = models.DateTimeField(null=True)  # when the last read of a polled table began
     scrubs = models.PositiveIntegerField(default=0)  # while above 0, forgotten text may still be in the table
     tidy_at = models.DateTimeField(default=timezone.now)  # when to archive and prune next
     trouble = models.CharField(max_length=20, blank=True)  # a `sheets.backend.Cause`
@@ -34,9 +46,22 @@ class Table(models.Model):
     def __str__(self) -> str:
         return f"table of form {self.pk}"
 
+    @property
+    def resting(self) -> bool:
+        """Whether it is too soon after some trouble to try again."""
+        return _waits_for(self.retry_at, LONGEST_RETRY)
+
+    @property
+    def tidied(self) -> bool:
+        return _waits_for(self.tidy_at, TIDY_PERIOD)
+
+    def read_within(self, seconds: float) -> bool:
+        period = dt.timedelta(seconds=seconds)
+        return _waits_for(self.read_at and self.read_at + period, period)
+
     def unmoved(self) -> models.QuerySet["Table"]:
         """This table's record, unless an administrator has given it another place since it was loaded."""
-        same = Table.objects.filter(pk=self.pk, path=self.path, spreadsheet=self.spreadsheet)
+        same = Table.objects.filter(pk=self.pk, kind=self.kind, path=self.path, spreadsheet=self.spreadsheet)
         return same.filter(tab=self.tab) if self.spreadsheet else same
 
 

@@ -1,6 +1,7 @@
 """Changing where a table is. All tickets go to the new place, and the old one is left as it is."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from django.core.exceptions import ValidationError
@@ -9,9 +10,10 @@ from django.utils.translation import gettext as _
 
 from conversations.tables import google, places, sync
 from conversations.tables.health import explain
-from conversations.tables.models import Table
+from conversations.tables.models import EXCEL, Table
 from conversations.tables.waking import wake
 from sheets.backend import Cause, Trouble, TryAgain
+from sheets.deadline import within
 from sheets.excel import Workbook
 from sheets.google import Tab, parse_address
 from slots.catalog import LiveForm
@@ -28,10 +30,9 @@ def check_path(form: LiveForm, text: str) -> str:
         path = Path(text).expanduser()
         if not path.is_absolute():
             raise ValidationError(_("Give the whole path, from the drive or the root folder on."))
-        path = (path / f"{form.spec.slug}.xlsx" if path.is_dir() else path).resolve()
-        if path.suffix.lower() != ".xlsx":
-            raise ValidationError(_("Name a folder that exists, or a file that ends in .xlsx."))
-        tempfile.TemporaryFile(dir=path.parent).close()
+        path = within(path, partial(_writable, path, form.spec.slug))
+    except Trouble as trouble:
+        raise ValidationError(explain(trouble.cause)) from None
     except (OSError, RuntimeError, ValueError):
         raise ValidationError(_("The server cannot save files there. Check that the folder exists.")) from None
     tables = Table.objects.in_bulk()
@@ -48,6 +49,14 @@ def check_path(form: LiveForm, text: str) -> str:
     return "" if path == places.default_path(form.spec.slug) else str(path)
 
 
+def _writable(typed: Path, slug: str) -> Path:
+    path = (typed / f"{slug}.xlsx" if typed.is_dir() else typed).resolve()
+    if path.suffix.lower() != ".xlsx":
+        raise ValidationError(_("Name a folder that exists, or a file that ends in .xlsx."))
+    tempfile.TemporaryFile(dir=path.parent).close()
+    return path
+
+
 def check_spreadsheet(form: LiveForm, text: str) -> tuple[str, int, str]:
     """The spreadsheet's id, the tab to use and the title, once Google has let us in. Raises ValidationError."""
     address = parse_address(text)
@@ -62,14 +71,18 @@ def check_spreadsheet(form: LiveForm, text: str) -> tuple[str, int, str]:
     return spreadsheet, tab, title
 
 
-def move(form: LiveForm, *, path: str = "", spreadsheet: str = "", tab: int = 0) -> bool:
-    """Takes a checked path, or a checked spreadsheet and tab. False if the table is there already."""
-    table, new_tab = places.load(form), str(tab) if spreadsheet else ""
-    if (table.path, table.spreadsheet, table.tab if table.spreadsheet else "") == (path, spreadsheet, new_tab):
+def move(
+    form: LiveForm, *, path: str = "", spreadsheet: str = "", tab: int | str = 0, kind: str = places.GOOGLE
+) -> bool:
+    """Takes a checked path, or a checked spreadsheet and tab of that `kind`. False if the table is there already."""
+    kind, new_tab = (kind, str(tab)) if spreadsheet else (EXCEL, "")
+    places.load(form)
+    if Table(pk=form.id, kind=kind, path=path, spreadsheet=spreadsheet, tab=new_tab).unmoved().exists():
         return False
     sync.read_edits(form, confirming=True)  # the last ones at the old place
     with writing():
         Table.objects.filter(pk=form.id).update(
+            kind=kind,
             path=path,
             spreadsheet=spreadsheet,
             tab=new_tab,

@@ -1,55 +1,31 @@
-"""Where a form's table is, and what this process remembers of it."""
+"""Where a form's table is. `KINDS` is the one list of back ends."""
 
-import threading
 import time
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from django.conf import settings
 
 from conversations.tables import google
-from conversations.tables.models import Table
-from sheets.backend import Backend
+from conversations.tables.cache import cache_of
+from conversations.tables.models import EXCEL, Table
+from sheets.backend import Backend, Freshness
 from sheets.excel import Workbook
 from sheets.google import Tab
-from sheets.grid import Grid
 from slots.catalog import LiveForm
 from slots.platform.database import writing
 
-
-@dataclass
-class Memory:
-    """All of it can be lost: the database says what has been adopted and what is behind."""
-
-    table: Table | None = None
-    loaded_at: float = 0.0
-    workbook: Workbook | None = None
-    known: frozenset[str] = frozenset()  # versions of the file that hold nothing to adopt
-    grid: Grid | None = None
-    adoptions: int = 0  # rows whose edits this process has adopted
-    untouched: dict[int, int] = field(default_factory=dict)  # by the hash of a row as last read: its revision, or 0
-    scrubbed: str = ""  # the version that we last wrote, which has no text left over from staff's saves
-    reading: threading.Lock = field(default_factory=threading.Lock)
-    writing: threading.Lock = field(default_factory=threading.Lock)
+GOOGLE = "google"
 
 
-_memories: dict[tuple[Path, int], Memory] = {}
+@dataclass(frozen=True)
+class Kind:
+    """A back end, joined to what is stored about a table. Both functions take the form's slug and its `Table`."""
 
-
-def memory_of(form_id: int) -> Memory:
-    key = (settings.SLOTSHEET_HOME, form_id)
-    return _memories.get(key) or _memories.setdefault(key, Memory())
-
-
-def load(form: LiveForm) -> Table:
-    table = Table.objects.filter(pk=form.id).first()
-    if table is None:
-        with writing():
-            table = Table.objects.get_or_create(form_id=form.id)[0]
-    memory = memory_of(form.id)
-    memory.workbook = None if table.spreadsheet else Workbook(path_of(form.spec.slug, table))
-    memory.table, memory.loaded_at = table, time.monotonic()
-    return table
+    freshness: Freshness
+    connect: Callable[[str, Table], Backend]
+    location: Callable[[str, Table], str]  # a path, or the address of a page
 
 
 def default_path(slug: str) -> Path:
@@ -57,21 +33,49 @@ def default_path(slug: str) -> Path:
 
 
 def path_of(slug: str, table: Table) -> Path:
-    """The workbook. Beside a table in Google Sheets, only the archives are there."""
+    """The workbook. For a table in an online service, only the archives are there."""
     return Path(table.path) if table.path else default_path(slug)
 
 
+def workbook_at(path: Path) -> Workbook:
+    """A missing folder is made again only in the data folder. Elsewhere it may be a drive that is not connected."""
+    return Workbook(path, make_folder=path.parent == default_path("any").parent)
+
+
+KINDS = {
+    EXCEL: Kind(
+        Workbook.freshness,
+        lambda slug, table: workbook_at(path_of(slug, table)),
+        lambda slug, table: str(path_of(slug, table)),
+    ),
+    GOOGLE: Kind(
+        Tab.freshness,
+        lambda _, table: Tab(google.client_for(table.spreadsheet), int(table.tab)),
+        lambda _, table: f"https://docs.google.com/spreadsheets/d/{table.spreadsheet}/edit#gid={table.tab}",
+    ),
+}
+
+
+def freshness_of(table: Table) -> Freshness:
+    return KINDS[table.kind].freshness
+
+
 def backend_of(form: LiveForm, table: Table) -> Backend:
-    if table.spreadsheet:
-        return Tab(google.client_for(table.spreadsheet), int(table.tab))
-    if not table.path:
-        default_path(form.spec.slug).parent.mkdir(exist_ok=True)
-    return Workbook(path_of(form.spec.slug, table))
+    return KINDS[table.kind].connect(form.spec.slug, table)
 
 
 def location(form: LiveForm) -> str:
-    """The workbook's path, or the Google tab's address."""
+    """The workbook's path, or the table's address."""
     table = Table.objects.filter(pk=form.id).first() or Table()
-    if table.spreadsheet:
-        return f"https://docs.google.com/spreadsheets/d/{table.spreadsheet}/edit#gid={table.tab}"
-    return str(path_of(form.spec.slug, table))
+    return KINDS[table.kind].location(form.spec.slug, table)
+
+
+def load(form: LiveForm) -> Table:
+    table = Table.objects.filter(pk=form.id).first()
+    if table is None:
+        with writing():
+            table = Table.objects.get_or_create(form_id=form.id)[0]
+    cache = cache_of(form.id)
+    cache.watched = None if freshness_of(table).poll else backend_of(form, table)
+    cache.table, cache.loaded_at = table, time.monotonic()
+    return table

@@ -10,8 +10,10 @@ from django.utils import timezone
 
 from conversations.models import JournalEntry, TicketRecord
 from conversations.tables import adopting, places, writer
+from conversations.tables.adopting import settle
+from conversations.tables.cache import TableCache, cache_of
 from conversations.tables.forgetting import forget, forget_field, lock
-from conversations.tables.health import Health, Problem, dismiss, health
+from conversations.tables.health import Health, Problem, dismiss, health, healths, ticket_problems
 from conversations.tables.models import Table
 from conversations.tables.places import location
 from conversations.tables.rows import download
@@ -30,36 +32,38 @@ __all__ = [
     "forget",
     "forget_field",
     "health",
+    "healths",
     "location",
     "lock",
     "read_edits",
+    "settle",
+    "ticket_problems",
 ]
 
 logger = logging.getLogger(__name__)
 SETTINGS_SECONDS = 5  # how long a move made in another process can go unseen by this one's turns
-GOOGLE_SECONDS = 3
 FLUSH_SECONDS = 8
 
 
 def read_edits(form: LiveForm, *, confirming: bool) -> bool:
     """Adopts what staff changed in the table. True if a ticket changed. Call it outside any transaction.
 
-    It costs one `stat` while nobody else has touched the workbook, and no trouble with the table makes it raise.
-    With Google Sheets only a `confirming` turn waits for a read.
+    No trouble with the table makes it raise. It costs one look at the version while nobody else has touched the table.
+    Where the back end has to be polled instead, only a `confirming` turn waits for a read.
     """
-    memory = places.memory_of(form.id)
-    if memory.table is None or time.monotonic() - memory.loaded_at > SETTINGS_SECONDS:
-        places.load(form)
-    if (workbook := memory.workbook) is None:
-        return confirming and _await_google(form)
-    adoptions = memory.adoptions
+    cache = cache_of(form.id)
+    if (table := cache.table) is None or time.monotonic() - cache.loaded_at > SETTINGS_SECONDS:
+        table = places.load(form)
+    if (backend := cache.watched) is None:
+        return confirming and _await_read(form, places.freshness_of(table).wait)
+    adoptions = cache.adoptions
     for _ in range(3):
         try:
-            if (version := workbook.version()) == ABSENT or version in memory.known:
+            if (version := backend.version()) == ABSENT or version in cache.known:
                 return False
-            with memory.reading:
-                _read_workbook(form, memory)
-            return memory.adoptions != adoptions  # perhaps by another thread, while this one waited
+            with cache.reading:
+                _read_watched(form, cache)
+            return cache.adoptions != adoptions  # perhaps by another thread, while this one waited
         except TryAgain:
             continue
         except Trouble:
@@ -71,33 +75,33 @@ def read_edits(form: LiveForm, *, confirming: bool) -> bool:
     return False
 
 
-def _read_workbook(form: LiveForm, memory: places.Memory) -> None:
-    if memory.workbook and memory.workbook.version() in memory.known:  # another turn read it while this one waited
+def _read_watched(form: LiveForm, cache: TableCache) -> None:
+    if cache.watched and cache.watched.version() in cache.known:  # another turn read it while this one waited
         return
     table = places.load(form)
-    if (workbook := memory.workbook) is None:
+    if (backend := cache.watched) is None:
         return
-    if (version := workbook.version()) in (table.seen, table.coming):
-        memory.known = frozenset({version})
+    if (version := backend.version()) in (table.seen, table.coming):
+        cache.known = frozenset({version})
         return
     try:
-        adopting.look(form, table, workbook)
+        adopting.look(form, table, backend)
     except Trouble as trouble:
         if trouble.cause in (Cause.UNREADABLE, Cause.NO_HEADINGS, Cause.TOO_LARGE):
-            memory.known = frozenset({version})  # it will be no better until it changes
+            cache.known = frozenset({version})  # it will be no better until it changes
         raise
     wake(form.id)
 
 
-def _await_google(form: LiveForm) -> bool:
+def _await_read(form: LiveForm, seconds: float) -> bool:
     """Waits for a read that begins after now, which all the turns that are waiting share."""
-    asked, deadline = timezone.now(), time.monotonic() + GOOGLE_SECONDS
+    asked, deadline = timezone.now(), time.monotonic() + seconds
     last = JournalEntry.objects.aggregate(last=Max("pk"))["last"] or 0
-    waiting = Table.objects.filter(pk=form.id, trouble="").exclude(read_at__gte=asked)
-    memory, started = places.memory_of(form.id), 0.0
-    while waiting.exists() and time.monotonic() < deadline:
+    healthy = Table.objects.filter(pk=form.id, trouble="")
+    cache, started = cache_of(form.id), 0.0
+    while healthy.exclude(read_at__range=(asked, timezone.now())).exists() and time.monotonic() < deadline:
         # Not a task: every thread of the worker may be a turn that is waiting here.
-        if not memory.writing.locked() and time.monotonic() - started > 0.5:
+        if not cache.writing.locked() and time.monotonic() - started > 0.5:
             started = time.monotonic()
             threading.Thread(target=_write_apart, args=[form], name="table-read", daemon=True).start()
         time.sleep(0.05)

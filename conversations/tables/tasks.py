@@ -1,25 +1,21 @@
-import datetime as dt
+from collections import Counter
 
 from celery import shared_task
 from django.db.models import Exists, OuterRef
-from django.utils import timezone
 
 from conversations.background import timers
 from conversations.models import TicketRecord
-from conversations.tables import google, places, waking, writer
+from conversations.tables import places, waking, writer
 from conversations.tables.models import Table, Tombstone
 from sheets.backend import Trouble
-from sheets.excel import Workbook
 from slots import catalog
 from slots.models import Form
-
-GOOGLE_POLL = dt.timedelta(seconds=4)
 
 
 @shared_task(name=waking.TASK)
 def write_table(form_id: int) -> None:
     form = catalog.by_id(form_id)
-    if form is None or Table.objects.filter(pk=form_id, retry_at__gt=timezone.now()).exists():
+    if form is None or places.load(form).resting:
         return
     if writer.write_table(form):
         waking.wake(form_id)
@@ -35,8 +31,7 @@ def sweep_tables() -> None:
 
 def forms_with_work() -> list[int]:
     tables = Table.objects.in_bulk()
-    # Looking for edits in idle tabs takes at most half of the reads, however many there are.
-    poll = max(GOOGLE_POLL, 2 * google.SPACING * sum(bool(table.spreadsheet) for table in tables.values()))
+    counts = Counter(table.kind for table in tables.values())
     forms = Form.objects.annotate(
         due=Exists(TicketRecord.objects.filter(form=OuterRef("pk"), behind=True))
         | Exists(Tombstone.objects.filter(form=OuterRef("pk"), pending=True))
@@ -44,17 +39,17 @@ def forms_with_work() -> list[int]:
     return [
         pk
         for pk, slug, version, due in forms.values_list("pk", "slug", "version", "due")
-        if due or pk not in tables or _has_work(tables[pk], slug, version, poll)
+        if due or pk not in tables or _has_work(tables[pk], slug, version, counts[tables[pk].kind])
     ]
 
 
-def _has_work(table: Table, slug: str, version: int, poll: dt.timedelta) -> bool:
-    now = timezone.now()
-    if table.trouble or table.scrubs or table.form_version != version or table.tidy_at <= now:
+def _has_work(table: Table, slug: str, version: int, of_its_kind: int) -> bool:
+    if table.trouble or table.scrubs or table.form_version != version or not table.tidied:
         return True
-    if table.spreadsheet:
-        return table.read_at is None or now - table.read_at >= poll
+    kind = places.KINDS[table.kind]
+    if kind.freshness.poll:
+        return not table.read_within(max(kind.freshness.poll, kind.freshness.poll_a_table * of_its_kind))
     try:
-        return Workbook(places.path_of(slug, table)).version() != table.seen
+        return kind.connect(slug, table).version() != table.seen
     except Trouble:
         return True

@@ -44,11 +44,12 @@ def _shown(request: HttpRequest, form: LiveForm) -> dict[str, Any]:
     table, health = Table.objects.filter(pk=form.id).first() or Table(), sync.health(form.id)
     return {
         "health": health,
+        "kind": table.kind,
         "default_path": places.default_path(form.spec.slug),
         "archive_path": archive.volume_path(places.path_of(form.spec.slug, table), 1),
         "share_with": google.address(),
         "path": request.POST.get("path", table.path),
-        "address": request.POST.get("address", health.location if health.google else ""),
+        "address": request.POST.get("address", health.location if table.kind == places.GOOGLE else ""),
         "days": request.POST.get("days", table.archive_days or ""),
     }
 

@@ -24,8 +24,6 @@ def on_change(form: LiveForm, **_: Any) -> None:
 
 
 def wake(form_id: int) -> None:
-    if current_app.conf.task_always_eager:  # there is no worker to wake; `sync.flush` writes
-        return
     now = time.monotonic()
     with _lock:
         last = _due.get(form_id, -PACE)

@@ -20,11 +20,11 @@ from django.utils import timezone
 from conversations.background import leases
 from conversations.models import TicketRecord
 from conversations.tables import adopting, archive, places
+from conversations.tables.cache import cache_of
 from conversations.tables.models import Archived, KeptRevision, Table
 from conversations.tables.rows import batches, rows_of
 from sheets import merge
 from sheets.backend import Backend, Cause, Trouble, TryAgain
-from sheets.google import Tab
 from sheets.grid import ABSENT, Grid, empty_grid, first_runs
 from sheets.row import Row
 from slots.catalog import LiveForm
@@ -32,21 +32,19 @@ from slots.platform.database import writing
 
 logger = logging.getLogger(__name__)
 LEASE_SECONDS = 4
-SAVING_SECONDS = 0.3  # Excel saves by renaming, and for a moment there is no file
 KEPT_HEADINGS = 20
-LONGEST_PAUSE = dt.timedelta(seconds=30)
 
 
 def write_table(form: LiveForm) -> bool:
     """One round. True if another should follow soon: somebody else was writing, or there is more to do."""
-    memory = places.memory_of(form.id)
-    if not memory.writing.acquire(blocking=False):
+    cache = cache_of(form.id)
+    if not cache.writing.acquire(blocking=False):
         return True
     try:
         with _lease(f"table:{form.id}") as holder:
             return holder is None or _attempt(form, holder)
     finally:
-        memory.writing.release()
+        cache.writing.release()
 
 
 @contextmanager
@@ -79,8 +77,8 @@ def _attempt(form: LiveForm, holder: str) -> bool:
     try:
         backend = places.backend_of(form, table)
         more = _Round(form, table, backend, holder).run()
-        # Google's read after a write has been paid for, so it starts the next round.
-        while isinstance(backend, Tab) and backend.checked:
+        # A read that came with the write has used up quota, so it starts the next round.
+        while backend.read_ahead:
             if time.monotonic() - began > LEASE_SECONDS:
                 more = True
                 break
@@ -103,13 +101,12 @@ def _attempt(form: LiveForm, holder: str) -> bool:
 
 def _report(form: LiveForm, table: Table, cause: Cause, wasted: float) -> None:
     now = timezone.now()
-    since = table.trouble_since or now
+    since = min(table.trouble_since or now, now)  # the clock may have been set back
     if cause != table.trouble:
         logger.warning("The table of %s is falling behind: %s", form.spec.slug, cause)
     # A file that stays open all day has many rows behind, and making them again and again must not slow the turns.
     pause = dt.timedelta(seconds=1 + min(10 * wasted, 6))
-    if table.spreadsheet:
-        pause += min((now - since) / 2, LONGEST_PAUSE)
+    pause += min((now - since) / 2, dt.timedelta(seconds=places.freshness_of(table).backoff))
     with writing():
         table.unmoved().update(trouble=cause, trouble_since=since, retry_at=now + pause)
 
@@ -117,7 +114,7 @@ def _report(form: LiveForm, table: Table, cause: Cause, wasted: float) -> None:
 class _Round:
     def __init__(self, form: LiveForm, table: Table, backend: Backend, holder: str) -> None:
         self.form, self.table, self.backend, self.holder = form, table, backend, holder
-        self.memory = places.memory_of(form.id)
+        self.cache = cache_of(form.id)
         self.tickets = TicketRecord.objects.filter(form=form.id)
         self.rows: dict[int, Row] = {}
         self.undoable: dict[int, list[str]] = {}  # by kept revision, as it was before this write
@@ -126,7 +123,7 @@ class _Round:
     def run(self) -> bool:
         table, grid = self.table, self._look()
         reshaped = grid.sheet.version == ABSENT or table.form_version != self.form.version
-        tidying = table.tidy_at <= timezone.now()
+        tidying = not table.tidied
         if reshaped:
             with writing():
                 self.tickets.filter(archived=None, behind=False).update(behind=True)
@@ -134,7 +131,7 @@ class _Round:
         rows, capped = list(self.rows.values()), len(self.rows) == self.backend.most_rows
         plan = grid.plan(rows, adopting.homes(grid, rows))
         plan.redress |= reshaped
-        plan.scrub = bool(table.scrubs) or self.memory.scrubbed != grid.sheet.version
+        plan.scrub = bool(table.scrubs) or self.cache.scrubbed != grid.sheet.version
         doomed = adopting.forgotten(self.form) & grid.rows.keys() if table.scrubs else ()
         leaving = [index for number in doomed for index in grid.rows[number]]
         plan.removed = first_runs(leaving, len(grid.sheet.lines))
@@ -149,32 +146,32 @@ class _Round:
                 if not getattr(failure, "maybe_written", False):
                     self._restore_undoable()
                 raise
-            with self.memory.reading:
+            with self.cache.reading:
                 grid.follow(plan, version)
-                self.memory.grid = None if plan.removed else grid
-                self.memory.known, self.memory.scrubbed = frozenset({version}), version
+                self.cache.grid = None if plan.removed else grid
+                self.cache.known, self.cache.scrubbed = frozenset({version}), version
         if plan or self.rows or table.scrubs or grid.sheet.tab != table.tab:
             self._finish(grid, version, scrubbed=not (leaving and more))
         return archive.tidy(self.form, table, hourly=tidying and not more and not leaving) or more or capped
 
     def _look(self) -> Grid:
-        began = timezone.now()
-        with self.memory.reading:
+        began, freshness = timezone.now(), places.freshness_of(self.table)
+        with self.cache.reading:
             self.table.refresh_from_db(fields=["seen", "scrubs", "form_version"])
             grid = adopting.look(self.form, self.table, self.backend)
-        if self.table.spreadsheet:
+        if freshness.poll:
             began = dt.datetime.fromtimestamp(grid.sheet.asked_at, dt.UTC) if grid else began
             with writing():
                 Table.objects.filter(pk=self.table.pk).update(read_at=began)
-        elif grid is None and self.table.seen:
-            time.sleep(SAVING_SECONDS)
+        if grid is None and self.table.seen:
+            time.sleep(freshness.absence)
         return grid or empty_grid(self.form.spec)
 
     def _ready(self, version: str) -> None:
         """The last step before the rows show."""
         ids = list(self.rows)
         with writing():
-            adopting.hold(self.table)
+            adopting.lock_if_current(self.table)
             # Somebody may have been forgotten since these rows were made.
             current = Table.objects.filter(pk=self.table.pk, scrubs=self.table.scrubs).update(coming=version)
             if not current or not leases.take(f"table:{self.form.id}", self.holder, LEASE_SECONDS):
@@ -193,7 +190,7 @@ class _Round:
             Archived.objects.bulk_create(
                 self.archived, update_conflicts=True, update_fields=["volume"], unique_fields=["ticket"]
             )
-        self.memory.known |= {version}
+        self.cache.known |= {version}
 
     def _restore_undoable(self) -> None:
         if self.undoable:

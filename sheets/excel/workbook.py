@@ -11,7 +11,8 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from sheets.backend import Cause, Trouble, TryAgain
+from sheets.backend import Cause, Freshness, Trouble, TryAgain
+from sheets.deadline import within
 from sheets.excel import ranges
 from sheets.excel.blank import blank
 from sheets.excel.package import Package
@@ -46,24 +47,33 @@ def _troubles() -> Iterator[None]:
 
 class Workbook:
     most_rows = 5_000  # bounds the memory of a write, and how long its transactions hold up the turns
+    most_removed = 1_000_000
+    read_ahead = False
+    freshness = Freshness(absence=0.3)  # Excel saves by renaming, and for a moment there is no file
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, *, make_folder: bool = False) -> None:
+        self.path, self.make_folder = path, make_folder
 
     def version(self) -> str:
         with _troubles():
-            try:
-                return _version(self.path.stat())
-            except FileNotFoundError:
-                return ABSENT
+            return within(self.path.parent, self._stat)
+
+    def _stat(self) -> str:
+        try:
+            return _version(self.path.stat())
+        except FileNotFoundError:
+            return ABSENT
 
     def _content(self, version: str) -> bytes:
+        return within((self.path, version), lambda: self._load(version))
+
+    def _load(self, version: str) -> bytes:
         try:
             with self.path.open("rb") as file:
                 content = file.read(MAX_FILE + 1)
         except FileNotFoundError:
             raise TryAgain from None
-        if self.version() != version:
+        if self._stat() != version:
             raise TryAgain
         if len(content) > MAX_FILE:
             raise Trouble(Cause.TOO_LARGE)
@@ -92,6 +102,8 @@ class Workbook:
 
     def _draft(self, form: FormSpec, sheet: Sheet, plan: Plan, draft: Path) -> str:
         exists = sheet.version != ABSENT
+        if self.make_folder:
+            self.path.parent.mkdir(exist_ok=True)
         if exists:
             with contextlib.suppress(FileNotFoundError):
                 self.path.open("r+b").close()  # fails at once while Excel on Windows has it

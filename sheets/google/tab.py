@@ -7,7 +7,7 @@ import secrets
 import time
 from collections.abc import Callable, Collection
 
-from sheets.backend import Cause, Trouble, TryAgain
+from sheets.backend import Cause, Freshness, Trouble, TryAgain
 from sheets.cells import UNREADABLE
 from sheets.google.batch import Request, requests_for, requests_to_begin
 from sheets.google.client import Client, NoSuchTab
@@ -20,11 +20,18 @@ _ERROR = re.compile(r"#(?:N/A|REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|ERROR!) \(.*\
 
 class Tab:
     most_rows = 1_000  # keeps a request under the 2 MB that Google asks for
+    most_removed = 2_000
+    # Reading idle tabs takes at most half of the 55 reads that we allow ourselves in a minute.
+    freshness = Freshness(poll=4, poll_a_table=2.2, wait=3, backoff=30)
 
     def __init__(self, client: Client, tab: int) -> None:
         self.client, self.tab = client, tab
         self.checked: Sheet | None = None  # the read after a write, which also serves as the next read
         self._deleted = False
+
+    @property
+    def read_ahead(self) -> bool:
+        return self.checked is not None
 
     def version(self) -> None:
         return None

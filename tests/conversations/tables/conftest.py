@@ -1,9 +1,10 @@
 import datetime as dt
+from dataclasses import replace
 
 import pytest
 
-from botadmin.celery import app
-from conversations.tables import google, moving, writer
+from conversations.tables import google, moving, places, waking, writer
+from sheets.backend import Freshness
 from sheets.google import parse_key
 from tests.conversations.tables.support import Bot, ExcelStaff, GoogleStaff
 from tests.fakes.google_sheets import ID, FakeGoogle, key_file
@@ -13,15 +14,16 @@ from tests.fakes.google_sheets import ID, FakeGoogle, key_file
 def bot(db, monkeypatch):
     """No worker is woken: a test says when the writer runs."""
     monkeypatch.setattr(writer, "LEASE_SECONDS", 600)
-    monkeypatch.setattr(writer, "SAVING_SECONDS", 0)
-    app.conf.task_always_eager = True
-    yield Bot()
-    app.conf.task_always_eager = False
+    monkeypatch.setattr(waking, "_send", lambda form_id: None)
+    monkeypatch.setitem(places.KINDS, "excel", replace(places.KINDS["excel"], freshness=Freshness()))
+    return Bot()
 
 
 @pytest.fixture
 def fake(settings, monkeypatch):
     monkeypatch.setattr(google, "SPACING", dt.timedelta())
+    patient = replace(places.KINDS["google"].freshness, wait=60)
+    monkeypatch.setitem(places.KINDS, "google", replace(places.KINDS["google"], freshness=patient))
     with FakeGoogle() as running:
         settings.SLOTSHEET_GOOGLE_URL = running.url
         yield running

@@ -10,10 +10,10 @@ from django.db import connection
 from django.utils import timezone
 
 from conversations.models import TicketRecord
-from conversations.tables import archive, moving, places, sync, writer
+from conversations.tables import archive, cache, moving, places, sync, tasks, writer
 from conversations.tables.models import KeptRevision, Notice, Table
 from slots.spec import FieldSpec, FieldType
-from tests.conversations.tables.support import FORM, WHOLE, as_rows, bytes_in, spot
+from tests.conversations.tables.support import FORM, WHOLE, Bot, as_rows, bytes_in, spot
 from understanding.changes import Clear, Correcting, Human
 
 ID_NUMBER = "110101199003074514"
@@ -48,9 +48,9 @@ def test_a_ticket_is_one_row_of_native_values(bot, staff):
 def test_text_stays_text_and_is_not_taken_for_an_edit(bot, staff, text):
     number = bot.open("ann", note=text)
     Table.objects.update(seen="")
-    places.memory_of(bot.form.id).grid = None
+    cache.cache_of(bot.form.id).grid = None
     bot.sync()
-    grid = places.memory_of(bot.form.id).grid
+    grid = cache.cache_of(bot.form.id).grid
     assert grid.cell(grid.rows[number][0], "note") == text
     assert (bot.values(number), bot.record(number).revision) == ({"note": text}, 1)
 
@@ -363,7 +363,7 @@ def test_a_writer_killed_at_any_step_loses_and_repeats_nothing(bot, staff, monke
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr(writer._Round, step, die)
         bot.sync()
-    places._memories.clear()
+    cache._caches.clear()
     staff.put(number, "Note", "typed while it was down")
     bot.sync()
     assert bot.staff_edits() == [("room", "Blue"), ("note", "typed while it was down")]
@@ -385,3 +385,29 @@ def test_a_turn_during_a_write_stays_behind_until_its_own(bot, staff, monkeypatc
     assert bot.record(number).behind
     sync.flush()
     assert (staff.row(number)["People"], bot.record(number).behind) == (2, False)
+
+
+def test_a_clock_that_was_set_back_freezes_no_retry_poll_or_tidying(bot, staff, time_machine):
+    time_machine.move_to(dt.datetime.now(dt.UTC))
+    bot.finish("ann", 40)
+    bot.sync()
+    Table.objects.update(archive_days=30, retry_at=timezone.now() + dt.timedelta(seconds=30))
+    number = bot.say("bo", room="Red")
+    tasks.write_table(bot.form.id)
+    assert bot.record(number).behind
+    time_machine.shift(-dt.timedelta(days=1))
+    assert not Table.objects.get().read_within(4)
+    tasks.write_table(bot.form.id)
+    assert [row["Ticket"] for row in staff.rows()] == [number]
+
+
+def test_the_desk_learns_of_all_forms_in_a_few_queries(bot, staff, django_assert_max_num_queries):
+    number, others = bot.open("ann", room="Red"), [Bot(replace(FORM, slug=f"other{n}")) for n in range(5)]
+    staff.put(number, "Room", "Pink")
+    bot.sync()
+    others[0].say("bo", room="Red")
+    with django_assert_max_num_queries(5):
+        found = sync.healths([each.form.id for each in (bot, *others)])
+    assert [(each.behind, len(each.problems)) for each in map(found.get, sorted(found))][:3] == [(0, 1), (1, 0), (0, 0)]
+    [problem] = sync.ticket_problems(bot.record(number))
+    assert (problem.key, problem.column, problem.number) == ("room", "Room", number)

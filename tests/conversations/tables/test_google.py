@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from conversations.tables import google, moving, places, sync, writer
+from conversations.tables import cache, google, moving, sync, writer
 from sheets.google import parse_key
 from tests.conversations.tables.support import FORM, WHOLE, Bot, ExcelStaff, spot
 from tests.fakes.google_sheets import ADDRESS, ID, FakeTab, key_file
@@ -99,15 +99,14 @@ def test_an_error_in_a_cell_is_no_value(bot, sheets):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_only_a_confirming_turn_waits_for_a_read(bot, sheets, fake, monkeypatch):
-    monkeypatch.setattr(sync, "GOOGLE_SECONDS", 60)
+def test_only_a_confirming_turn_waits_for_a_read(bot, sheets, fake):
     number = bot.open("ann", **WHOLE)
     sheets.put(number, "People", 8)
     reads = len(fake.times["read"])
     assert (sync.read_edits(bot.form, confirming=False), len(fake.times["read"])) == (False, reads)
     assert sync.read_edits(bot.form, confirming=True)
     assert bot.values(number)["people"] == "8"
-    with places.memory_of(bot.form.id).writing:  # until the round that the turn began is over
+    with cache.cache_of(bot.form.id).writing:  # until the round that the turn began is over
         assert sheets.row(number)["People"] == 8
 
 
@@ -127,8 +126,7 @@ def test_all_forms_together_stay_inside_the_quota(bot, sheets, fake, monkeypatch
 
 
 @pytest.mark.django_db(transaction=True)  # leaving Google reads it one last time, in another thread
-def test_a_form_moves_to_google_and_back_with_all_its_tickets(bot, fake, monkeypatch):
-    monkeypatch.setattr(sync, "GOOGLE_SECONDS", 60)
+def test_a_form_moves_to_google_and_back_with_all_its_tickets(bot, fake):
     excel, first = ExcelStaff(bot), bot.open("ann", **WHOLE)
     excel.put(first, "Room", "Blue")
     fake.tabs[0] = FakeTab("Budget", [["not ours"]])
@@ -141,7 +139,7 @@ def test_a_form_moves_to_google_and_back_with_all_its_tickets(bot, fake, monkeyp
     lines[row][column] = 6
     bot.sync()
     moving.move(bot.form)
-    with places.memory_of(bot.form.id).writing:  # until that thread's round is over
+    with cache.cache_of(bot.form.id).writing:  # until that thread's round is over
         pass
     bot.sync()
     assert [(row["Ticket"], row["Room"], row.get("People")) for row in excel.rows()] == [

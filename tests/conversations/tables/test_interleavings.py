@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from conversations.models import JournalEntry
-from conversations.tables import adopting, places
+from conversations.tables import adopting, cache, places
 from sheets.backend import Cause, Trouble
 from sheets.grid import Grid, Sheet
 from slots.spec import FieldSpec, FieldType
@@ -33,7 +33,7 @@ STEP = st.one_of(
 
 
 class MemoryTable:
-    most_rows = 100
+    most_rows, most_removed, read_ahead = 100, 100, False
 
     def __init__(self):
         self.lines, self.saves, self.locked = None, 0, False
@@ -107,7 +107,7 @@ class Office:
         self.table.locked = not self.table.locked
 
     def restart(self):
-        places._memories.clear()
+        cache._caches.clear()
 
 
 @settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
@@ -115,7 +115,7 @@ class Office:
 def test_no_answer_or_edit_is_lost_or_taken_twice(bot, monkeypatch, steps):
     table = MemoryTable()
     monkeypatch.setattr(places, "backend_of", lambda *_: table)
-    places._memories.clear()
+    cache._caches.clear()
     with transaction.atomic():
         office = Office(table)
         for name, arguments in steps:
