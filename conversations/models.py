@@ -15,8 +15,8 @@ class Conversation(models.Model):
     form = models.ForeignKey(Form, models.CASCADE, related_name="conversations", db_index=False)
     channel = models.CharField(max_length=100)
     user = models.CharField(max_length=200)
-    ticket = models.ForeignKey("TicketRecord", models.SET_NULL, null=True, related_name="+")  # the latest
-    # A question about memory that the next message may answer. It is no part of a ticket: there may be none.
+    ticket = models.ForeignKey("TicketRecord", models.SET_NULL, null=True, related_name="+")  # the one in hand
+    # A question that is no part of a ticket, such as whether to forget or to cancel. Only the next message answers it.
     pending = models.JSONField(null=True)
 
     class Meta:
@@ -41,12 +41,17 @@ class TicketRecord(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
     state_since = models.DateTimeField(default=timezone.now)
+    stage = models.CharField(max_length=200, blank=True)
+    submitted_at = models.DateTimeField(null=True)  # the first time
+    finished_at = models.DateTimeField(null=True)  # see `engine.stages.is_finished`
 
     class Meta:
         indexes = [
             models.Index(fields=["form", "updated_at"], name="ticket_by_update"),
             models.Index(fields=["form", "state", "state_since"], name="ticket_by_state"),
             models.Index(fields=["form"], condition=models.Q(behind=True), name="ticket_behind"),
+            models.Index(fields=["form", "stage"], name="ticket_by_stage"),
+            models.Index(fields=["conversation", "state"], name="ticket_of_user"),
         ]
 
     def __str__(self) -> str:

@@ -15,6 +15,7 @@ MOVED = {
     "conversations.cards": "conversations.tickets.cards",
     "conversations.channels.setup_pages": "slots.editor.tabs",
     "conversations.checking": "conversations.trials.checking",
+    "conversations.engine.flow:TRANSITIONS": "conversations.engine.states:TRANSITIONS",
     "conversations.evaluation": "conversations.trials.evaluation",
     "conversations.inbox": "conversations.turns.inbox",
     "conversations.leases": "conversations.background.leases",

@@ -3,10 +3,13 @@
 A reader only proposes. The engine checks each change against the form and decides what follows.
 """
 
+import dataclasses
 import datetime as dt
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Protocol
+
+from slots.spec import FormSpec
 
 
 @dataclass(frozen=True)
@@ -48,9 +51,10 @@ class Suggest(Change):
 
 @dataclass(frozen=True)
 class Undecided(Change):
-    """ "A or B"."""
+    """ "A or B", or words that fit several options. `among` names those, and the bot offers them."""
 
     field: str
+    among: tuple[str, ...] = dataclasses.field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -132,10 +136,19 @@ class Pause(Change):
 class Cancel(Change):
     """An explicit end of the ticket."""
 
+    unsure: bool = field(default=False, compare=False)  # a model's reading, so the bot asks first
+
+
+@dataclass(frozen=True)
+class CallOff(Change):
+    """取消修改: drop the correction of a submitted ticket, and leave the ticket as it was."""
+
 
 @dataclass(frozen=True)
 class Restart(Change):
-    """重新开始: cancel, and open an empty ticket."""
+    """重新开始: open an empty ticket, and cancel the present one if it was never submitted and is not with staff."""
+
+    unsure: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -155,6 +168,7 @@ class Question(Change):
     """A real question. `faq` is the index of the form's FAQ that answers it, or None if none does."""
 
     faq: int | None = None
+    close: tuple[int, ...] = field(default=(), compare=False)  # with no `faq`: up to three that may, to offer
 
 
 @dataclass(frozen=True)
@@ -198,3 +212,9 @@ class Context:
 class Reading:
     changes: tuple[Change, ...]
     sure: bool = True  # the whole message was accounted for, so a model could add nothing
+
+
+class Reader(Protocol):
+    """Anything that reads a cleaned and redacted message: the offline reader, alone or with a model."""
+
+    def __call__(self, form: FormSpec, text: str, context: Context, /) -> Reading: ...

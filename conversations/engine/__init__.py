@@ -5,8 +5,9 @@ come in as changes.
 """
 
 from conversations.engine.events import Actor, Event, EventKind
-from conversations.engine.flow import TRANSITIONS, Outcome, decide
+from conversations.engine.flow import Outcome, decide
 from conversations.engine.merge import merge
+from conversations.engine.states import TRANSITIONS
 from conversations.engine.ticket import Answer, Ticket, context_of, snapshot
 
 __all__ = [

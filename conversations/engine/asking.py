@@ -6,6 +6,7 @@ from conversations.engine.events import EventKind
 from conversations.engine.reply import in_brief, question, read_back
 from conversations.engine.ticket import Ticket
 from slots.bounds import fault_of
+from slots.spec import FieldSpec
 from slots.vocabulary import Status
 from understanding.changes import (
     AskOptions,
@@ -70,9 +71,13 @@ def offer_usual(draft: Draft, seen: Ticket, changes: list[Change]) -> str | None
     return draft.phrase("ask_usual", values=in_brief(draft.form, offer))
 
 
-def count_strikes(draft: Draft) -> None:
-    """An invalid answer to the pending field adds one, and any other answer ends the run."""
+def count_strikes(draft: Draft, changes: list[Change]) -> None:
+    """Counts invalid answers to the pending field, and messages not understood. Any other answer ends both runs."""
     answered = {EventKind.SET, EventKind.UNKNOWN, EventKind.REFUSED}
+    if any(event.kind in answered for event in draft.events):
+        draft.update(misses=0)
+    elif changes == [Unclear()]:
+        draft.update(misses=draft.ticket.misses + 1)
     if any(event.kind is EventKind.REJECTED and event.field == draft.ticket.asking for event in draft.events):
         draft.update(strikes=draft.ticket.strikes + 1)
     elif draft.ticket.strikes and any(event.kind in answered for event in draft.events):
@@ -85,6 +90,10 @@ def mark_refused_contacts(draft: Draft) -> None:
             draft.mark(spec.key, status=Status.REFUSED)
 
 
+def _may_take(draft: Draft, spec: FieldSpec, value: str) -> bool:
+    return spec.derive is None and not spec.staff and fault_of(spec, value, draft.now) is None
+
+
 def ask_next(draft: Draft, changes: list[Change], *, disputed: bool = False) -> str:
     """The reply's closing words. Records what the user will have seen, which their next message answers."""
     form, ticket = draft.form, draft.ticket
@@ -94,7 +103,7 @@ def ask_next(draft: Draft, changes: list[Change], *, disputed: bool = False) -> 
     for change in changes:
         if isinstance(change, Suggest) and (suggested := form.by_key.get(change.field)):
             differs = change.value != ticket.answer(change.field).value
-            if differs and suggested.derive is None and fault_of(suggested, change.value, draft.now) is None:
+            if differs and _may_take(draft, suggested, change.value):
                 spec = suggested
                 draft.update(offer={change.field: change.value})
                 break
@@ -102,10 +111,11 @@ def ask_next(draft: Draft, changes: list[Change], *, disputed: bool = False) -> 
         if event.kind in (EventKind.UNKNOWN, EventKind.REFUSED) and (passed := form.by_key[event.field]) != spec:
             draft.say("later" if passed.required else "skipped", label=passed.label)
     if spec is None:
-        values = ticket.fitting(form)
+        values = ticket.user_values(form)
         # After "that's wrong", a stray "OK" must not submit: the values are read back once more first.
         draft.update(asking=None, strikes=0, read_back=None if disputed else values)
-        return read_back(form, values, "ask_change" if disputed else "confirm")
+        closing = "confirm_again" if ticket.kept_stage else "confirm"
+        return read_back(form, values, "ask_change" if disputed else closing)
     answer = ticket.answer(spec.key)
     if answer.status is Status.UNASKED:
         draft.mark(spec.key, status=Status.ASKED)

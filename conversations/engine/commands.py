@@ -8,6 +8,7 @@ from understanding.changes import Change
 @dataclass(frozen=True)
 class HandOver(Change):
     reason: str = ""
+    quietly: bool = False  # staff are writing to the user themselves
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,21 @@ class Fail(Change):
 @dataclass(frozen=True)
 class Retry(Change):
     """Staff run a failed action again."""
+
+
+@dataclass(frozen=True)
+class SetStage(Change):
+    """Staff move a submitted ticket to the stage of this name."""
+
+    stage: str
+
+
+@dataclass(frozen=True)
+class RenameStage(Change):
+    """The form's author gave a stage another name. Nobody is told."""
+
+    old: str
+    new: str
 
 
 @dataclass(frozen=True)

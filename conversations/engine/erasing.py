@@ -37,5 +37,6 @@ def without(form: FormSpec, ticket: Ticket, keys: set[str]) -> Ticket:
         steps=tuple(filter(None, map(less, ticket.steps))),
         read_back=None,
         submitted=ticket.submitted and less(ticket.submitted),
+        kept=ticket.kept and less(ticket.kept),
         fired=tuple(rule for rule in ticket.fired if rule.partition("\t")[0] not in keys),
     )

@@ -25,6 +25,10 @@ class EventKind(StrEnum):
     CONSTRAINED = "constrained"  # `new` is the way of contact that the user refused
     PAUSED = "paused"
     ACTED = "acted"  # the action's result: `new` is `done` or `failed`
+    SUBMITTED = "submitted"  # it became done for the first time
+    AMENDED = "amended"  # it became done again, with the user's correction
+    CANCELLED = "cancelled"  # the user cancelled it after submitting; `old` is the stage that it was in
+    STAGED = "staged"  # `old` and `new` are stages
 
 
 @dataclass(frozen=True)

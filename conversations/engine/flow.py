@@ -1,4 +1,4 @@
-"""The six states, and every move between them."""
+"""`decide`, and what a user's message does to a ticket in each state."""
 
 import datetime as dt
 from collections.abc import Iterable
@@ -15,26 +15,33 @@ from conversations.engine.asking import (
 )
 from conversations.engine.draft import Draft
 from conversations.engine.events import Actor, Event, EventKind
-from conversations.engine.handoff import asked_reason, rule_reason, stuck_reason
-from conversations.engine.merge import apply_changes, expire, refuse_contact, reopen_contact_choice, settle
+from conversations.engine.handoff import Cause, called_for, dead_end, fired_rule, hand_over
+from conversations.engine.merge import apply_changes, expire, refuse_contact, reopen_contact_choice
 from conversations.engine.reply import acknowledge, answer_asides, compose, opening_words, welcome
-from conversations.engine.ticket import OPEN, Ticket
+from conversations.engine.staff import by_staff
+from conversations.engine.stages import is_locked, tell_stage
+from conversations.engine.states import (
+    COLLECTING,
+    CONFIRMING,
+    DONE,
+    EXECUTING,
+    FAILED,
+    HANDOFF,
+    call_off,
+    cancel,
+    collect_or_confirm,
+    execute,
+    move,
+)
+from conversations.engine.ticket import OPEN, Ticket, applies
 from conversations.engine.wording import listing
 from slots.spec import NUMERIC, FormSpec
-from slots.vocabulary import STATE_NAMES, State
 from understanding import changes as said
 from understanding.changes import Change
 
-COLLECTING, CONFIRMING, EXECUTING, DONE, FAILED, HANDOFF = State
-TRANSITIONS: dict[State, frozenset[State]] = {
-    COLLECTING: frozenset({CONFIRMING, FAILED, HANDOFF}),
-    CONFIRMING: frozenset({COLLECTING, EXECUTING, FAILED, HANDOFF}),
-    EXECUTING: frozenset({DONE, FAILED, HANDOFF}),
-    DONE: frozenset({CONFIRMING, FAILED, HANDOFF}),  # an amendment, a late cancel, a call for a person
-    FAILED: frozenset({EXECUTING, HANDOFF}),  # a retry, a call for a person
-    HANDOFF: frozenset({COLLECTING, CONFIRMING, EXECUTING, DONE, FAILED}),
-}
 PARTING = dt.timedelta(minutes=10)  # so soon after a pause, "OK, thanks" is a goodbye and not a return
+AFTERTHOUGHT = dt.timedelta(minutes=10)  # so soon after submitting, a value for an empty field is for that ticket
+ABANDONED = dt.timedelta(minutes=30)  # so long after a correction, asking for the task is a new request
 
 GIVES_VALUE = (said.Set, said.Add, said.Suggest, said.Undecided, said.Invalid)
 TAKES_BACK = (said.Remove, said.Undo, said.Clear)
@@ -47,7 +54,7 @@ class Outcome:
     events: tuple[Event, ...]
     reply: str | None
     rejected: tuple[tuple[Change, str], ...] = ()  # changes that were not taken, each with its cause
-    ended: "Outcome | None" = None  # the ticket that starting over cancelled
+    ended: "Outcome | None" = None  # the ticket that was in hand, if starting over changed it
 
 
 def decide(
@@ -62,8 +69,10 @@ def decide(
     changes = list(changes)
     draft = Draft(form, ticket or Ticket(), now, actor)
     if actor is not Actor.USER:
-        return _by_staff(draft, changes)
-    if _has(changes, said.Restart) or _opens(draft, changes, first=ticket is None):
+        return _outcome(draft, [], by_staff(draft, changes))
+    if _has(changes, do.Withheld):  # the cut explains why nothing was understood
+        changes = [change for change in changes if not isinstance(change, said.Unclear)]
+    if opens_ticket(form, ticket, changes, now):
         return _open(draft, changes, number)
     if ticket is None:
         return replace(_idle(draft, changes), ticket=None)
@@ -76,69 +85,80 @@ def _has(changes: list[Change], *kinds: type[Change]) -> bool:
     return any(isinstance(change, kinds) for change in changes)
 
 
-def _move(draft: Draft, state: State, reason: str = "") -> None:
-    old = draft.ticket.state
-    if state is old:
-        return
-    if state not in TRANSITIONS[old]:
-        raise AssertionError(f"no move from {old} to {state}")
-    draft.record(EventKind.MOVED, old=old.value, new=state.value, words=reason)
-    draft.update(state=state, reason=reason)
-    if state not in OPEN:
-        draft.update(asking=None, offer={}, read_back=None, strikes=0, paused_at="", amending=False)
-
-
-def _end(draft: Draft, state: State, sentence: str, reason: str = "") -> None:
-    _move(draft, state, reason)
-    draft.say(sentence, number=draft.ticket.number)
-
-
-def _collect_or_confirm(draft: Draft) -> None:
-    _move(draft, COLLECTING if draft.ticket.missing(draft.form) else CONFIRMING)
-
-
 def _outcome(draft: Draft, changes: list[Change], closing: str = "") -> Outcome:
     for change in changes:
         if isinstance(change, do.Withheld):
             draft.notes.insert(0, draft.phrase("withheld", names=listing(draft.form.language, change.names)))
+    tell_stage(draft)
     return Outcome(draft.ticket, tuple(draft.events), compose(draft, closing), tuple(draft.rejected))
 
 
-def _corrects(draft: Draft, changes: list[Change]) -> bool:
-    """Whether the message explicitly changes a ticket that was already submitted."""
-    numbers = {spec.key for spec in draft.form.fields if spec.type in NUMERIC}
+def corrects_ticket(form: FormSpec, ticket: Ticket, changes: list[Change], now: dt.datetime) -> bool:
+    """Whether the message changes a ticket that was already submitted."""
+    if not (ticket.state in (DONE, EXECUTING) or (ticket.state is FAILED and ticket.result == FAILED)):
+        return False
+    numbers = {spec.key for spec in form.fields if spec.type in NUMERIC}
     adds = any(isinstance(change, said.Add) and change.field in numbers for change in changes)
-    goes_on = draft.ticket.amending and _has(changes, *GIVES_VALUE) and not _has(changes, said.Start)
-    submitted = draft.ticket.state in (DONE, EXECUTING) or draft.ticket.result == FAILED
-    return submitted and (adds or goes_on or _has(changes, said.Correcting, *TAKES_BACK))
+    if adds or _has(changes, said.Correcting, *TAKES_BACK):
+        return True
+    given = [change for change in changes if isinstance(change, GIVES_VALUE)]
+    if not given or _has(changes, said.Start):
+        return False
+    return ticket.amending or _is_afterthought(form, ticket, {change.field for change in given}, now)
 
 
-def _opens(draft: Draft, changes: list[Change], *, first: bool) -> bool:
-    if not (first or draft.ticket.state in (DONE, FAILED)) or _corrects(draft, changes):
+def _is_afterthought(form: FormSpec, ticket: Ticket, keys: set[str], now: dt.datetime) -> bool:
+    values = ticket.valid_values(form)
+    empty = {spec.key for spec in form.fields if spec.key not in values and applies(form, spec, values)}
+    return (
+        bool(ticket.submitted_at)
+        and now - dt.datetime.fromisoformat(ticket.submitted_at) < AFTERTHOUGHT
+        and keys <= empty
+    )
+
+
+def opens_ticket(form: FormSpec, ticket: Ticket | None, changes: list[Change], now: dt.datetime) -> bool:
+    """Whether the message begins a new ticket, with this one in hand."""
+    if _has(changes, said.Restart):
+        return True
+    if _has(changes, said.Cancel, said.CallOff):
         return False
-    if _has(changes, said.Cancel):
+    if ticket is None:
+        return _has(changes, said.Start, said.Human, said.Keyword, *GIVES_VALUE)
+    if ticket.state in OPEN:
+        return ticket.kept is not None and _leaves_correction(ticket, changes, now)
+    closed = ticket.state in (DONE, FAILED)
+    return closed and _has(changes, said.Start, *GIVES_VALUE) and not corrects_ticket(form, ticket, changes, now)
+
+
+def _leaves_correction(ticket: Ticket, changes: list[Change], now: dt.datetime) -> bool:
+    """A new request must not be written over a submitted ticket whose correction was never confirmed."""
+    if not _has(changes, said.Start) or _has(changes, said.Correcting, said.Yes, said.Resume):
         return False
-    return _has(changes, said.Start, *GIVES_VALUE) or (first and asked_reason(draft, changes) is not None)
+    touched = [dt.datetime.fromisoformat(answer.at) for answer in ticket.answers.values() if answer.at]
+    return not _has(changes, *GIVES_VALUE) or all(now - at > ABANDONED for at in touched)
 
 
 def _open(old: Draft, changes: list[Change], number: str) -> Outcome:
-    if old.ticket.number and old.ticket.state in (*OPEN, HANDOFF):
-        _end(old, FAILED, "cancelled", old.phrase("reason_restarted"))
+    if old.ticket.state in OPEN and old.ticket.kept is not None:
+        call_off(old, "left_as_it_was")
+    elif old.ticket.state in OPEN and old.ticket.number:
+        cancel(old, "reason_restarted")
+    elif old.ticket.state is HANDOFF:
+        old.say("stays_with_staff", number=old.ticket.number)
     # A refused way of contact outlasts the ticket, unless the user went on to give that contact after all.
-    given = {old.form.by_key[key].type for key in old.ticket.fitting(old.form)}
+    given = {old.form.by_key[key].type for key in old.ticket.user_values(old.form)}
     constraints = {way: words for way, words in old.ticket.constraints.items() if way not in given}
     draft = Draft(old.form, Ticket(number, constraints=constraints), old.now, old.actor)
     draft.record(EventKind.OPENED, words=next((change.words for change in changes if change.words), ""))
-    leftovers = (said.Restart, said.Cancel, said.Undo, said.Clear, said.Resume, said.Yes, said.No)
+    leftovers = (said.Restart, said.Cancel, said.CallOff, said.Undo, said.Clear, said.Resume, said.Yes, said.No)
     outcome = _lead(draft, [change for change in changes if not isinstance(change, leftovers)])
-    if not old.events:
-        return outcome
-    return replace(outcome, reply=compose(old, outcome.reply or ""), ended=_outcome(old, []))
+    return replace(outcome, reply=compose(old, outcome.reply or ""), ended=_outcome(old, []) if old.events else None)
 
 
 def _idle(draft: Draft, changes: list[Change]) -> Outcome:
     """No ticket, and the message opens none."""
-    if _has(changes, said.Cancel, said.Resume):
+    if _has(changes, said.Cancel, said.CallOff, said.Resume):
         draft.say("nothing_to_cancel")
     answer_asides(draft, [change for change in changes if change != said.SmallTalk("greeting")])
     invite = draft.phrase("invite", trigger=opening_words(draft.form))
@@ -149,37 +169,52 @@ def _lead(draft: Draft, changes: list[Change]) -> Outcome:
     """A user's turn while the bot collects or confirms."""
     seen = draft.ticket
     if _has(changes, said.Cancel):
-        _end(draft, FAILED, "cancelled", draft.phrase("reason_cancelled"))
+        cancel(draft)
         return _outcome(draft, changes)
+    if _has(changes, said.CallOff):
+        if seen.kept is not None:
+            call_off(draft)
+            return _outcome(draft, changes)
+        draft.say("no_correction")
     expire(draft)
-    before = draft.ticket.fitting(draft.form)
+    before = draft.ticket.user_values(draft.form)
     apply_changes(draft, [*passed_again(draft, changes), *accepted_offer(draft, changes), *changes])
     for change in changes:
         if isinstance(change, said.RefuseContact):
             reopen_contact_choice(draft, change)
     mark_refused_contacts(draft)
-    count_strikes(draft)
+    count_strikes(draft, changes)
     draft.update(paused_at="")
-    by_rule = rule_reason(draft)
-    reason = by_rule or asked_reason(draft, changes) or stuck_reason(draft)
-    if reason is None:
-        _collect_or_confirm(draft)
-    acknowledge(draft, before, new_values=reason is not None or draft.ticket.state is COLLECTING)
+    cause = fired_rule(draft, changes) or called_for(draft, changes) or dead_end(draft)
+    if cause is None:
+        collect_or_confirm(draft)
+    acknowledge(draft, before, new_values=cause is not None or draft.ticket.state is COLLECTING)
     answer_asides(draft, changes)
-    if reason is not None:
-        _end(draft, HANDOFF, "handed_over", reason)
+    if cause is not None:
+        hand_over(draft, cause)
     elif _pauses(draft, seen, changes):
         _pause(draft, seen)
     elif _confirms(draft, seen, changes):
-        draft.notes = [note for note in draft.notes if note != draft.phrase("other")]
-        _execute(draft)
+        _submit(draft)
     else:
         if (seen.paused_at or _has(changes, said.Resume, said.Start)) and before and not draft.events:
             draft.notes.insert(0, draft.phrase("resumed"))
-        disputed = _has(changes, said.No, said.Correcting) and seen.read_back == draft.ticket.fitting(draft.form)
+        if _has(changes, do.Withheld) and seen.asking in draft.form.by_key and not draft.events:
+            draft.say("without_detail", label=draft.form.by_key[seen.asking].label)
+        disputed = _has(changes, said.No, said.Correcting) and seen.read_back == draft.ticket.user_values(draft.form)
         closing = offer_usual(draft, seen, changes)
         return _outcome(draft, changes, closing or ask_next(draft, changes, disputed=disputed and not draft.rejected))
     return _outcome(draft, changes)
+
+
+def _submit(draft: Draft) -> None:
+    draft.notes = [note for note in draft.notes if note != draft.phrase("other")]
+    kept = draft.ticket.kept
+    unchanged = kept is not None and Ticket(answers=kept).stored == draft.ticket.stored
+    if unchanged and draft.ticket.kept_stage:  # nothing needs approving again
+        call_off(draft, "left_as_it_was")
+    else:
+        execute(draft)
 
 
 def _pauses(draft: Draft, seen: Ticket, changes: list[Change]) -> bool:
@@ -202,40 +237,32 @@ def _pause(draft: Draft, seen: Ticket) -> None:
 def _confirms(draft: Draft, seen: Ticket, changes: list[Change]) -> bool:
     """Only a plain yes to the values as last read back."""
     plain = _has(changes, said.Yes) and not _has(changes, *DISPUTES) and not draft.rejected
-    return plain and draft.ticket.state is CONFIRMING and seen.read_back == draft.ticket.fitting(draft.form)
-
-
-def _execute(draft: Draft) -> None:
-    draft.update(submitted=draft.ticket.fitting(draft.form), result="")
-    if draft.form.action.type == "record":  # the row is the result
-        _move(draft, EXECUTING)
-        draft.update(result=DONE.value)
-        _end(draft, DONE, "done")
-    else:
-        draft.update(runs=draft.ticket.runs + 1)
-        _end(draft, EXECUTING, "executing")
+    return plain and draft.ticket.state is CONFIRMING and seen.read_back == draft.ticket.user_values(draft.form)
 
 
 def _after_submitting(draft: Draft, changes: list[Change]) -> Outcome:
     """A user's turn on an executing, done or failed ticket, in a message that opens no new one."""
-    state, corrects = draft.ticket.state, _corrects(draft, changes)
+    state, corrects = draft.ticket.state, corrects_ticket(draft.form, draft.ticket, changes, draft.now)
     cancels = _has(changes, said.Cancel) and state is not FAILED
     draft.update(amending=False)
     for change in changes:
         if isinstance(change, said.RefuseContact):
             refuse_contact(draft, change)
-    if (corrects or cancels) and draft.ticket.runs:  # another system has the values, and only a person can reach it
+    if (corrects or cancels) and is_locked(draft.form, draft.ticket):
         words = " ".join(dict.fromkeys(change.words for change in changes if change.words))
-        _end(draft, HANDOFF, "handed_over", draft.phrase("reason_too_late", words=words))
+        draft.say("only_staff_can")
+        hand_over(draft, Cause(draft.phrase("reason_too_late", words=words)))
     elif cancels:
-        _end(draft, FAILED, "cancelled", draft.phrase("reason_cancelled"))
+        cancel(draft)
     elif corrects and (amended := _amend(draft, changes)):
         return amended
-    elif reason := asked_reason(draft, changes):
-        _end(draft, HANDOFF, "handed_over", reason)
+    elif cause := called_for(draft, changes):
+        hand_over(draft, cause)
     elif corrects:
         draft.update(amending=True)
         draft.say("how_to_amend")
+    elif _has(changes, said.CallOff):
+        draft.say("kept_as_is")
     else:
         answer_asides(draft, changes)
         if state is EXECUTING:
@@ -254,7 +281,7 @@ def _amend(draft: Draft, changes: list[Change]) -> Outcome | None:
     if trial.ticket.stored == draft.ticket.stored and not trial.too_high and not _has(changes, said.Suggest):
         draft.notes += trial.notes
         return None
-    _move(draft, CONFIRMING)
+    move(draft, CONFIRMING)
     draft.update(result="")
     return _lead(draft, [change for change in changes if not isinstance(change, said.RefuseContact)])
 
@@ -265,70 +292,6 @@ def _wait_for_staff(draft: Draft, changes: list[Change]) -> Outcome:
         if isinstance(change, said.RefuseContact):
             refuse_contact(draft, change)
     draft.notes.clear()
-    if _has(changes, said.Cancel) and not draft.ticket.runs:
-        _end(draft, FAILED, "cancelled", draft.phrase("reason_cancelled"))
+    if _has(changes, said.Cancel) and not is_locked(draft.form, draft.ticket):
+        cancel(draft)
     return _outcome(draft, changes)
-
-
-def _by_staff(draft: Draft, changes: list[Change]) -> Outcome:
-    """Edits and commands between turns. The reply, if any, is a notice for the user."""
-    apply_changes(draft, changes)
-    reason, closing = rule_reason(draft), ""
-    draft.notes.clear()
-    if reason is not None and draft.ticket.state in OPEN:
-        _end(draft, HANDOFF, "handed_over", reason)
-    elif draft.ticket.state in OPEN:
-        _collect_or_confirm(draft)
-    for change in changes:
-        closing = _command(draft, change) or closing
-    return _outcome(draft, [], closing if draft.ticket.state in OPEN else "")
-
-
-def _command(draft: Draft, change: Change) -> str | None:
-    ticket = draft.ticket
-    awaited = bool(ticket.runs) and not ticket.result
-    match change:
-        case do.HandOver(reason):
-            if ticket.state is not HANDOFF:
-                _end(draft, HANDOFF, "handed_over", reason or draft.phrase("reason_staff"))
-        case do.HandBack() if ticket.state is HANDOFF:
-            return _hand_back(draft)
-        case do.Finish() if ticket.state is HANDOFF:
-            _end(draft, DONE, "finished")
-        case do.Fail(reason) if ticket.state is HANDOFF:
-            _end(draft, FAILED, "closed", reason or draft.phrase("reason_closed"))
-        case do.Retry() if ticket.state in (FAILED, HANDOFF) and ticket.result == FAILED:
-            _execute(draft)
-        case do.ActionSucceeded() if awaited:
-            _take_result(draft, DONE, "")
-        case do.ActionFailed(reason) if awaited:
-            _take_result(draft, FAILED, reason or draft.phrase("reason_action"))
-        case do.HandBack() | do.Finish() | do.Fail() | do.Retry() | do.ActionSucceeded() | do.ActionFailed():
-            state = STATE_NAMES[draft.form.language][ticket.state]
-            draft.rejected.append((change, draft.phrase("not_now", state=state)))
-    return None
-
-
-def _take_result(draft: Draft, result: State, reason: str) -> None:
-    """The user hears of the result even if staff took the ticket meanwhile, but then it stays with them."""
-    draft.update(result=result.value)
-    draft.record(EventKind.ACTED, new=result.value, words=reason)
-    if draft.ticket.state is EXECUTING:
-        _move(draft, result, reason)
-    draft.say(result.value, number=draft.ticket.number)
-
-
-def _hand_back(draft: Draft) -> str | None:
-    ticket = draft.ticket
-    if ticket.runs and not ticket.result:  # its action is still under way
-        _end(draft, EXECUTING, "executing")
-        return None
-    if ticket.result == DONE and ticket.submitted == ticket.fitting(draft.form):  # not to be executed twice
-        _end(draft, DONE, "done")
-        return None
-    settle(draft)
-    for spec in draft.ticket.missing(draft.form):  # or the same dead end would hand it over again at once
-        draft.mark(spec.key, passes=0, waived=spec.type in ticket.constraints)
-    _collect_or_confirm(draft)
-    draft.say("handed_back")
-    return ask_next(draft, [])

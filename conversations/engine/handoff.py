@@ -1,52 +1,88 @@
 """When the bot gives a ticket to a person."""
 
+from dataclasses import dataclass
+
 from conversations.engine.draft import Draft
-from slots.spec import Condition
+from conversations.engine.states import HANDOFF, move
+from slots.spec import HandoffRule
 from slots.vocabulary import Status
 from understanding.changes import Change, Human, Keyword
 
 MOST_STRIKES = 3
+MOST_MISSES = 5
 
 
-def _signature(condition: Condition) -> str:
+@dataclass(frozen=True)
+class Cause:
+    reason: str  # for staff
+    message: str = ""  # for the user, in place of the stock sentence
+
+
+def hand_over(draft: Draft, cause: Cause) -> None:
+    move(draft, HANDOFF, cause.reason)
+    draft.note(cause.message or draft.phrase("handed_over", number=draft.ticket.number))
+
+
+def _signature(rule: HandoffRule) -> str:
     """Names a rule by its test, since an author may reorder or reword the rules under an open ticket."""
-    return "\t".join([condition.field, condition.op, *condition.values])
+    test = rule.condition
+    return "\t".join([test.field, test.op, *test.values] if test else ["", *rule.keywords])
 
 
-def rule_reason(draft: Draft) -> str | None:
-    """The reason of the first rule that has just become true. Notes every rule that holds, so that none fires twice."""
-    form, values = draft.form, draft.ticket.fitting(draft.form)
-    rules = [(rule.condition, rule.reason) for rule in form.handoff if rule.condition]
-    newly = [
-        reason or draft.phrase("reason_rule")
-        for condition, reason in rules
-        if _signature(condition) not in draft.ticket.fired
-        and (form.holds(condition, values) or form.holds(condition, values | draft.too_high))
-    ]
-    fired = tuple(_signature(condition) for condition, _ in rules if form.holds(condition, values))
-    if fired != draft.ticket.fired:
-        draft.update(fired=fired)
-    return newly[0] if newly else None
+def _cause(draft: Draft, rule: HandoffRule) -> Cause:
+    return Cause(rule.reason or draft.phrase("reason_rule"), rule.message)
 
 
-def asked_reason(draft: Draft, changes: list[Change]) -> str | None:
+def _said(draft: Draft, changes: list[Change]) -> list[HandoffRule]:
+    """The rules whose keywords are in the message."""
+    rules = draft.form.handoff
+    return [rules[change.rule] for change in changes if isinstance(change, Keyword) and change.rule < len(rules)]
+
+
+def fired_rule(draft: Draft, changes: list[Change]) -> Cause | None:
+    """The first rule that has just become true. Notes every rule that holds, so that none fires twice."""
+    form, ticket = draft.form, draft.ticket
+    if not form.handoff:
+        return None
+    values, complete = ticket.valid_values(form), not ticket.missing(form)
+    deferred = {*ticket.deferred, *(_signature(rule) for rule in _said(draft, changes) if rule.when)}
+    fired, newly = [], []
+    for rule in form.handoff:
+        name, due = _signature(rule), complete or not rule.when
+        if rule.condition is None:
+            newly += [rule] if due and name in deferred else []
+            continue
+        holds = form.holds(rule.condition, values)
+        if holds and (due or name in ticket.fired):
+            fired.append(name)
+        if due and name not in ticket.fired and (holds or form.holds(rule.condition, values | draft.too_high)):
+            newly.append(rule)
+    noted = tuple(fired), () if complete else tuple(sorted(deferred))
+    if noted != (ticket.fired, ticket.deferred):
+        draft.update(fired=noted[0], deferred=noted[1])
+    return _cause(draft, newly[0]) if newly else None
+
+
+def called_for(draft: Draft, changes: list[Change]) -> Cause | None:
     """Why the message itself calls for a person."""
-    for change in changes:
-        if isinstance(change, Keyword) and change.rule < len(draft.form.handoff):
-            return draft.form.handoff[change.rule].reason or draft.phrase("reason_rule")
-    return draft.phrase("reason_asked") if any(isinstance(change, Human) for change in changes) else None
+    for rule in _said(draft, changes):
+        if not rule.when or not draft.ticket.missing(draft.form):
+            return _cause(draft, rule)
+    return Cause(draft.phrase("reason_asked")) if any(isinstance(change, Human) for change in changes) else None
 
 
-def stuck_reason(draft: Draft) -> str | None:
+def dead_end(draft: Draft) -> Cause | None:
     """Why asking again would be pointless."""
     ticket, missing = draft.ticket, draft.ticket.missing(draft.form)
+    if ticket.misses >= MOST_MISSES:
+        return Cause(draft.phrase("reason_misses"))
     for spec in missing:
         answer = ticket.answer(spec.key)
         if spec.key == ticket.asking and ticket.strikes >= MOST_STRIKES:
-            return draft.phrase("reason_strikes", label=spec.label)
+            return Cause(draft.phrase("reason_strikes", label=spec.label))
         if answer.passes > 1:
             name = "reason_unknown" if answer.status is Status.UNKNOWN else "reason_refused"
-            return draft.phrase(name, label=spec.label)
+            return Cause(draft.phrase(name, label=spec.label))
     if missing and all(spec.type in ticket.constraints for spec in missing):
-        return draft.phrase("reason_refused", label=missing[0].label)
+        return Cause(draft.phrase("reason_refused", label=missing[0].label))
     return None

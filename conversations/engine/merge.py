@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from conversations.engine.draft import Draft
 from conversations.engine.events import Actor, EventKind
-from conversations.engine.ticket import BLANK, CLOSED, Answer, Ticket, applies
+from conversations.engine.ticket import BLANK, CLOSED, OPEN, Answer, Ticket, applies
 from conversations.engine.wording import complaint, is_date
 from slots.bounds import Fault, fault_of, well_formed
 from slots.spec import NUMERIC, TODAY, FieldSpec, FieldType, FormSpec, join_options, split_options
@@ -63,7 +63,9 @@ def _change_field(draft: Draft, change: FieldChange) -> None:
     spec = draft.form.by_key.get(change.field)
     if spec is None:
         draft.reject(change, draft.phrase("no_such_field"))
-    elif spec.derive is not None:
+    elif spec.staff and draft.actor is Actor.USER:
+        return  # without a word: the user may not even know of the field
+    elif spec.derive is not None and not spec.staff:
         draft.reject(change, draft.phrase("is_derived", label=spec.label))
     elif isinstance(change, Set):
         _set(draft, spec, change.value, change)
@@ -87,7 +89,8 @@ def _set(draft: Draft, spec: FieldSpec, value: str, change: Change) -> None:
     if fault := fault_of(spec, value, draft.now):
         _reject(draft, spec, value, fault, change)
         return
-    draft.put(spec.key, Answer(Status.FILLED, value, draft.now.isoformat()))
+    by_staff = draft.actor is Actor.STAFF and (value != old.value or old.by_staff)
+    draft.put(spec.key, Answer(Status.FILLED, value, draft.now.isoformat(), by_staff=by_staff))
     if value != old.value:
         draft.record(EventKind.SET, spec.key, old=old.value, new=value, words=change.words)
 
@@ -123,7 +126,7 @@ def _reject(draft: Draft, spec: FieldSpec, value: str | None, fault: Fault, chan
 
 
 def _adjust(draft: Draft, spec: FieldSpec, change: Add | Remove) -> None:
-    old, adding = draft.ticket.fitting(draft.form).get(spec.key), isinstance(change, Add)
+    old, adding = draft.ticket.valid_values(draft.form).get(spec.key), isinstance(change, Add)
     if spec.type in NUMERIC:
         if not well_formed(spec, change.value):
             _reject(draft, spec, change.value, Fault.MALFORMED, change)
@@ -150,7 +153,8 @@ def _clear(draft: Draft, spec: FieldSpec, words: str) -> None:
     old = draft.ticket.answer(spec.key)
     if old.value is not None:
         # An optional field that somebody emptied on purpose is not asked for again.
-        draft.put(spec.key, BLANK if spec.required else Answer(Status.ASKED, passes=1))
+        emptied = BLANK if spec.required or spec.staff else Answer(Status.ASKED, passes=1)
+        draft.put(spec.key, replace(emptied, by_staff=draft.actor is Actor.STAFF))
         draft.record(EventKind.CLEARED, spec.key, old=old.value, words=words)
     elif old.held:
         draft.mark(spec.key, held="")
@@ -177,10 +181,14 @@ def _undo(draft: Draft, change: Undo) -> None:
     draft.update(steps=tuple(filter(None, steps)))
     for key, answer in restored.items():
         spec, old = draft.form.by_key.get(key), draft.ticket.answer(key).value
-        if spec is not None and spec.derive is None:
-            draft.put(key, answer)
-            if old != answer.value:
-                draft.record(EventKind.UNDONE, key, old=old, new=answer.value, words=change.words)
+        if spec is None or spec.derive is not None or spec.staff:
+            continue
+        if draft.ticket.answer(key).by_staff:
+            draft.reject(change, draft.phrase("staff_changed", label=spec.label))
+            continue
+        draft.put(key, answer)
+        if old != answer.value:
+            draft.record(EventKind.UNDONE, key, old=old, new=answer.value, words=change.words)
 
 
 def refuse_contact(draft: Draft, change: RefuseContact) -> None:
@@ -193,7 +201,7 @@ def reopen_contact_choice(draft: Draft, change: RefuseContact) -> None:
     """Where the user had picked the way of contact that they now refuse, that choice is emptied and asked again."""
     for spec in draft.form.fields:
         source = draft.form.by_key.get(spec.ask_if.field) if spec.type == change.way and spec.ask_if else None
-        values = draft.ticket.fitting(draft.form)
+        values = draft.ticket.valid_values(draft.form)
         if source is None or source.type is not FieldType.CHOICE or not applies(draft.form, spec, values):
             continue
         if fold(values[source.key]) in fold(f"{change.words} {spec.label}"):
@@ -203,7 +211,7 @@ def reopen_contact_choice(draft: Draft, change: RefuseContact) -> None:
 
 def expire(draft: Draft) -> None:
     """Ends answers that are older than their field allows, or whose day has gone by."""
-    for key, value in draft.ticket.fitting(draft.form).items():
+    for key, value in draft.ticket.user_values(draft.form).items():
         spec, given = draft.form.by_key[key], draft.ticket.answer(key).at
         if spec.derive is not None:
             continue
@@ -219,7 +227,7 @@ def settle(draft: Draft) -> None:
     """Makes conditional and derived fields follow the others, and an open ticket follow a changed form."""
     for spec in draft.form.fields if draft.ticket.state not in CLOSED else ():
         value = draft.ticket.answer(spec.key).value
-        if value is not None and not well_formed(spec, value):
+        if value is not None and not spec.staff and _outdated(draft, spec, value):
             draft.put(spec.key, Answer(Status.INVALID))
             draft.record(EventKind.DROPPED, spec.key, actor=Actor.SYSTEM, old=value)
             if spec.derive is None:
@@ -233,10 +241,21 @@ def settle(draft: Draft) -> None:
             break
 
 
+def _outdated(draft: Draft, spec: FieldSpec, value: str) -> bool:
+    """A tightened bound counts until the ticket is submitted. `expire` sees to a bound that moves with the clock."""
+    fault = fault_of(spec, value, draft.now)
+    if fault in (None, Fault.MALFORMED):
+        return fault is not None
+    bound = spec.min if fault is Fault.TOO_LOW else spec.max
+    return bound != TODAY and spec.derive is None and draft.ticket.state in OPEN
+
+
 def _follow(draft: Draft, spec: FieldSpec) -> None:
-    old, values = draft.ticket.answer(spec.key), draft.ticket.fitting(draft.form)
+    old, values = draft.ticket.answer(spec.key), draft.ticket.valid_values(draft.form)
     if spec.ask_if is not None and not applies(draft.form, spec, values):
         _set_aside(draft, spec, old, undecided=spec.ask_if.field not in values and spec.derive is None)
+    elif spec.staff and old.by_staff and old.value is not None:
+        return  # staff have overwritten the default
     elif spec.derive is not None:
         value = dict(spec.derive.pairs).get(values.get(spec.derive.source, ""))
         if value != old.value:

@@ -1,13 +1,14 @@
 """Wording a reply from the ticket as it has become, so that it cannot claim what did not happen."""
 
+import re
 from collections.abc import Mapping
 
 from conversations.engine.draft import Draft
 from conversations.engine.events import EventKind
-from conversations.engine.ticket import CLOSED, Ticket
-from conversations.engine.wording import MOST_OPTIONS_LISTED, is_date, listing, options_of, phrase, shown
+from conversations.engine.ticket import CLOSED, OPEN, Ticket
+from conversations.engine.wording import MOST_OPTIONS_LISTED, PHRASES, is_date, listing, options_of, phrase, shown
 from slots.spec import LISTED, NUMERIC, FieldSpec, FieldType, FormSpec
-from slots.vocabulary import STATE_NAMES, State
+from slots.vocabulary import State
 from understanding.changes import AskOptions, AskProgress, Change, Question, SmallTalk, Unclear, Undecided
 
 LONGEST_ECHO = 40
@@ -49,7 +50,7 @@ def in_brief(form: FormSpec, values: Mapping[str, str]) -> str:
 
 def acknowledge(draft: Draft, before: Mapping[str, str], *, new_values: bool) -> None:
     """Says what the message changed. New values are left out where a read-back lists them anyway."""
-    after, fresh, notes = draft.ticket.fitting(draft.form), {}, draft.notes
+    after, fresh, notes = draft.ticket.user_values(draft.form), {}, draft.notes
     draft.notes = []
     kinds = (EventKind.SET, EventKind.CLEARED, EventKind.UNDONE)
     for key, kind in {event.field: event.kind for event in draft.events if event.kind in kinds}.items():
@@ -75,20 +76,45 @@ def answer_asides(draft: Draft, changes: list[Change]) -> None:
         match change:
             case Question(faq) if faq is not None and faq < len(form.faqs):
                 draft.note(form.faqs[faq].answer)
+            case Question(None, close) if offered := faq_buttons(form, close):
+                quoted = [draft.phrase("quoted", text=re.sub("[?？]", "", each)) for each in offered]
+                draft.say("close_faqs", questions=listing(form.language, quoted))
             case AskOptions(key) if key in form.by_key and form.by_key[key].type in LISTED:
                 draft.say("options", label=form.by_key[key].label, options=options_of(form.language, form.by_key[key]))
             case Question() | AskOptions():
                 draft.say("no_answer")
+            case Undecided(key, among) if among and key in form.by_key:
+                draft.say("close_options", label=form.by_key[key].label, options=listing(form.language, among))
             case Undecided(key) if key in form.by_key:
                 draft.say("undecided", label=form.by_key[key].label)
             case AskProgress() if ticket.number and ticket.state is not State.COLLECTING:
-                draft.say("progress", number=ticket.number, state=STATE_NAMES[form.language][ticket.state])
+                draft.say("progress", number=ticket.number, state=standing(form, ticket))
             case AskProgress():
-                values = ticket.fitting(form)
+                values = ticket.user_values(form)
                 draft.say("so_far" if values else "nothing_so_far", pairs=pairs(form, values))
     for change in reversed(changes):
         if isinstance(change, SmallTalk | Unclear) and not draft.notes and not draft.events:
             draft.say(change.kind if isinstance(change, SmallTalk) else "unclear")
+
+
+def faq_buttons(form: FormSpec, close: tuple[int, ...]) -> list[str]:
+    return [form.faqs[number].questions[0] for number in close if number < len(form.faqs)]
+
+
+def is_cancelled(ticket: Ticket) -> bool:
+    reasons = (words[name] for words in PHRASES.values() for name in ("reason_cancelled", "reason_restarted"))
+    return ticket.state is State.FAILED and ticket.reason in reasons
+
+
+def standing(form: FormSpec, ticket: Ticket) -> str:
+    """Where the ticket stands, in its owner's words: the stage, "submitted" or "cancelled"."""
+    if ticket.state is State.DONE and ticket.stage:
+        return ticket.stage
+    if ticket.state is State.HANDOFF and ticket.stage:
+        return phrase(form.language, "standing_staged_handoff", stage=ticket.stage)
+    correcting = ticket.kept is not None and ticket.state in OPEN
+    name = "cancelled" if is_cancelled(ticket) else "correcting" if correcting else ticket.state.value
+    return phrase(form.language, f"standing_{name}")
 
 
 def question(form: FormSpec, ticket: Ticket, spec: FieldSpec) -> str:
@@ -142,4 +168,6 @@ def buttons(form: FormSpec, ticket: Ticket | None) -> list[str]:
     else:
         names = (["yes", "no"] if spec.type is FieldType.BOOLEAN else []) + ([] if spec.required else ["skip"])
         options = [option.value for option in spec.options] if spec.type in LISTED else []
+    if ticket.kept is not None and ticket.state in OPEN:
+        names.append("call_off")
     return options + [phrase(form.language, f"button_{name}") for name in names]

@@ -22,6 +22,7 @@ class Answer:
     held: str = ""  # half a datetime, or a value given before its field applies
     passes: int = 0  # how often the user didn't know or refused
     waived: bool = False  # staff handed the ticket back without it, and the bot may not ask
+    by_staff: bool = False  # so neither the user's undo nor a derived default overwrites it
 
 
 BLANK = Answer()
@@ -48,6 +49,14 @@ class Ticket:
     submitted: Mapping[str, str] | None = None  # the values as last confirmed
     runs: int = 0  # how often an outside action was started
     result: str = ""  # of the last action: `done`, `failed`, or empty while none is known
+    misses: int = 0  # messages in a row that were not understood
+    deferred: tuple[str, ...] = ()  # keyword rules that were set off, and wait until nothing is missing
+    submitted_at: str = ""  # when it first became done, in ISO form
+    in_force: bool = False  # it has been done, and has not failed or been cancelled since
+    stage: str = ""
+    # The answers and the stage as last submitted, while the user's correction awaits its yes.
+    kept: Mapping[str, Answer] | None = None
+    kept_stage: str = ""
 
     def answer(self, key: str) -> Answer:
         return self.answers.get(key, BLANK)
@@ -61,24 +70,31 @@ class Ticket:
         """`from_json(data).stored`, without the cost of building the ticket."""
         return {key: answer["value"] for key, answer in data["answers"].items() if "value" in answer}
 
-    def fitting(self, form: FormSpec) -> dict[str, str]:
+    def valid_values(self, form: FormSpec) -> dict[str, str]:
         """The values that the form, as it is now, can hold, in its order."""
         pairs = ((spec, self.answer(spec.key).value) for spec in form.fields)
         return {spec.key: value for spec, value in pairs if value is not None and well_formed(spec, value)}
 
+    fitting = valid_values  # its released name
+
+    def user_values(self, form: FormSpec) -> dict[str, str]:
+        """The valid values less those of staff fields: what is read back, and what a yes confirms."""
+        return {key: value for key, value in self.valid_values(form).items() if not form.by_key[key].staff}
+
     def values(self, form: FormSpec) -> dict[str, str]:
         """An open ticket follows the form as it is now; a closed one keeps what it had."""
-        return self.stored if self.state in CLOSED else self.fitting(form)
+        return self.stored if self.state in CLOSED else self.valid_values(form)
 
     def missing(self, form: FormSpec) -> list[FieldSpec]:
         if self.state in (State.DONE, State.EXECUTING):
             return []
-        values = self.fitting(form)
+        values = self.valid_values(form)
         return [
             spec
             for spec in form.fields
             if spec.key not in values
             and spec.derive is None
+            and not spec.staff
             and applies(form, spec, values)
             and not self.answer(spec.key).waived
             and (spec.required or not (self.answer(spec.key).passes or spec.type in self.constraints))
@@ -94,6 +110,8 @@ class Ticket:
         data = _differing(self, _NEW)
         data["answers"] = _answers_json(self.answers)
         data["steps"] = [_answers_json(step) for step in self.steps]
+        if self.kept is not None:
+            data["kept"] = _answers_json(self.kept)
         return data
 
     @classmethod
@@ -103,8 +121,11 @@ class Ticket:
             "answers": _answers(data.get("answers", {})),
             "steps": tuple(map(_answers, data.get("steps", ()))),
             "fired": tuple(data.get("fired", ())),
+            "deferred": tuple(data.get("deferred", ())),
+            "kept": _answers(data["kept"]) if data.get("kept") is not None else None,
+            "in_force": data.get("in_force", data.get("state") == State.DONE),
         }
-        return cls(**{**data, **typed})
+        return cls(**_known(data, _NEW) | typed)
 
 
 _NEW = Ticket()
@@ -114,12 +135,21 @@ def _differing(instance: object, default: object) -> dict[str, Any]:
     return {name: value for name, value in vars(instance).items() if value != getattr(default, name)}
 
 
+def _known(data: Mapping[str, Any], default: object) -> dict[str, Any]:
+    """A newer release, such as a worker that was upgraded first, may have stored keys that this one lacks."""
+    known = vars(default)
+    return {name: value for name, value in data.items() if name in known}
+
+
 def _answers_json(answers: Mapping[str, Answer]) -> dict[str, Any]:
     return {key: _differing(answer, BLANK) for key, answer in answers.items()}
 
 
 def _answers(data: Mapping[str, Any]) -> dict[str, Answer]:
-    return {key: Answer(**{**item, "status": Status(item.get("status", BLANK.status))}) for key, item in data.items()}
+    return {
+        key: Answer(**_known(item, BLANK) | {"status": Status(item.get("status", BLANK.status))})
+        for key, item in data.items()
+    }
 
 
 def applies(form: FormSpec, spec: FieldSpec, values: Mapping[str, str]) -> bool:
@@ -139,6 +169,8 @@ def snapshot(form: FormSpec, ticket: Ticket) -> dict[str, Any]:
         "statuses": {key: status.value for key, status in ticket.statuses(form).items()},
         "handoff_reason": ticket.reason if ticket.state is State.HANDOFF else None,
         "failure_reason": ticket.reason if ticket.state is State.FAILED else None,
+        "stage": ticket.stage or None,
+        "submitted_at": ticket.submitted_at or None,
     }
 
 
@@ -150,7 +182,7 @@ def context_of(form: FormSpec, ticket: Ticket | None, now: dt.datetime) -> Conte
     asked = (ticket.asking,) if leading and ticket.asking and ticket.asking in form.by_key else ()
     return Context(
         now,
-        values=ticket.fitting(form),
+        values=ticket.user_values(form),
         offered=ticket.offer if leading else {},
         asked=asked,
         held={key: answer.held for key, answer in ticket.answers.items() if answer.held and key in form.by_key},

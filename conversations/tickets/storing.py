@@ -1,5 +1,6 @@
 """Every change to a stored ticket: decided by the engine, and committed only over the revision that was read."""
 
+import datetime as dt
 import secrets
 import uuid
 from collections.abc import Iterable
@@ -9,7 +10,9 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from conversations.engine import Actor, Event, Outcome, Ticket, decide, snapshot
-from conversations.engine.commands import Finish
+from conversations.engine.commands import Finish, HandOver
+from conversations.engine.stages import is_finished
+from conversations.engine.ticket import OPEN
 from conversations.engine.wording import phrase
 from conversations.models import Conversation, JournalEntry, TicketRecord, Turn
 from memory.episodes import procedures
@@ -89,6 +92,10 @@ def _store(
         "behind": True,
         "updated_at": now,
         "state_since": record.state_since if after.state == record.state else now,
+        "stage": after.stage,
+        "submitted_at": record.submitted_at
+        or (dt.datetime.fromisoformat(after.submitted_at) if after.submitted_at else None),
+        "finished_at": (record.finished_at or now) if is_finished(form.spec, after) else None,
     }
     if before is None:
         vars(record).update(columns)
@@ -119,6 +126,8 @@ def apply(ticket_id: int, changes: Iterable[Change], origin: Origin) -> Outcome:
         outcome = _decide_by_procedure(form, record, safe, origin.actor)
         store_outcome(form, record.conversation, record, outcome, origin)
         if outcome.reply:
+            if record.state in OPEN:  # the bot has asked about this ticket, so the user's next words are for it
+                take_in_hand(record)
             tell(form, record.conversation, outcome.reply, record=record)
     return outcome
 
@@ -129,7 +138,7 @@ def _decide_by_procedure(form: LiveForm, record: TicketRecord, changes: list[Cha
     finishes = [change for change in changes if isinstance(change, Finish)]
     if not finishes or record.state == State.DONE or outcome.ticket is None or outcome.ticket.state is not State.DONE:
         return outcome
-    if procedures.may_finish(form, record.pk, outcome.ticket.fitting(form.spec)):
+    if procedures.may_finish(form, record.pk, outcome.ticket.valid_values(form.spec)):
         return outcome
     rest = [change for change in changes if change not in finishes]
     outcome = decide(form.spec, record.ticket, rest, timezone.localtime(), actor)
@@ -148,11 +157,22 @@ def _redacted(form: LiveForm, change: Change) -> Change:
 
 
 def staff_reply(record: TicketRecord, text: str, author: str) -> Turn:
-    """Sends a member of staff's words to the user. Raises ValueError for an empty or overlong text."""
+    """Sends a member of staff's words to the user, and hands the ticket over so that the answer reaches staff.
+
+    Raises ValueError for an empty or overlong text.
+    """
     form = catalog.required(record.form_id)
     if not clean(text) or len(text) > MAX_MESSAGE:
         raise ValueError(f"A reply needs 1 to {MAX_MESSAGE} characters.")
-    return tell(form, record.conversation, _safe(form, text), record=record, author=author)
+    with writing():
+        apply(record.pk, [HandOver(quietly=True)], Origin(Actor.STAFF, "desk", author))
+        take_in_hand(record)
+        return tell(form, record.conversation, _safe(form, text), record=record, author=author)
+
+
+def take_in_hand(record: TicketRecord) -> None:
+    """The user's next message is about this ticket, and answers no earlier question. Any other ticket waits."""
+    Conversation.objects.filter(pk=record.conversation_id).update(ticket=record, pending=None)
 
 
 def tell(
