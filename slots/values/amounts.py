@@ -22,13 +22,16 @@ _REST_OF_NUMERAL = re.compile(rf"[\d十拾百千万{HAN_DIGITS}]*+(?:[.:/]\d++)*
 _MORE_NUMERAL = re.compile(rf"[.:/]?\d|[几{HAN_DIGITS}]|分之", re.ASCII)
 _SIGN = re.compile(rf"(?:(?<![\w{TAKEN}%-])(?<![\d{TAKEN}] )[-−]|负|零下|minus |negative )$")
 _CURRENCY_BEFORE = re.compile(
-    rf"({any_of(english.CURRENCY_SIGNS)}|{START}{any_of(english.CURRENCY_CODES)}|人民币|美元|港币) ?$"
+    rf"({any_of(english.CURRENCY_SIGNS)}|{START}{any_of(english.CURRENCY_CODES)}"
+    r"|人民币|美元|美金|港币|欧元|英镑|日元|韩元|台币) ?$"
 )
 _CURRENCY_AFTER = re.compile(
-    rf"[多来]?[ -]?(?:{any_of(english.CURRENCY_OWNERS)} |{any_of(chinese.CURRENCY_OWNERS)})?(?:"
+    r"[多来]?[ -]?"
+    rf"(?P<owner>{any_of(english.CURRENCY_OWNERS)} |{any_of(chinese.CURRENCY_OWNERS)})?(?:"
     rf"(?P<word>{any_of([*english.CURRENCIES, *english.CURRENCY_CODES])})(?![a-z])"
     rf"|(?P<sign>{any_of([*english.CURRENCY_SIGNS, *chinese.CURRENCIES])})(?!(?<=[$¥€£])\d))"
 )
+_CURRENCY_NAMED = re.compile(rf"\(?({any_of(chinese.CURRENCIES)})(?:(?<=\(..)\))?")
 _MONEY_SCALE = re.compile(rf" ?({any_of(english.MONEY_SCALES)}){END}")
 _CHANGE_ZH = re.compile(rf"零?([\d{HAN_DIGITS}])(?:([毛角分])钱?|(?![\d十百千万{HAN_DIGITS}]|{MEASURE}))", re.ASCII)
 _CENT = rf" ?{any_of([*english.CENTS, *chinese.CENTS])}(?![a-z])"
@@ -55,6 +58,7 @@ _PARTICLE = re.compile(rf"$|[^{HAN}]|{any_of(chinese.PARTICLES)}")
 _VERY = re.compile(rf"十分(?!钟|{any_of(chinese.PARTICLES)})[{HAN}]")
 _PER_CENT = re.compile("百分之$")
 _AND_MINUTES = re.compile(rf"零?({SMALL_ZH})分钟?", re.ASCII)
+_AND_MINUTES_EN = re.compile(rf" ?(?:hours?|hrs?|h) (?:and )?(\d\d?|{SMALL_EN}) ?(?:minutes?|mins?|m)\b", re.ASCII)
 _LOOK_BACK = 14  # characters: the longest word that is looked for before a number
 _FUNCTION_WORDS = frozenset(english.FUNCTION_WORDS)
 _TOO_LONG = 10**15
@@ -157,14 +161,20 @@ def _counted(text: str, start: int, end: int, value: Decimal) -> Found:
     if unit := _UNIT_ZH.match(text, end):
         value += _HALF if unit["half"] or unit["and_half"] else 0
         name, end = unit["counted"] or unit["unit"], unit.end()
-        if name == "小时" and (minutes := _AND_MINUTES.match(text, end)):
-            value, end = round(value + Decimal(small(minutes[1])) / 60, 2), minutes.end()
+        if name in ("小时", "钟头") and (minutes := _AND_MINUTES.match(text, end)):
+            value, end = _hours(value, minutes[1]), minutes.end()
         return Found(start, end, "number", plain(value), name)
     if (noun := _UNIT_EN.match(text, end)) and noun[1] not in _FUNCTION_WORDS:
         if noun["and_half"]:
             value, end = value + _HALF, noun.end()
+        elif minutes := _AND_MINUTES_EN.match(text, end):
+            return Found(start, minutes.end(), "number", plain(_hours(value, minutes[1])), noun[1])
         return Found(start, end, "number", plain(value), noun[1])
     return Found(start, end, "number", plain(value))
+
+
+def _hours(whole: Decimal, minutes: str) -> Decimal:
+    return round(whole + Decimal(small(minutes)) / 60, 2)
 
 
 def _money(text: str, start: int, end: int, value: Decimal) -> Found | None:
@@ -172,8 +182,10 @@ def _money(text: str, start: int, end: int, value: Decimal) -> Found | None:
     if (scale := _MONEY_SCALE.match(text, end)) and (sign or _CURRENCY_AFTER.match(text, scale.end())):
         value, end = value * english.MONEY_SCALES[scale[1]], scale.end()
     if word := _CURRENCY_AFTER.match(text, end):
-        unit = word["word"] or word["sign"]
+        unit = (word["owner"] or "") + (word["word"] or word["sign"])
         change, end = _change(text, word.end(), "毛")
+        if unit in ("元", "块") and (named := sign or _CURRENCY_NAMED.match(text, end)) and len(named[1]) > 1:
+            unit, end = named[1], max(end, named.end())  # 美金500元, 500块港币
     elif sign:
         cents = _CENTS.match(text, end)
         unit, change, end = sign[1], Decimal(small(cents[1]) if cents else 0) / 100, cents.end() if cents else end

@@ -20,7 +20,7 @@ HEAD_COUNTS = {"俩": 2, "仨": 3}
 
 CURRENCIES = _words("""
     元 圆 块 块钱 元钱 人民币 美元 美金 刀 欧元 英镑 日元 韩元 港币 港元 台币
-    新台币 澳元 加元 卢布 泰铢 法郎 卢比 比索 克朗 新币
+    新台币 澳元 加元 卢布 泰铢 法郎 卢比 比索 克朗 新币 越南盾 林吉特
 """)
 CURRENCY_OWNERS = _words("瑞士 新加坡 加拿大 澳大利亚 新西兰 澳门 香港 法国 印度 俄罗斯 墨西哥 菲律宾")
 CENTS = _words("美分 欧分 便士")
@@ -160,3 +160,5 @@ SAME_UNITS = (
     "米 metre meter m",
     "公里 千米 km",
 )
+# Words between two parts of one date: 下个月吧，就9号.
+DATE_FILLERS = _words("的 吧 啊 呀 呢 哦 嗯 就 是 在 定 那 那个 大概 大约 应该 可能 具体 最好 的话 我是说")

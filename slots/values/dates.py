@@ -1,122 +1,152 @@
-"""Dates in a sentence: those in digits, and how dates of any spelling combine with the words around them."""
+"""Dates in a sentence: each part is read in the light of those before it, and parts that make one date are joined."""
 
 import datetime as dt
 import re
 from dataclasses import replace
 
-from slots.values import dates_en, dates_zh
-from slots.values.almanac import Almanac, DateReader
+from slots.values import dates_digits, dates_en, dates_zh, periods
+from slots.values.almanac import Almanac, Period
 from slots.values.amounts import MEASURE, RANGE
-from slots.values.found import START, Found, Rules, leftmost_longest, span_of
+from slots.values.date_parts import Part, counted_from_others, ends_clause, is_unanchored, joined
+from slots.values.found import Found, leftmost_longest, span_of
 from slots.values.numerals import SMALL_ZH, small
 
-rules = Rules[DateReader]("digits")
-
-_ALONE = r"(?<![a-z\d$¥€£])(?<![a-z\d][./:-])"
-_COMPLETE = r"(?:[日号]|(?![a-su-z\d]|[./-]\d))"
-_WEEKDAY = re.compile(f"{dates_zh.WEEKDAY}|{dates_en.WEEKDAY}")
-_BESIDE = re.compile(r"[ ,(的]{0,3}")
-_WEEKDAY_BEFORE = re.compile(rf"{START}{dates_en.WEEKDAY}\.?,? $")
-_OFFSET_BEFORE = re.compile(rf"{START}(?:{dates_en.COUNT} )?{dates_en.SPAN} (?P<way>from|on|after|before) $")
-_NEIGHBOUR = re.compile("的?(?:[前后]一天|第二天|次日)")
-_LAST_DAY = re.compile(rf" ?[-~–到至] ?({SMALL_ZH})(?![:.点时/月-]| ?(?:[ap]m|{MEASURE}))")
-_LOOK_BACK = 40
-_YEARS = range(1900, 3000)
-
-
-@rules.on(
-    rf"{_ALONE}(?P<year>(?:19|2\d)\d\d) ?(?P<mark>[-/.\\]) ?(?P<month>\d\d?) ?(?P=mark) ?(?P<day>\d\d?)"
-    r"(?:[日号]|(?!\d))",
-    rf"{_ALONE}(?P<year>(?:19|20)\d\d)[ 年](?P<month>0?[1-9]|1[0-2])[ ./-](?P<day>\d\d?){_COMPLETE}",
+_TABLES = (dates_digits.rules, dates_zh.rules, dates_en.rules, periods.zh_rules, periods.en_rules)
+_LAST_DAY = re.compile(
+    rf" ?(?:[-~–—到至]|to|through) ?({SMALL_ZH})"
+    rf"(?![:点时/月a-z-]|\.\d| ?(?:[ap]m|{MEASURE}|(?:of )?{dates_en.MONTH_NAME}))"
 )
-def _year_first(match: re.Match[str], almanac: Almanac) -> dt.date:
-    return dt.date(int(match["year"]), int(match["month"]), int(match["day"]))
-
-
-@rules.on(rf"{_ALONE}(\d\d?)(?P<mark>[-/.\\]| / )(\d\d?)(?P=mark)((?:19|20)?\d\d|\d){_COMPLETE}")
-def _three_numbers(match: re.Match[str], almanac: Almanac) -> dt.date | None:
-    """Chinese puts the year first, and English the month, unless the numbers allow only another order."""
-    first, second, third = match[1], match[3], match[4]
-    orders = [(third, first, second), (third, second, first), (first, second, third)]
-    if not match.string.isascii():
-        orders.insert(0, orders.pop())
-    for year, month, day in orders:
-        if len(year) > 1 and 1 <= int(month) <= 12 and 1 <= int(day) <= 31:
-            return dt.date(almanac.full_year(year), int(month), int(day))
-    if len(third) == 4:
-        raise ValueError("no such day")
-    return None
-
-
-@rules.on(
-    rf"{_ALONE}(?P<month>\d\d?)/(?P<day>\d\d?){_COMPLETE}(?<!24/7)(?<!\d 1/2)"
-    rf"(?! ?(?:of|inch|cup|hour|{MEASURE}(?<![晚夜])))",
-    rf"{_ALONE}(?P<month>\d\d?)[.-](?P<day>\d\d?) ?[日号]",
-    rf"{_ALONE}(?P<month>\d\d?)\.(?P<day>\d\d?)(?= ?(?:[上下中]午|[早晚]上|那天|当天)| \d\d?:\d\d)",
-    rf"{START}on (?P<it>(?P<month>\d\d?)[.-](?P<day>\d\d?)){dates_en.NO_NOUN}",
-)
-def _two_numbers(match: re.Match[str], almanac: Almanac) -> dt.date | None:
-    month, day = int(match["month"]), int(match["day"])
-    if month > 12:
-        month, day = day, month
-    return almanac.date(None, month, day) if 1 <= month <= 12 and 1 <= day <= 31 else None
+# After these, or before them, the second of two dates is the end of what the first begins.
+_UNTIL = re.compile(r"[到至]$|\b(?:until|till|through|back|return(?:ing)?|check(?:ing)?[ -]?out)(?: on)? $")
+_RETURN = re.compile("(?:[上下中]午|[早晚]上)?再?(?:回|返|还|归还|退房|离店|结束)")
+_PART_OF_DAY = re.compile(r"(?:[上下中]午|[早晚]上| (?:morning|afternoon|evening|night))?")
+_LISTED = re.compile("[ ,、/&+和跟或]{0,2}(?:者|还是|and |or )?")
+_REJECTED = re.compile(r"(?:不是|\b(?:not|instead of|rather than)(?: on)? )$")
+_SENTENCE_END = re.compile(r"[。!?;\n]|\. ")
+_POSSESSIVE = ("的", "份的", "'s")
+_REACH = 40  # characters between a week or month and a day that is still meant in it
 
 
 def find_dates(text: str, almanac: Almanac) -> list[Found]:
-    found: list[Found] = []
-    for match, read in leftmost_longest(text, rules, dates_zh.rules, dates_en.rules):
-        start, end = span_of(match)
-        last = found[-1] if found else None
-        floor = last.end if last else 0
-        if start < floor:
-            continue
-        mentioned = dt.date.fromisoformat(last.value) if last and last.valid else None
-        seen_from = Almanac(
-            almanac.today, almanac.past, mentioned if RANGE.fullmatch(text, floor, start) else None, mentioned
-        )
-        try:
-            date = read(match, seen_from)
-            if date is None:
-                continue
-            if words := _OFFSET_BEFORE.search(text, max(floor, start - _LOOK_BACK), start):
-                start, date = _moved(words, almanac, date) or (start, date)
-            if words := _NEIGHBOUR.match(text, end):
-                end, date = words.end(), date + dt.timedelta(-1 if "前" in words[0] else 1)
-            if date.year not in _YEARS:
-                raise ValueError("no such year")
-        except (ValueError, OverflowError):
-            found.append(Found(start, end, "date", "", valid=False))
-            continue
-        _append(text, found, Found(start, end, "date", date.isoformat()))
-        if (to := _LAST_DAY.match(text, end)) and text[end - 1].isdigit() and date.day < small(to[1]) <= 28:
-            found.append(Found(*to.span(1), "date", date.replace(day=small(to[1])).isoformat()))
+    found = []
+    for part in _parts(text, almanac):
+        if part.date:
+            until = part.period.last.isoformat() if part.period and part.period.whole else ""
+            found.append(Found(part.start, part.end, "date", part.date.isoformat(), until=until))
+        elif not part.period:
+            found.append(Found(part.start, part.end, "date", "", valid=False))
     return found
 
 
-def _moved(words: re.Match[str], almanac: Almanac, date: dt.date) -> tuple[int, dt.date] | None:
-    """Where "three weeks from" or "the day before" begins, and the date that it leads to."""
-    if words["way"] in ("from", "on") and (words["count"] in (None, "the") or _is_a_stay(words)):
-        return None
-    return words.start(), dates_en.offset(words, almanac, -1 if words["way"] == "before" else 1, date)
+def find_periods(text: str, almanac: Almanac) -> list[Found]:
+    """The weeks and months that are named, if no day is."""
+    parts = _parts(text, almanac)
+    if any(not part.period or (part.date and not part.period.whole) for part in parts):
+        return []
+    return [
+        Found(part.start, part.end, "date", part.period.first.isoformat(), until=part.period.last.isoformat())
+        for part in parts
+        if part.period and part.period.span != "years"
+    ]
 
 
-def _is_a_stay(words: re.Match[str]) -> bool:
-    """ "For 3 days from Friday" and "2 days on Friday" give a length, and leave the date as it is."""
-    return words.string.endswith("for ", 0, words.start()) or (words["way"] == "on" and words["span"] != "week")
+def _parts(text: str, almanac: Almanac) -> list[Part]:
+    parts: list[Part] = []
+    for match, read in leftmost_longest(text, *_TABLES):
+        start, end = span_of(match)
+        last = parts[-1] if parts else None
+        if last and start < last.end:
+            continue
+        part = _in_context(text, Part(start, end, match, read), parts, almanac)
+        if part is None:
+            continue
+        if last and (whole := joined(text, last, part, almanac)):
+            parts[-1] = whole
+        else:
+            if last and last.date and part.date and _is_range(text, last, part):
+                parts[-1] = _led_to(text, last, part, almanac)
+            parts.append(part)
+        floor = parts[-2].end if len(parts) > 1 else 0
+        parts[-1] = counted_from_others(text, parts[-1], floor, almanac)
+        parts += _last_day(text, parts[-1])
+    return [
+        part.misread() if is_unanchored(text, part) or _is_moved_later(text, part, parts[at + 1 :], almanac) else part
+        for at, part in enumerate(parts)
+    ]
 
 
-def _append(text: str, found: list[Found], date: Found) -> None:
-    """Add the date. A weekday beside a date, or the same day said twice, is one date: 3月5日（周四）, 明天5号."""
-    last = found[-1] if found else None
-    if last and last.valid and _BESIDE.fullmatch(text, last.end, date.start):
-        weekdays = [bool(_WEEKDAY.fullmatch(text, each.start, each.end)) for each in (last, date)]
-        same_weekday = (dt.date.fromisoformat(last.value) - dt.date.fromisoformat(date.value)).days % 7 == 0
-        explains = weekdays == [False, True] and (same_weekday or "," not in text[last.end : date.start])
-        leads = weekdays == [True, False] and (same_weekday or not _WEEKDAY.search(text, date.start, date.end))
-        if last.value == date.value or leads or explains:
-            end = date.end + ("(" in text[last.end : date.start] and text[date.end : date.end + 1] == ")")
-            found[-1] = replace(date if weekdays[0] else last, start=last.start, end=end)
-            return
-    if weekday := _WEEKDAY_BEFORE.search(text, max(last.end if last else 0, date.start - 12), date.start):
-        date = replace(date, start=weekday.start())
-    found.append(date)
+def _is_moved_later(text: str, part: Part, later: list[Part], almanac: Almanac) -> bool:
+    """Whether the sentence ends on a week or month that would change the day: 周五，不是这周，是下周."""
+    last = later[-1] if later else None
+    if not part.date or not last or not last.period or _is_apart(text, part, last) or any(each.date for each in later):
+        return False
+    inside = part.read_with(replace(almanac, within=last.period)) if ends_clause(text, last) else None
+    return bool(inside and inside.date and inside.date != part.date)
+
+
+def _is_range(text: str, first: Part, second: Part) -> bool:
+    link = _PART_OF_DAY.match(text, first.end, second.start)
+    return bool(link and RANGE.fullmatch(text, link.end(), second.start))
+
+
+def _in_context(text: str, part: Part, earlier: list[Part], almanac: Almanac) -> Part | None:
+    """The part, read as the end of a range, or in the week or month that the sentence is about."""
+    last = earlier[-1] if earlier else None
+    mentioned = next((each.date for each in reversed(earlier) if each.date), None)
+    almanac = replace(almanac, mentioned=mentioned)
+    if last and last.date:
+        ends = _UNTIL.search(text, last.end, part.start) or _RETURN.match(text, part.end)
+        if _is_range(text, last, part) or ends:
+            return part.read_with(replace(almanac, since=last.date))
+    plain = part.read_with(almanac)
+    if not plain or not plain.date or not last or _is_apart(text, last, part):
+        return plain
+    if last.date:
+        later = part.read_with(replace(almanac, since=last.date)) if _goes_on(text, last, part) else None
+        near = (Period.week_of if part.is_weekday else Period.month_of)(last.date)
+        return later if later and later.date and later.date > last.date and later.date in near else plain
+    if not last.period or text.startswith(_POSSESSIVE, last.end):
+        return plain
+    inside = part.read_with(replace(almanac, within=last.period)) or plain
+    if inside.date == plain.date or (inside.date and inside.date >= almanac.today):
+        return inside
+    # 上周报修过，周五来吧 may mean either Friday. 上个月买的，周五来吧 can mean only the next.
+    return plain if not inside.date and last.period.last < almanac.today else plain.misread()
+
+
+def _goes_on(text: str, first: Part, second: Part) -> bool:
+    """Whether the second date may be in the week or month of the first: 4月9号、10号, 下周二不行，周四吧."""
+    if _LISTED.fullmatch(text, first.end, second.start):
+        return True
+    alike = second.is_weekday == first.names_weekday and not first.is_weekday
+    return alike and not _REJECTED.search(text, first.end, second.start)
+
+
+def _is_apart(text: str, first: Part, second: Part) -> bool:
+    return second.start - first.end > _REACH or bool(_SENTENCE_END.search(text, first.end, second.start))
+
+
+def _led_to(text: str, first: Part, second: Part, almanac: Almanac) -> Part:
+    """English names the week or month last, for both ends: "Thursday to Friday next week", "9 to 12 April"."""
+    words = text[second.start : second.end].removeprefix("the ")
+    if not second.date or not words.isascii():
+        return first
+    if first.is_weekday and re.match(dates_en.WEEKDAY, words):
+        period = Period.week_of(second.date)
+    elif not first.is_weekday and words[0].isdigit():
+        period = Period.month_of(second.date)
+    else:
+        return first
+    inside = first.read_with(replace(almanac, within=period))
+    return inside if inside and inside.date and inside.date < second.date else first
+
+
+def _last_day(text: str, first: Part) -> list[Part]:
+    """The end of 4月9-12日, which is only a number."""
+    to = _LAST_DAY.match(text, first.end)
+    if not to or not first.date or not text[first.end - 1].isdigit():
+        return []
+    day = small(to[1])
+    if not first.date.day < day <= Period.month_of(first.date).last.day:
+        return []
+    return [Part(*to.span(1), date=dt.date(first.date.year, first.date.month, day))]

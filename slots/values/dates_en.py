@@ -7,7 +7,7 @@ from re import Match
 from dateutil.easter import easter
 
 from slots.values import english
-from slots.values.almanac import Almanac, DateReader, last_day, nth_weekday
+from slots.values.almanac import Almanac, DateReader, Period, last_day, nth_weekday
 from slots.values.found import END, START, Rules, any_of
 from slots.values.numerals import ORDINAL_EN, SMALL_EN, read_numeral, small
 
@@ -20,8 +20,9 @@ SPAN = r"(?P<span>day|week|fortnight|month|year)s?"
 COUNT = rf"(?P<count>\d{{1,4}}|(?:{SMALL_EN}|a)(?: hundred(?: (?:and )?{SMALL_EN})?)?|(?:a )?couple(?: of)?|the)"
 
 _WEEKDAY = rf"(?P<weekday>{WEEKDAY})"
-_MONTH = rf"(?P<month>{any_of(english.MONTHS)})(?![a-z])"
-_SHIFT = rf"(?:the |this )?(?P<shift>{any_of(english.SHIFTS)})"
+MONTH_NAME = rf"{any_of(english.MONTHS)}(?![a-z])"
+_MONTH = rf"(?P<month>{MONTH_NAME})"
+SHIFT = rf"(?:the |this )?(?P<shift>{any_of(english.SHIFTS)})"
 _NTH = rf"(?:\d\d? ?(?:st|nd|rd|th)|{ORDINAL_EN})"
 _NO_CLOCK = r"(?!:\d| ?(?:[ap]\.?m\b|o'?clock|people|persons|guests|adults|days|nights|hours|tickets))"
 _DAY = rf"(?P<day>(?>{_NTH}|\d\d?|{SMALL_EN})){END}{_NO_CLOCK}"
@@ -33,8 +34,8 @@ _YEAR = (
     r"(?P<short>\d\d)(?=$|[ ,.]))"
     rf"{END}{_NO_CLOCK}|,? (?:of )?(?P<years>this|next|last) year)?"
 )
-_SOME_MONTH = rf"(?:{_SHIFT} month|{_MONTH}{_YEAR})"
-_SOME_WEEK = rf"(?:{_SHIFT} week|(?:the )?week (?P<far>after next|before last))"
+SOME_MONTH = rf"(?:{SHIFT} month|{_MONTH}{_YEAR})"
+SOME_WEEK = rf"(?:(?:the )?week (?P<far>after next|before last)|{SHIFT} week)"
 _CENTURY = re.compile(r"(nineteen|twenty) ")
 
 
@@ -51,6 +52,11 @@ def _count(match: Match[str]) -> int:
     return int(numeral.value) if numeral else 2 if "couple" in words else 1
 
 
+def weeks_away(match: Match[str]) -> int:
+    """How many weeks from this one a match of `SOME_WEEK` is."""
+    return english.SHIFTS[match["shift"]] if match["shift"] else 2 if "next" in match["far"] else -2
+
+
 def _year(match: Match[str], almanac: Almanac) -> int | None:
     if match["years"]:
         return almanac.today.year + english.SHIFTS[match["years"]]
@@ -62,8 +68,8 @@ def _year(match: Match[str], almanac: Almanac) -> int | None:
     return 2000 + small(words.removeprefix("two"))
 
 
-def _month(match: Match[str], almanac: Almanac) -> dt.date:
-    """A day in the month that `_SOME_MONTH` matched."""
+def some_month(match: Match[str], almanac: Almanac) -> dt.date:
+    """A day in the month that `SOME_MONTH` matched."""
     if match["shift"]:
         return almanac.month(english.SHIFTS[match["shift"]])
     month = english.MONTHS[match["month"]]
@@ -76,7 +82,7 @@ def _relative_day(match: Match[str], almanac: Almanac) -> dt.date:
 
 
 @rules.on(
-    rf"{START}(?:{_SHIFT} )?{_WEEKDAY}",
+    rf"{START}(?:{SHIFT} )?{_WEEKDAY}",
 )
 def _weekday(match: Match[str], almanac: Almanac) -> dt.date | None:
     day, shift = english.WEEKDAYS[match["weekday"]], match["shift"]
@@ -95,14 +101,14 @@ def _weekday(match: Match[str], almanac: Almanac) -> dt.date | None:
 
 
 @rules.on(
-    rf"{START}(?:the )?{_WEEKDAY},? (?:of |in )?{_SOME_WEEK}{END}", rf"{START}{_SOME_WEEK}(?:'s|,)? (?:on )?{_WEEKDAY}"
+    rf"{START}(?:the )?{_WEEKDAY},? (?:of |in )?{SOME_WEEK}{END}(?! of)",
+    rf"{START}{SOME_WEEK}(?:'s|,)? (?:on )?{_WEEKDAY}",
 )
 def _weekday_of_week(match: Match[str], almanac: Almanac) -> dt.date:
-    weeks = english.SHIFTS[match["shift"]] if match["shift"] else 2 if "next" in match["far"] else -2
-    return almanac.weekday(english.WEEKDAYS[match["weekday"]], weeks)
+    return almanac.weekday(english.WEEKDAYS[match["weekday"]], weeks_away(match))
 
 
-@rules.on(rf"{START}(?:the )?{_WEEKDAY} after next{END}")
+@rules.on(rf"{START}(?:the )?{_WEEKDAY} after next{END}(?! [a-z]{{3,6}}day| week| month)")
 def _weekday_after_next(match: Match[str], almanac: Almanac) -> dt.date:
     return almanac.weekday(english.WEEKDAYS[match["weekday"]], 2)
 
@@ -132,22 +138,22 @@ def _year_first(match: Match[str], almanac: Almanac) -> dt.date:
 
 
 @rules.on(
-    rf"{START}(?:the )?(?P<day>{_NTH}|\d\d?(?= of))(?: day)?,? (?:of |in )?{_SHIFT} month{END}",
-    rf"{START}{_SHIFT} month,? (?:on )?(?:the )?(?P<day>{_NTH}|\d\d?{NO_NOUN}){END}",
+    rf"{START}(?:the )?(?P<day>{_NTH}|\d\d?(?= of))(?: day)?,? (?:of |in )?{SHIFT} month{END}",
+    rf"{START}{SHIFT} month,? (?:on )?(?:the )?(?P<day>{_NTH}|\d\d?{NO_NOUN}){END}",
 )
 def _day_of_some_month(match: Match[str], almanac: Almanac) -> dt.date:
     return almanac.month(english.SHIFTS[match["shift"]]).replace(day=small(match["day"]))
 
 
-@rules.on(rf"{START}(?:the )?(?:end|last day) of {_SOME_MONTH}{END}")
+@rules.on(rf"{START}(?:the )?(?:end|last day) of {SOME_MONTH}{END}")
 def _end_of_month(match: Match[str], almanac: Almanac) -> dt.date:
-    return last_day(_month(match, almanac))
+    return last_day(some_month(match, almanac))
 
 
-@rules.on(rf"{START}(?:the )?(?P<which>{_NTH}|last) {_WEEKDAY} (?:of|in) {_SOME_MONTH}{END}")
+@rules.on(rf"{START}(?:the )?(?P<which>{_NTH}|last) {_WEEKDAY} (?:of|in) {SOME_MONTH}{END}")
 def _weekday_of_month(match: Match[str], almanac: Almanac) -> dt.date:
     which = -1 if match["which"] == "last" else small(match["which"])
-    return nth_weekday(_month(match, almanac), english.WEEKDAYS[match["weekday"]], which)
+    return nth_weekday(some_month(match, almanac), english.WEEKDAYS[match["weekday"]], which)
 
 
 @rules.on(
@@ -155,6 +161,7 @@ def _weekday_of_month(match: Match[str], almanac: Almanac) -> dt.date:
     rf"{START}(?:on|by|until|till|from|to|for) (?P<it>the (?P<day>{ORDINAL_EN}|\d\d?)){NO_NOUN}(?! of)",
     rf"{START}the (?!first|second|third)(?P<day>{ORDINAL_EN}){NO_NOUN}(?! of)",
     rf"{START}on (?P<it>(?P<day>\d\d?))(?=[.!?]?$|,? at )",
+    rf"{START}(?<![:$])(?P<day>\d\d?)(?=(?: ?[-–] ?| to | and )\d\d?(?:st|nd|rd|th)? (?:of )?{MONTH_NAME})",
 )
 def _day_of_month(match: Match[str], almanac: Almanac) -> dt.date | None:
     day = small(match["day"])
@@ -170,8 +177,14 @@ def _weekday_and_day(match: Match[str], almanac: Almanac) -> dt.date:
     rf"{START}(?:in|after) {COUNT}(?<!the) {SPAN}(?:'? time| from now)?{END}(?! (?:from|after|before))",
     rf"{START}{COUNT}(?<!the) {SPAN} (?:from now|later|hence|out|ago|earlier){END}",
 )
-def _days_away(match: Match[str], almanac: Almanac) -> dt.date:
-    return offset(match, almanac, -1 if match[0].endswith(("ago", "earlier")) else 1)
+def _days_away(match: Match[str], almanac: Almanac) -> dt.date | Period:
+    date = offset(match, almanac, -1 if match[0].endswith(("ago", "earlier")) else 1)
+    return Period.around(date, "weeks" if match["span"] == "fortnight" else f"{match['span']}s")
+
+
+@rules.on(rf"{START}{COUNT}(?<!the) {SPAN} ago (?P<day>today|tomorrow|yesterday){END}")
+def _days_before_a_day(match: Match[str], almanac: Almanac) -> dt.date:
+    return offset(match, almanac, -1, almanac.shifted(english.RELATIVE_DAYS[match["day"]], "days"))
 
 
 @rules.on(rf"{START}{_WEEKDAY} in {COUNT} weeks?(?:'? time)?{END}", rf"{START}{_WEEKDAY} {COUNT} weeks? from now")
@@ -192,7 +205,7 @@ def _next_day(match: Match[str], almanac: Almanac) -> dt.date | None:
     return almanac.mentioned and almanac.shifted(1, "days", almanac.mentioned)
 
 
-@rules.on(rf"{START}(?:the )?(?:end|last day) of {_SHIFT} year{END}")
+@rules.on(rf"{START}(?:the )?(?:end|last day) of {SHIFT} year{END}")
 def _end_of_year(match: Match[str], almanac: Almanac) -> dt.date:
     return dt.date(almanac.today.year + english.SHIFTS[match["shift"]], 12, 31)
 

@@ -4,7 +4,7 @@ import datetime as dt
 from re import Match
 
 from slots.values import chinese
-from slots.values.almanac import Almanac, DateReader, last_day, nth_weekday
+from slots.values.almanac import Almanac, DateReader, Period, last_day, nth_weekday
 from slots.values.found import Rules, any_of
 from slots.values.numerals import AS_DIGITS, SMALL_ZH, read_numeral, small
 
@@ -16,15 +16,17 @@ _YEAR = (
     rf"|(?P<years>{any_of(chinese.RELATIVE_YEARS)})) ?年的? ?)"
 )
 # The first 下 of 查一下周五 and of 看下下周一 belongs to the verb.
-_SHIFT = r"(?P<shift>(?<![一以楼线晚早马])(?!(?<=[看查问找搜])下下)(?:上{1,3}|下{1,3})|这|本|当)一?个?"
-_MONTH = rf"{_YEAR}?(?:(?:{_ALONE}(?P<month>{SMALL_ZH})|元) ?月份?|{_SHIFT}月)的? ?"
-_WEEK = "(?:周|星期|礼拜)"
+SHIFT = r"(?P<shift>(?<![一以楼线晚早马])(?!(?<=[看查问找搜])下下)(?:上{1,3}|下{1,3})|这|本|当)一?个?"
+MONTH = rf"{_YEAR}?(?:(?:{_ALONE}(?P<month>{SMALL_ZH})|元) ?月份?|{SHIFT}月)的? ?"
+WEEK = "(?:周|星期|礼拜)"
 _COUNTER = any_of({*chinese.COUNTERS, *chinese.QUANTITIES, "点", "时", "块", "元"} - {"号", "日", "晚", "夜"})
+_NO_PLACE = f"(?!{any_of(chinese.NOT_AFTER_DAY)})"
 _DAY_NAME = rf"(?P<weekday>[一二三四五六日天]|[1-7](?![\d:.点]|{_COUNTER}))"
-WEEKDAY = rf"{_WEEK}[一二三四五六日天]"
+WEEKDAY = rf"{WEEK}[一二三四五六日天]"
+_COUNTED_FROM = rf"的?(?:(?:那|第?{SMALL_ZH}|最后一)?个?{WEEK}|第?{SMALL_ZH}天)"  # 五一前的周五, 国庆后一天
 
 
-def _shift(match: Match[str]) -> int:
+def shift(match: Match[str]) -> int:
     return match["shift"].count("下") - match["shift"].count("上")
 
 
@@ -34,14 +36,14 @@ def _year(match: Match[str], almanac: Almanac) -> int | None:
     return almanac.full_year(match["year"].translate(AS_DIGITS)) if match["year"] else None
 
 
-def _in_month(match: Match[str], almanac: Almanac, day: int | None) -> dt.date:
-    """That day of the month which `_MONTH` matched, or its last."""
+def in_month(match: Match[str], almanac: Almanac, day: int | None) -> dt.date:
+    """That day of the month which `MONTH` matched, or its last."""
 
     def within(month: dt.date) -> dt.date:
         return last_day(month) if day is None else month.replace(day=day)
 
     if match["shift"]:
-        month = almanac.month(_shift(match))
+        month = almanac.month(shift(match))
         return within(month.replace(year=_year(match, almanac) or month.year))
     return almanac.yearly(lambda year: within(dt.date(year, small(match["month"] or "1"), 1)), _year(match, almanac))
 
@@ -51,16 +53,22 @@ def _relative_day(match: Match[str], almanac: Almanac) -> dt.date:
     return almanac.shifted((chinese.RELATIVE_DAYS | chinese.SHORT_DAYS)[match[0]], "days")
 
 
-@rules.on(rf"(?:{_SHIFT}|(?<![每\d两几])(?<!每个)){_WEEK}(?:的?{_WEEK})? ?{_DAY_NAME}(?!(?<=一)[次趟]|(?<=天)气)")
+@rules.on(rf"(?:{SHIFT}(?:{WEEK}的?)?|(?<![每\d两几])(?<!每个)){WEEK} ?{_DAY_NAME}(?!(?<=一)[次趟]|(?<=天)气)")
 def _weekday(match: Match[str], almanac: Almanac) -> dt.date | None:
     if not match["shift"] and match.string[match.start() - 1 : match.start()] == "一" and match[0][0] == "周":
         return None  # 一周三天
-    return almanac.weekday(chinese.WEEKDAYS[match["weekday"]], _shift(match) if match["shift"] else None)
+    return almanac.weekday(chinese.WEEKDAYS[match["weekday"]], shift(match) if match["shift"] else None)
 
 
-@rules.on(rf"{_MONTH}(?P<day>(?>{SMALL_ZH}))(?: ?[日号]|(?![百千万:]|{_COUNTER}))")
+@rules.on(rf"{WEEKDAY}[到至~、-](?P<it>(?P<weekday>[一二三四五六日])(?![十百点月]|{_COUNTER}))")
+def _short_weekday(match: Match[str], almanac: Almanac) -> dt.date | None:
+    """The end of 周三到五."""
+    return almanac.mentioned and almanac.weekday(chinese.WEEKDAYS[match["weekday"]])
+
+
+@rules.on(rf"{MONTH}(?P<day>(?>{SMALL_ZH}))(?: ?[日号]|(?![百千万:]|{_COUNTER}))")
 def _month_and_day(match: Match[str], almanac: Almanac) -> dt.date:
-    return _in_month(match, almanac, small(match["day"]))
+    return in_month(match, almanac, small(match["day"]))
 
 
 @rules.on(
@@ -76,14 +84,14 @@ def _next_day(match: Match[str], almanac: Almanac) -> dt.date | None:
     return almanac.mentioned and almanac.shifted(1, "days", almanac.mentioned)
 
 
-@rules.on(rf"{_MONTH}(?:月?[底末]|最后一天|(?P<first>第一天))")
+@rules.on(rf"{MONTH}(?:月?[底末](?:的?最后一天)?|最后一天|(?P<first>第一天))")
 def _edge_of_month(match: Match[str], almanac: Almanac) -> dt.date:
-    return _in_month(match, almanac, 1 if match["first"] else None)
+    return in_month(match, almanac, 1 if match["first"] else None)
 
 
-@rules.on(r"(?<![个每])月[底末]")
+@rules.on(r"(?<![个每])月[底末](?:的?最后一天)?")
 def _end_of_this_month(match: Match[str], almanac: Almanac) -> dt.date:
-    return last_day(almanac.today)
+    return last_day(almanac.within.first if almanac.within and almanac.within.span == "months" else almanac.today)
 
 
 @rules.on(rf"(?:{_YEAR}年?|年)[底末]")
@@ -91,13 +99,16 @@ def _end_of_year(match: Match[str], almanac: Almanac) -> dt.date:
     return dt.date(_year(match, almanac) or almanac.today.year, 12, 31)
 
 
-@rules.on(rf"{_MONTH}(?:第(?P<which>[1-5一二三四五])|最后一)个{_WEEK}{_DAY_NAME}")
+@rules.on(rf"{MONTH}(?:第(?P<which>[1-5一二三四五])|最后一)个{WEEK}{_DAY_NAME}")
 def _weekday_of_month(match: Match[str], almanac: Almanac) -> dt.date:
     which = small(match["which"]) if match["which"] else -1
-    return nth_weekday(_in_month(match, almanac, None), chinese.WEEKDAYS[match["weekday"]], which)
+    return nth_weekday(in_month(match, almanac, None), chinese.WEEKDAYS[match["weekday"]], which)
 
 
-@rules.on(rf"{_ALONE}(?<![a-z路街巷弄道.])(?P<day>{SMALL_ZH}) ?[号日](?!{any_of(chinese.NOT_AFTER_DAY)})")
+@rules.on(
+    rf"{_ALONE}(?<![a-z路街巷弄道.])(?P<day>{SMALL_ZH})"
+    rf"(?: ?[号日]{_NO_PLACE}|(?=[到至~、和]{SMALL_ZH}[号日]{_NO_PLACE}))"
+)
 def _day_of_month(match: Match[str], almanac: Almanac) -> dt.date | None:
     day = small(match["day"])
     return almanac.day_of_month(day) if 1 <= day <= 31 else None
@@ -108,18 +119,19 @@ _COUNT += rf" ?个?(?P<half>半)?(?P<span>{any_of(chinese.SPANS)})"
 
 
 @rules.on(rf"{_COUNT}[以之]?(?P<way>[前后])", rf"(?<![超不经通])再?(?P<way>过){_COUNT}")
-def _days_away(match: Match[str], almanac: Almanac) -> dt.date | None:
+def _days_away(match: Match[str], almanac: Almanac) -> dt.date | Period | None:
     numeral = read_numeral(match["count"], 0)
     count = (float(numeral.value) if numeral else 0.5) + (0.5 if match["half"] else 0)
     named = match["span"] in ("月", "日") and "个" not in match[0]  # 三月前 is "before March"
     if named or count > 1000 or (numeral and numeral.end < len(match["count"])):
         return None
-    return almanac.shifted(-count if match["way"] == "前" else count, chinese.SPANS[match["span"]])
+    span = chinese.SPANS[match["span"]]
+    return Period.around(almanac.shifted(-count if match["way"] == "前" else count, span), span)
 
 
 @rules.on(
     rf"{_YEAR}?{_ALONE}(?P<name>(?>{any_of(chinese.HOLIDAYS)}))"
-    rf"(?!{any_of(chinese.NOT_AFTER_HOLIDAY)}|[前后](?!一天)|(?<=一)(?:[零一二三四五六七八九十共起]|{_COUNTER}))(?:[当那]天)?"
+    rf"(?!{any_of(chinese.NOT_AFTER_HOLIDAY)}|[前后](?!{_COUNTED_FROM})|(?<=一)(?:[零一二三四五六七八九十共起]|{_COUNTER}))(?:[当那]天)?"
 )
 def _holiday(match: Match[str], almanac: Almanac) -> dt.date:
     return almanac.holiday(chinese.HOLIDAYS[match["name"]], _year(match, almanac))

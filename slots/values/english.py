@@ -147,3 +147,7 @@ YES = _words("yes y true t 1 ok okay yeah yep yup sure correct on")
 NO = _words("no n false f 0 nope nah none off")
 # Words around a value that change nothing in it.
 HEDGES = _words("about around approx approx. approximately roughly on at the")
+# Words between two parts of one date: "in June, maybe on the 9th".
+DATE_FILLERS = _words(
+    "on in of the maybe probably perhaps say ideally preferably um uh please let's_say i_mean i_think"
+)

@@ -27,9 +27,11 @@ _SCALES = chinese.SCALES | english.SCALES
 _SCALE_ZH = r"(?:[十拾百佰仟万亿]|千(?![克米瓦])|[kw](?![a-z]))"
 _SCALE_EN = rf"{any_of(english.SCALES)}(?![a-z])"
 _SCALE = re.compile(f"{_SCALE_EN}|{_SCALE_ZH}")
+_DECIMALS = f"点(?!两)[{HAN_DIGITS}]{{1,6}}"
 _TERM_ZH = re.compile(
     rf"(?P<gap> ?)(?P<zero>[零〇](?=[\d十{HAN_DIGITS}]))?"
-    rf"(?P<count>{_ARABIC}|[{HAN_DIGITS}](?:点(?!两)[{HAN_DIGITS}]{{1,6}})?)?(?P<scales>(?: ?{_SCALE_ZH}){{0,2}})",
+    rf"(?P<count>\d{{1,4}}点\d\d?(?=[万亿])|{_ARABIC}|[{HAN_DIGITS}](?:{_DECIMALS})?|(?<=[十百]){_DECIMALS})?"
+    rf"(?P<scales>(?: ?{_SCALE_ZH}){{0,2}})",
     re.ASCII,
 )
 _TERM_EN = re.compile(

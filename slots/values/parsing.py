@@ -15,6 +15,8 @@ from slots.values.contacts import phone_number
 from slots.values.finding import find_values
 from slots.values.found import Found, any_of
 from slots.values.numerals import AS_DIGITS, plain
+from slots.values.people import head_count
+from slots.values.units import fits_unit
 
 Grammar = Callable[[FieldSpec, str, dt.datetime], str | None]
 
@@ -27,7 +29,7 @@ _SCIENTIFIC = re.compile(r"-?\d{1,15}(?:\.\d{1,17})?e[+-]?\d\d?", re.ASCII)
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '](?=\d{3}(?!\d))")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](?:\d{4}|\d\d)(?!\d)")
 _COMPACT_DATE = re.compile(r"^((?:19|20)\d\d)(\d\d)(\d\d)(?!\d)")
-_SHORT_DATE = re.compile(r"^(\d\d?)[-.](\d\d?)(?=$| )")
+_SHORT_DATE = re.compile(r"^(\d\d?(?=[-.])|0[1-9](?=\d\d)|1[0-2](?=\d\d))[-.]?(\d\d?)(?=$| )")
 _SHORT_TIME = re.compile(r"\d\d?(?:[.]?\d\d)?|[a-z -]{3,24}")
 _DIALLED = re.compile(r"\(?\+?[\d ().–-]{5,28}", re.ASCII)
 _LONGEST = 200  # characters in any value that is not text or options
@@ -104,34 +106,24 @@ def _only(found: list[Found], text: str, tail: re.Pattern[str] | None = None) ->
 def number(field: FieldSpec, text: str, now: dt.datetime) -> str | None:
     unit = _key(field.unit)
     text = _SPACED_THOUSANDS.sub("", text.removeprefix("第").removeprefix("+"))
-    if unit and text != unit:
+    # The 元 of 5万美元 is not the field's own unit.
+    if unit and text != unit and not any(text.endswith(name) for name in chinese.CURRENCIES if name[1:].endswith(unit)):
         text = text.removesuffix(unit).strip() if not text.endswith(f"半{unit}") else text
     if _SCIENTIFIC.fullmatch(text) or (text.isascii() and text.isdigit()):
         value = plain(Decimal(text))
     else:
         amounts = find_amounts(text)
         amount = _only(amounts, text, re.compile(f"[ -]?{re.escape(amounts[0].unit)}") if amounts else None)
-        if amount is None or _is_another_unit(field, amount):
+        if amount is None and field.type is FieldType.INTEGER and (total := head_count(text)):
+            amount = _only([total], text)
+        if amount is None or not fits_unit(field, amount):
             return None
+        if field.type is FieldType.MONEY and amount.kind == "number" and amount.unit:
+            return None  # "3 chairs"
         value = amount.value
         if unit[:1] in ("万", "亿") and text.endswith(unit[0]):
             value = plain(Decimal(value) / chinese.SCALES[unit[0]])  # the field itself counts in 万元
     return value if well_formed(field, value) else None
-
-
-def _is_another_unit(field: FieldSpec, amount: Found) -> bool:
-    """Whether taking the bare number would change its meaning, as with 2周 in a field of days."""
-    if amount.unit in english.MONEY_SCALES and not field.unit:
-        return True  # 2M
-    if field.type is FieldType.MONEY:
-        return amount.kind == "number" and bool(amount.unit)
-    said, wanted = (
-        _MEASURES.get(unit.removesuffix("s")) for unit in (amount.unit, _key(field.unit).removeprefix("个"))
-    )
-    return bool(said and field.unit and said != wanted)
-
-
-_MEASURES = {name: names[0] for names in map(str.split, chinese.SAME_UNITS) for name in names}
 
 
 def moment(field: FieldSpec, text: str, now: dt.datetime) -> str | None:
@@ -143,7 +135,7 @@ def moment(field: FieldSpec, text: str, now: dt.datetime) -> str | None:
         spellings = [_SHORT_DATE.sub(r"\1/\2", _COMPACT_DATE.sub(r"\1-\2-\3", text))]
     for spelling in spellings:
         found = _only(find_values(spelling, now, past=allows_past(field)), spelling, _TIME_OF_DAY)
-        if found is None or found.kind not in ("date", "time", "datetime"):
+        if found is None or found.until or found.kind not in ("date", "time", "datetime"):
             continue
         # In a cell, 6:30 is on the 24-hour clock: that is how a spreadsheet shows it.
         written = found.bare and re.search(r"(?<!\d)(\d\d?):(\d\d)", spelling)

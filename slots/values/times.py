@@ -53,12 +53,17 @@ _AT = re.compile(rf"(?:{START}{any_of(english.TIME_LEADS)} (?:around |about )?|@
 _NO_NOUN = re.compile(rf"{NO_NOUN}(?! of)")
 _TO_A_TIME = re.compile(rf" ?(?:[-~–]|to|till|until|and|or) ?(?:\d\d?(?::\d\d)?|{SMALL_EN}) ?(?:[ap]\.?m\b|o'clock)")
 _HOUR = rf"(?P<hour>\d\d?|{any_of([*english.ONES, 'ten', 'eleven', 'twelve'])})"
+_TO_AN_HOUR = re.compile(rf" (?:to|till|until) {_HOUR}{NO_NOUN}")
+_DAY_THEN_FROM = re.compile(rf"{TAKEN},? from $")
 _ALONE = r"(?<![a-z\d$¥€£])(?<!\d[.,:/])"
+_COMPACT_HOUR, _COMPACT_LINK = r"(?:[01]\d|2[0-3])", "(?: ?[-~–—到至] ?| to )"
+_COMPACT_END = rf"(?![\d%]| ?(?!会议){MEASURE})"
 _LOOK_BACK, _HINT_REACH = 40, 30
 _COUNTED = rf"(?: ?个| ?(?!分){MEASURE}|[百千万])"
 _DECIMALS = re.compile(
     rf"[零一二三四五六七八九]{{1,3}}(?:[万亿千]|个?{any_of([*chinese.QUANTITIES, *chinese.CURRENCIES])})"
 )
+_DECIMAL_DIGITS = re.compile(r"\d{1,2}[万亿]")
 _HOUR_ZH = rf"(?<![\d.第零一二两三四五六七八九十百])(?P<hour>{SMALL_ZH})"
 
 
@@ -74,6 +79,15 @@ def _digital(match: re.Match[str]) -> Clock:
 @digit_rules.on(rf"{_ALONE}(?P<hour>\d\d?)[. ]?(?P<minute>[0-5]\d)(?![\d%]|\.\d| ?{MEASURE})")
 def _without_colon(match: re.Match[str]) -> Clock | None:
     return _written(match["hour"], int(match["minute"]), weak=True) if int(match["hour"]) < 24 else None
+
+
+@digit_rules.on(
+    rf"{_ALONE}(?!20[2-5]\d-20)(?P<hour>{_COMPACT_HOUR})(?P<minute>[0-5][05])(?={_COMPACT_LINK}{_COMPACT_HOUR}[0-5][05]{_COMPACT_END})"
+)
+def _compact_range(match: re.Match[str]) -> Clock | None:
+    """1400-1500 after a day. Alone, it could as well be a range of prices."""
+    dated = TAKEN in match.string[max(0, match.start() - 3) : match.start()] or match["hour"][0] == "0"
+    return Clock(int(match["hour"]), int(match["minute"]), exact=True) if dated else None
 
 
 @digit_rules.on(rf"{_ALONE}(?P<hour>[01]?\d|2[0-3])h(?P<minute>[0-5]\d){END}")
@@ -100,7 +114,7 @@ def _chinese(match: re.Match[str]) -> Clock | None:
         decimal = len(minute) == 1 and not minute.isdigit() and match[0].endswith(f"点{minute}")  # 三点五
         count = small(minute) * (15 if match["quarter"] else 1)
         return None if decimal else _written(match["hour"], -count if match["way"] == "差" else count)
-    if _DECIMALS.match(rest):
+    if _DECIMALS.match(rest) or _DECIMAL_DIGITS.match(rest):
         return None
     doubtful = match[0] == "一点" or (match["mark"] == "时" and not match["hour"].isdigit() and len(match["hour"]) == 1)
     return _written(match["hour"], weak=doubtful)
@@ -128,7 +142,7 @@ def _chinese_short(match: re.Match[str]) -> Clock | None:
 def _chinese_named(match: re.Match[str]) -> Clock | None:
     if re.match(SMALL_ZH, match.string[match.end() : match.end() + 3]):
         return None
-    return Clock(12 if match[0] == "正午" else 0, exact=True)
+    return Clock(12 if match[0] == "正午" else 24, exact=True)
 
 
 @en_rules.on(rf"{_ALONE}{_HOUR}(?:[ -](?P<minute>(?:oh? |zero )?{SMALL_EN})\b)?(?![\d%]|[.,:/]\d)(?P<ish>-?ish\b)?")
@@ -169,7 +183,7 @@ def _past_or_to(match: re.Match[str]) -> Clock | None:
 
 @en_rules.on(rf"{START}{any_of(english.NAMED_HOURS)}{END}(?! \d)")
 def _named(match: re.Match[str]) -> Clock:
-    return Clock(english.NAMED_HOURS[match[0]], exact=True)
+    return Clock(english.NAMED_HOURS[match[0]] or 24, exact=True)  # Friday at midnight is when Friday ends
 
 
 def find_times(text: str, whole: str) -> list[Time]:
@@ -189,19 +203,19 @@ def _joined(text: str, first: Found, second: Found) -> bool:
     return bool(RANGE.fullmatch(text, first.end, second.start)) or text[first.end : second.start] in (" and ", " or ")
 
 
-def _minutes(found: Found) -> int:
-    return int(found.value[:2]) * 60 + int(found.value[3:])
+def minutes_of(moment: str) -> int:
+    """The minutes since midnight of a canonical time, or date and time."""
+    return int(moment[-5:-3]) * 60 + int(moment[-2:])
 
 
-def _spelled(minutes: int) -> str:
+def spelled(minutes: int) -> str:
     return f"{minutes % DAY // 60:02}:{minutes % 60:02}"
 
 
 def _leading_to(first: Found, second: Found) -> Found:
     """The first time of "7 to 9 pm" is the last such time before the second."""
-    return replace(
-        first, value=_spelled(_minutes(second) - (_minutes(second) - _minutes(first)) % HALF_DAY), bare=False
-    )
+    start, end = minutes_of(first.value), minutes_of(second.value)
+    return replace(first, value=spelled(end - (end - start) % HALF_DAY), bare=False)
 
 
 def _placed(match: re.Match[str], clock: Clock, whole: str, last: Found | None) -> Time | None:
@@ -225,13 +239,15 @@ def _placed(match: re.Match[str], clock: Clock, whole: str, last: Found | None) 
         and last.valid
         and _joined(text, last, Found(start, end, "time", ""))
     ):
-        minutes = _minutes(last) + ((clock.hour * 60 + clock.minute - _minutes(last)) % HALF_DAY or HALF_DAY)
-        return Time(Found(start, end, "time", _spelled(minutes), bare=last.bare))
+        minutes = minutes_of(last.value) + (
+            (clock.hour * 60 + clock.minute - minutes_of(last.value)) % HALF_DAY or HALF_DAY
+        )
+        return Time(Found(start, end, "time", spelled(minutes), bare=last.bare))
     if period is None and not clock.exact:
         period = _hinted(whole, start, end)
     hour = 0 if tail["half"] == "a" and clock.hour == 12 else _hour(clock, period)
     minutes = hour * 60 + clock.minute
-    return Time(Found(start, end, "time", _spelled(minutes), bare=not period and not clock.exact), minutes >= DAY)
+    return Time(Found(start, end, "time", spelled(minutes), bare=not period and not clock.exact), minutes >= DAY)
 
 
 def _is_shown_by(tail: re.Match[str], clock: Clock) -> bool:
@@ -250,12 +266,23 @@ def _is_evident(match: re.Match[str], lead: re.Match[str] | None, last: Found | 
         if lead:  # 晚一点 is "a little later", and 今晚一点 a time
             return len(lead[0]) > 1 or whole[lead.start() - 1 : lead.start()] in chinese.SHORT_DAYS
         return text[start - 1 : start] == TAKEN or bool(before(_LEAD_ZH, text, start) and _END_ZH.match(text, end))
-    if _TO_A_TIME.match(text, end):
+    if _TO_A_TIME.match(text, end) or _opens_hours(match):
         return True
     ends_range = last and RANGE.fullmatch(text, last.end, start)
+    if ends_range and len(match[0]) == 4 and match[0].isdigit():
+        return True
     return bool(
         (lead or ends_range or _AT.search(text, max(0, start - _LOOK_BACK), start)) and _NO_NOUN.match(text, end)
     ) and not (text[end : end + 1] > "\u3400" and not _END_ZH.match(text, end))
+
+
+def _opens_hours(match: re.Match[str]) -> bool:
+    """ "From 2 to 4" gives hours after a day. So does "11 to 1" alone, since a range of numbers would rise."""
+    text, (start, end) = match.string, match.span()
+    if not (last := _TO_AN_HOUR.match(text, end)) or max(first := small(match["hour"]), small(last["hour"])) > 12:
+        return False
+    falls = small(last["hour"]) < first and text[:start] in ("", "from ")
+    return falls or bool(_DAY_THEN_FROM.search(text, max(0, start - _LOOK_BACK), start))
 
 
 def _hinted(whole: str, start: int, end: int) -> str | None:

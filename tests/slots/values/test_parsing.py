@@ -24,7 +24,16 @@ CELLS = {
         "、": None,
     },
     "boolean": {"是": "yes", "Y": "yes", "TRUE": "yes", "√": "yes", "否": "no", "0": "no", "也许": None},
-    "integer": {"2万": "20000", "12.0": "12", "十二人": "12", "1 200": "1200", "007": "7", "1.5": None, "3-5": None},
+    "integer": {
+        "2万": "20000",
+        "12.0": "12",
+        "十二人": "12",
+        "1 200": "1200",
+        "007": "7",
+        "1.5": None,
+        "3-5": None,
+        "me plus 3": "4",
+    },
     "number": {"半天": "0.5", "-1.50": "-1.5", "1e3": "1000", "0.30000000000000004": "0.3", "三点五": "3.5", "x": None},
     "money": {"¥1,200.00": "1200", "约两万五": "25000", "3 dollars": "3", "3个人": None, "9" * 30: None},
     "date": {
@@ -36,6 +45,8 @@ CELLS = {
         "25/03/2026": "2026-03-25",
         "5 Mar 2026": "2026-03-05",
         "03/04/2026": None,
+        "0306": "2026-03-06",
+        "明后两天": None,
         "2月30日": None,
         "明天或后天": None,
     },
@@ -69,6 +80,28 @@ def test_a_cell(kind, text, value):
 )
 def test_a_unit_is_the_fields_own(unit, text, value):
     assert parse_value(field("number", unit=unit), text, NOW) == value
+
+
+@pytest.mark.parametrize(
+    ("label", "unit", "text", "value"),
+    [
+        ("额度", "", "5万美元", None),
+        ("额度", "元", "5万美元", None),
+        ("额度", "元", "$500", None),
+        ("额度", "元", "20新加坡元", None),
+        ("额度", "", "人民币5万元", "50000"),
+        ("额度", "万元", "5万元", "5"),
+        ("额度（美元）", "", "5万美元", "50000"),
+        ("额度", "美元", "500元", None),
+        ("额度", "港币", "500块", "500"),
+        ("Budget", "USD", "500 bucks", "500"),
+        ("Budget", "USD", "500 Canadian dollars", None),
+        ("Budget", "$", "€500", None),
+        ("Budget", "", "€500", "500"),
+    ],
+)
+def test_a_sum_is_in_the_fields_currency(label, unit, text, value):
+    assert parse_value(FieldSpec("key", label, FieldType.MONEY, unit=unit), text, NOW) == value
 
 
 def test_a_boolean_has_its_own_phrases():

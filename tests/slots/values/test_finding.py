@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from slots.bounds import well_formed
 from slots.spec import FieldSpec, FieldType
-from slots.values import Found, find_values
+from slots.values import Found, find_period, find_values
 from tests.support import NOW
 
 NUMBERS = """
@@ -85,11 +85,22 @@ the 3rd floor => 3/floor
 半打 => 6/个
 廿五 => 25
 1美元50美分 => ¤1.5/美元
-20新加坡元 => ¤20/元
+20新加坡元 => ¤20/新加坡元
 $4 and 50 cents => ¤4.5/$
 half a dollar => ¤0.5/dollar
 1 000 000 => 1000000
 1 1/2 hours => 1.5/hours
+十点五万 => 105000
+一百二十点五万元 => ¤1205000/元
+10点5万 => 105000
+三十六点五度 => 36.5/度
+1 hour 30 minutes => 1.5/hour
+美金5万 => ¤50000/美金
+500元（港币） => ¤500/港币
+1.5-2.5 => 1.5; 2.5
+4.5-4.8分 => 4.5/分; 4.8/分
+1400-1500 => 1400; 1500
+change it from 10 to 2 => 10; 2
 """
 LOOK_ALIKES = """
 等一下
@@ -206,6 +217,70 @@ two Sundays from now => 2026-03-15
 for 3 days from Friday => 3/days; 2026-03-06
 Good Friday => 2026-04-03
 """
+DATES_IN_PARTS = """
+a week tomorrow => 2026-03-12
+Friday week => 2026-03-13
+a week ago today => 2026-02-25
+for a week tomorrow => 1/week; 2026-03-05
+the Monday after Christmas => 2026-12-28
+the second Tuesday after Easter => 2026-04-14
+the last Friday before Christmas => 2026-12-18
+the night before Christmas => 2026-12-24
+Friday of the week of March 16 => 2026-03-20
+Friday after 5pm => 2026-03-06; 17:00
+五一前的那个周五 => 2026-04-24
+国庆后第一个周一 => 2026-10-05
+3月16日那周的周五 => 2026-03-20
+两个月后的9号 => 2026-05-09
+下周的今天 => 2026-03-11
+6月份，9号 => 2026-06-09
+下个月吧，9号 => 2026-04-09
+周五，下周的 => 2026-03-13
+周五下午3点，下周的 => 2026-03-13 15:00
+周五，下周再说 => 2026-03-06
+下周出差，周二去周四回 => 2026-03-10; 2026-03-12
+上个月买的，周五来 => 2026-03-06
+1月份的发票，15号交 => 1/月; 2026-03-15
+in June, on the 9th => 2026-06-09
+next year in June on the 9th => 2027-06-09
+in two weeks on Friday => 2026-03-20
+Friday, the week after next => 2026-03-20
+Friday afternoon the 20th => 2026-03-20
+Friday at 3pm on the 20th => 2026-03-20 15:00
+next Thursday and Friday => 2026-03-12; 2026-03-13
+Monday instead of Friday => 2026-03-09; 2026-03-06
+"""
+PARTLY_UNDERSTOOD = """
+the Monday after the exam => !date
+the second Friday => !date
+the weekend after Easter => !date
+the first working day after Easter => !date
+Friday the 21st => !date
+the 9th, not this month, next month => !date
+春节后第一个周一 => !date
+五一前两天 => !date
+五一前的周末 => !date
+下个月，周五 => !date
+4月吧，31号 => !date
+上周报修过，周五来吧 => !date
+3月5日周一 => !date
+"""
+RANGES = """
+3.16-3.20 => 2026-03-16; 2026-03-20
+3/30~4/2 => 2026-03-30; 2026-04-02
+3.16到20 => 2026-03-16; 2026-03-20
+2026.3.16-3.20 => 2026-03-16; 2026-03-20
+3月28-31 => 2026-03-28; 2026-03-31
+9到12号 => 2026-03-09; 2026-03-12
+下周一至五 => 2026-03-09; 2026-03-13
+下周五去周一回 => 2026-03-13; 2026-03-16
+明后两天 => 2026-03-05..2026-03-06
+next weekend => 2026-03-14..2026-03-15
+Thursday to Friday next week => 2026-03-12; 2026-03-13
+9-12 April => 2026-04-09; 2026-04-12
+明天1400-1500 => 2026-03-05 14:00; 15:00
+tomorrow from 11 to 1 => 2026-03-05 11:00?; 13:00?
+"""
 TIMES = """
 差一刻八点 => 07:45?
 晚上八点差五分 => 19:55
@@ -268,6 +343,12 @@ at 7p => 19:00
 for two in the evening => 2
 one night => 1/night
 a 3 night stay => 3/night
+tonight at midnight => 2026-03-05 00:00
+1am on Friday night => 2026-03-07 01:00
+tomorrow at 1am => 2026-03-05 01:00
+今晚凌晨1点 => 2026-03-05 01:00
+周五晚上凌晨1点 => 2026-03-07 01:00
+明天凌晨1点 => 2026-03-05 01:00
 """
 CONTACTS = """
 电话138 0013 8000 => 13800138000
@@ -291,12 +372,14 @@ a@b => !email
 def written(found):
     if not found.valid:
         return f"!{found.kind}"
-    return "¤" * (found.kind == "money") + found.value + "?" * found.bare + f"/{found.unit}" * bool(found.unit)
+    value = found.value + f"..{found.until}" * bool(found.until)
+    return "¤" * (found.kind == "money") + value + "?" * found.bare + f"/{found.unit}" * bool(found.unit)
 
 
-@pytest.mark.parametrize(
-    "line", [line for line in (NUMBERS + LOOK_ALIKES + DATES + TIMES + CONTACTS).split("\n") if line]
-)
+LINES = NUMBERS + LOOK_ALIKES + DATES + DATES_IN_PARTS + PARTLY_UNDERSTOOD + RANGES + TIMES + CONTACTS
+
+
+@pytest.mark.parametrize("line", [line for line in LINES.split("\n") if line])
 def test_what_is_found(line):
     text, _, expected = line.partition(" => ")
     assert "; ".join(map(written, find_values(text, NOW))) == expected
@@ -311,6 +394,27 @@ def test_a_span_is_a_place_in_the_text_as_typed():
 
 def test_a_field_without_a_past_takes_the_next_such_date():
     assert [found.value for found in find_values("2月20日", NOW, past=False)] == ["2027-02-20"]
+
+
+@pytest.mark.parametrize(
+    ("period", "day", "date"),
+    [
+        ("next week", "Friday", "2026-03-13"),
+        ("下个月吧", "9号", "2026-04-09"),
+        ("sometime in June", "the 9th", "2026-06-09"),
+        ("下周末", "周日", "2026-03-15"),
+        ("下周", "明天", "2026-03-05"),
+        ("下个月", "周五", ""),
+    ],
+)
+def test_a_day_is_read_within_the_period_of_an_earlier_message(period, day, date):
+    named = find_period(period, NOW)
+    assert [found.value for found in find_values(day, NOW, within=f"{named.value}/{named.until}")] == [date]
+
+
+@pytest.mark.parametrize("text", ["下周五", "下周或者下个月", "I am June", "明年"])
+def test_these_name_no_one_period(text):
+    assert find_period(text, NOW) is None
 
 
 def test_a_flood_of_numbers_is_read_only_so_far():
@@ -342,6 +446,7 @@ PIECES = [
     *"0139一两十百万零点半个月号日年周下后到差分块毛第:.-/,+@$ k",
     *("2026", "999999999", "明天", "晚上", "one ", "twenty ", "half ", "a ", "and ", "million ", "may ", "friday "),
     *("next ", "the ", "1st ", "at ", "to ", "pm", "days ", "from ", "in ", "of ", "quarter ", "past "),
+    *("week ", "after ", "june ", "下周", "周五", "下个月", "五一", "前", "的", "3.16", "明年", "9999年"),
 ]
 
 
