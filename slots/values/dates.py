@@ -41,7 +41,7 @@ def find_dates(text: str, almanac: Almanac) -> list[Found]:
 def find_periods(text: str, almanac: Almanac) -> list[Found]:
     """The weeks and months that are named, if no day is."""
     parts = _parts(text, almanac)
-    if any(not part.period or (part.date and not part.period.whole) for part in parts):
+    if any(not part.period or part.date for part in parts):
         return []
     return [
         Found(part.start, part.end, "date", part.period.first.isoformat(), until=part.period.last.isoformat())

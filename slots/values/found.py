@@ -27,7 +27,7 @@ class Found:
     unit: str = ""  # the folded measure word, noun or currency that goes with a number
     bare: bool = False  # a time that could as well be twelve hours earlier or later
     valid: bool = True  # false, with no value, for a clear attempt at something impossible, or only partly understood
-    until: str = ""  # the last day, where one phrase means several: 明后两天, "this weekend"
+    until: str = ""  # the last day, where one phrase means several: 明后两天
 
 
 def any_of(words: Iterable[str]) -> str:

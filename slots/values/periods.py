@@ -25,9 +25,8 @@ def _weekend(match: Match[str], almanac: Almanac) -> Period:
 
 
 def _weekend_of(almanac: Almanac, weeks: int) -> Period:
-    saturday, sunday = almanac.weekday(5, weeks), almanac.weekday(6, weeks)
-    first = max(saturday, almanac.today) if weeks == 0 else saturday
-    return Period(first, sunday, day=first, whole=True)
+    """A weekend is no date: it may mean either day, or both."""
+    return Period(almanac.weekday(5, weeks), almanac.weekday(6, weeks))
 
 
 @zh_rules.on("今明两[天日]|明后两?[天日]|今明后三?天")
