@@ -148,7 +148,7 @@ def test_a_reading_is_sure_only_if_it_accounts_for_the_whole_message(text, sure)
         ("我想办张信用卡", ["credit-card"]),
         ("打印机坏了", ["device-repair"]),
         ("I need a meeting room", ["meeting-room"]),
-        ("想组织聚餐，还要登记钥匙", ["class-dinner", "spare-key"]),
+        ("想组织聚餐，还要登记钥匙", ["spare-key", "class-dinner"]),
         ("你好", []),
     ],
 )

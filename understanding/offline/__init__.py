@@ -3,7 +3,7 @@
 `read` turns a message into proposed changes. `route` and `asks_for` tell which form a message is for.
 """
 
+from understanding.matching import asks_for, route
 from understanding.offline.reader import read
-from understanding.offline.tasks import asks_for, route
 
 __all__ = ["asks_for", "read", "route"]

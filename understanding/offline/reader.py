@@ -6,6 +6,7 @@ from slots.spec import FieldType, FormSpec
 from slots.text import fold
 from understanding import changes as said
 from understanding.changes import Context, Reading
+from understanding.matching import NEAR, PLAIN, asking_strength, with_matches
 from understanding.offline.answers import read_answers
 from understanding.offline.commands import read_commands, read_keywords
 from understanding.offline.free_text import (
@@ -22,7 +23,6 @@ from understanding.offline.questions import read_faqs, read_other_questions
 from understanding.offline.replies import read_replies, read_typos
 from understanding.offline.shifts import read_shifts
 from understanding.offline.sums import read_sum
-from understanding.offline.tasks import NEAR, PLAIN, asking_strength
 from understanding.offline.vocabulary import vocabulary_of
 
 _ANSWERS = (said.Set, said.Add, said.Remove, said.Suggest, said.Undecided, said.Invalid)
@@ -62,7 +62,8 @@ def read(form: FormSpec, text: str, context: Context) -> Reading:
         message.changes.insert(0, said.Correcting(words=message.words(correction) if correction else text[:200]))
     rest = [clause for clause in message.open_clauses() if _unexplained(message, clause)]
     changes = _reconciled(message) or [_fallback(message, rest)]
-    return Reading(tuple(changes), sure=not rest and not message.guessed and said.Unclear() not in changes)
+    sure = not rest and not message.guessed and said.Unclear() not in changes
+    return with_matches(form, text, context, Reading(tuple(changes), sure))
 
 
 def _correction(message: Message) -> Clause | None:

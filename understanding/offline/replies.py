@@ -6,10 +6,10 @@ from slots.spec import LISTED, NO, NUMERIC, TEMPORAL, YES, FieldSpec, FieldType,
 from slots.text import fold
 from slots.values import find_values, parse_value
 from understanding import changes as said
+from understanding.matching import PLAIN, asking_strength
 from understanding.offline.answers import settle_hour
 from understanding.offline.lexicon import WORDS, content, is_han, terms
 from understanding.offline.message import Clause, Message, Mood
-from understanding.offline.tasks import PLAIN, asking_strength
 from understanding.offline.typos import likely_option
 
 _ORDINALS = (("一", "1", "first", "前", "former"), ("二", "2", "second"), ("三", "3", "third"), ("四", "4", "fourth"))
