@@ -1,6 +1,7 @@
 """Times the desk's pages over one form with 10,000 tickets, on a SQLite database that is thrown away.
 
 python benchmarks/desk.py [TICKETS]
+python benchmarks/desk.py forms        Health and an unchanged poll of /chat/, with 10 forms and with 200
 """
 
 import datetime as dt
@@ -16,6 +17,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[1]
 sys.path[0] = str(ROOT)  # in place of this folder, whose file names would hide the product's packages
 REPEATS = 21
+HEADINGS = f"medians of {REPEATS}\n{'':24}{'ms':>7}{'CPU ms':>8}{'queries':>9}{'bytes':>8}"
 STORIES = [
     *[["我要办卡", "学生", "金卡", "是", "2万", "确认"]] * 6,
     ["我要办卡", "搬砖的", "在职", "普卡"],
@@ -60,9 +62,7 @@ def fill(count: int) -> None:
 
 def measure(count: int) -> None:
     from django.contrib.auth.models import User
-    from django.db import connection
     from django.test import Client
-    from django.test.utils import CaptureQueriesContext
 
     from slots.models import Form
     from slots.platform.access import Role, set_role
@@ -84,22 +84,56 @@ def measure(count: int) -> None:
         "charts": f"{board}charts/",
         "not understood": f"{board}misses/",
     }
-    print(f"{count} tickets; medians of {REPEATS}\n{'':24}{'ms':>7}{'CPU ms':>8}{'queries':>9}{'bytes':>8}")
+    print(f"{count} tickets; {HEADINGS}")
     for name, url in pages.items():
         stamp = client.get(url).text.partition('"X-Seen": "')[2][:16]
-        headers, walls, cpus = {"X-Seen": stamp} if "poll" in name else {}, [], []
-        with CaptureQueriesContext(connection) as queries:
-            response = client.get(url, headers=headers)
-            asked = len(queries)
-        assert response.status_code in (200, 204)
-        for _ in range(REPEATS):
-            wall, cpu = time.perf_counter(), time.process_time()
-            client.get(url, headers=headers)
-            walls.append((time.perf_counter() - wall) * 1000)
-            cpus.append((time.process_time() - cpu) * 1000)
-        print(
-            f"{name:24}{statistics.median(walls):7.1f}{statistics.median(cpus):8.1f}{asked:9}{len(response.content):8}"
-        )
+        report(name, client, url, {"X-Seen": stamp} if "poll" in name else {})
+
+
+def measure_forms() -> None:
+    """Each form has a ticket and a written table."""
+    from django.contrib.auth.models import User
+    from django.test import Client
+
+    from conversations.models import Conversation, Turn
+    from conversations.tables import sync
+    from conversations.turns import running
+    from slots import catalog
+    from slots.document import from_document
+
+    document = json.loads((ROOT / "slots/examples/credit-card.json").read_bytes())
+    admin, visitor = Client(SERVER_NAME="localhost"), Client(SERVER_NAME="localhost")
+    admin.force_login(User.objects.create_superuser("admin"))
+    print(HEADINGS)
+    for first, last in ((0, 10), (10, 200)):
+        for place in range(first, last):
+            form = catalog.save_form(from_document(document | {"slug": f"form-{place}"}))
+            conversation = Conversation.objects.create(form=form, channel="api", user="user")
+            Turn.objects.create(conversation=conversation, message_id="1", text="我要办卡")
+            running.run_pending(conversation.pk)
+        sync.flush()
+        chat = "/chat/?form=form-0"
+        seen = visitor.get(chat).text.partition('name="seen" value="')[2].partition('"')[0]
+        assert visitor.get(f"{chat}&seen={seen}", headers={"HX-Request": "true"}).status_code == 204
+        report(f"{last} forms, chat poll", visitor, f"{chat}&seen={seen}", {"HX-Request": "true"})
+        report(f"{last} forms, health", admin, "/desk/health/", {})
+
+
+def report(name: str, client: Any, url: str, headers: dict[str, str]) -> None:
+    from django.db import connection
+    from django.test.utils import CaptureQueriesContext
+
+    walls, cpus = [], []
+    with CaptureQueriesContext(connection) as queries:
+        response = client.get(url, headers=headers)
+        asked = len(queries)
+    assert response.status_code in (200, 204)
+    for _ in range(REPEATS):
+        wall, cpu = time.perf_counter(), time.process_time()
+        client.get(url, headers=headers)
+        walls.append((time.perf_counter() - wall) * 1000)
+        cpus.append((time.process_time() - cpu) * 1000)
+    print(f"{name:24}{statistics.median(walls):7.1f}{statistics.median(cpus):8.1f}{asked:9}{len(response.content):8}")
 
 
 def main() -> None:
@@ -111,8 +145,11 @@ def main() -> None:
         django.setup()
         from slots.platform.database import migrate
 
-        count = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000
         migrate()
+        if sys.argv[1:] == ["forms"]:
+            measure_forms()
+            return
+        count = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000
         fill(count)
         measure(count)
 

@@ -7,12 +7,32 @@ from django.utils import timezone
 
 from conversations.engine import EventKind
 from conversations.models import Delivery, JournalEntry, TicketRecord, Turn
+from conversations.tables import sync
+from conversations.tables.models import Notice, Table
 from desk.board import turns_of
+from sheets.backend import Cause
 from slots.vocabulary import State
 
 ACTION = "webhook"  # this kind of delivery is shown as its ticket, which knows whether a later try went through
 MOST_UNSENT = 10
 LATE = dt.timedelta(seconds=30)
+
+
+def troubled_tables(form_ids: list[int]) -> dict[int, sync.Health]:
+    """By form, those that cannot be written or archived, have cells to look at, or are behind."""
+    failing = Table.objects.exclude(trouble="", archive_trouble="").values_list("pk", flat=True)
+    questioned = Notice.objects.filter(dismissed=False).values_list("ticket__form", flat=True).distinct()
+    behind = TicketRecord.objects.filter(behind=True).values_list("form", flat=True).distinct()
+    troubled = {*failing, *questioned, *behind}.intersection(form_ids)
+    return sync.healths(troubled) if troubled else {}
+
+
+def count(form_ids: list[int]) -> int:
+    """How many things need somebody. A workbook that is merely open in Excel does not."""
+    tables = Table.objects.filter(pk__in=form_ids).exclude(trouble__in=["", Cause.LOCKED], archive_trouble="")
+    cells = Notice.objects.filter(ticket__form__in=form_ids, dismissed=False)
+    lists = (tables, cells, set_aside(form_ids), failed_actions(form_ids), undelivered(form_ids))
+    return sum(each.count() for each in lists) + bool(unanswered(form_ids)["late"])
 
 
 def unanswered(form_ids: list[int]) -> dict[str, object]:

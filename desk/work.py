@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from conversations import tickets
 from conversations.engine import Actor, Outcome, Ticket, commands
 from conversations.models import JournalEntry, TicketRecord
+from conversations.tables import sync
 from desk.models import Claim
 from slots import catalog
 from slots.platform.database import writing
@@ -122,6 +123,13 @@ def edit(record: TicketRecord, user: User, field: FieldSpec, text: str, seen: st
         if current not in (clean(seen), value):
             raise Refused(_("Somebody changed this to “%s” while you were typing. Save again to replace it.") % current)
         _apply(record, user, change)
+
+
+def settle(record: TicketRecord, user: User, problem_id: int) -> None:
+    """Of a doubtful edit in the table, takes the value that the saved copy had."""
+    with writing():
+        if cause := sync.settle(_editable(record, user).form_id, problem_id, user.get_username()):
+            raise Refused(cause)
 
 
 def restore(record: TicketRecord, user: User, entry: JournalEntry) -> None:

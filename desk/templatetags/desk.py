@@ -25,6 +25,14 @@ def desk_link(user: Visitor | str) -> dict[str, object]:
     return {"shown": True, "waiting": handed_over(forms).count()}
 
 
+@register.simple_tag
+def form_links(forms: Iterable[tuple[str, str]], current: str) -> str:
+    """There may be hundreds, and reversing an address for each would take most of a page's time."""
+    before, _slug, after = reverse("desk:board", args=["*"]).partition("*")
+    links = ((before + quote(slug) + after, "true" if slug == current else "false", title) for slug, title in forms)
+    return format_html_join("\n", '<a href="{}" aria-current="{}">{}</a>', links)
+
+
 @register.filter
 def waited(since: dt.datetime) -> str:
     minutes = int((timezone.now() - since).total_seconds() // 60)

@@ -8,12 +8,14 @@ from conversations.outgoing import outbox
 from conversations.tables import sync
 from conversations.tables.models import Notice
 from conversations.turns import assist
-from desk import health
+from desk import health, work
 from desk.models import Dismissal
 from desk.views.pages import Request, after_acting, logged_in, my_forms, page, picked, stamp_of
 from slots.models import Form
+from slots.platform import vault
 from slots.platform.access import is_administrator
 from slots.platform.database import writing
+from slots.platform.refusals import Refused
 
 SHOWN = 50
 
@@ -22,13 +24,16 @@ SHOWN = 50
 @require_safe
 def show(request: Request) -> HttpResponse:
     ids = my_forms(request)
-    tables = [(form, sync.health(form.pk)) for form in Form.objects.filter(pk__in=ids).only("slug", "title")]
+    troubled, administrator = health.troubled_tables(ids), is_administrator(request.user)
+    tables = [(form, troubled[form.pk]) for form in Form.objects.filter(pk__in=troubled).only("slug", "title")]
     return page(
         request,
         "health",
         stamp=stamp_of(),
         tables=sorted(tables, key=lambda pair: (not pair[1].cause, not pair[1].problems)),
-        sees_paths=is_administrator(request.user),
+        fine=len(ids) - len(tables),
+        sees_paths=administrator,
+        locked_secrets=vault.warning() if administrator else "",
         unanswered=health.unanswered(ids),
         set_aside=health.set_aside(ids)[:SHOWN],
         failed_actions=health.failed_actions(ids).select_related("form")[:SHOWN],
@@ -47,6 +52,12 @@ def act(request: Request) -> HttpResponse:
     elif "problem" in sent:
         notice = picked(Notice.objects.filter(ticket__form__in=ids), sent["problem"])
         sync.dismiss(notice.ticket.form_id, notice.pk)
+    elif "doubt" in sent:
+        notice = picked(Notice.objects.filter(ticket__form__in=ids), sent["doubt"])
+        try:
+            work.settle(notice.ticket, request.user, notice.pk)
+        except Refused as refusal:
+            return after_acting(request, reverse("desk:health"), str(refusal))
     elif "turn" in sent:
         with writing():
             Dismissal.objects.get_or_create(turn=picked(health.set_aside(ids), sent["turn"]))

@@ -89,7 +89,8 @@ def _row(form: FormSpec, record: TicketRecord) -> dict[str, object]:
 @require_safe
 def board(request: Request, slug: str) -> HttpResponse:
     form = form_at(request, slug)
-    stamp = stamp_of(boards.stamp(form))
+    table = sync.health(form.id)
+    stamp = stamp_of(boards.stamp(form), table.cause, table.problems)
     if answer := unchanged(request, stamp):
         return answer
     search, state, days, order = (request.GET.get(name, "") for name in ("q", "state", "days", "order"))
@@ -106,6 +107,7 @@ def board(request: Request, slug: str) -> HttpResponse:
         form,
         stamp=stamp,
         listed=listed,
+        table=table,
         rows=[_row(form.spec, record) for record in records],
         headings={heading.value: name for heading, name in HEADINGS[page_language()].items()},
         chips=[("", _("All"), sum(counts.values())), *((s.value, state_name(s), n) for s, n in counts.items())],

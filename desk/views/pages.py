@@ -18,6 +18,7 @@ from django.utils.translation import gettext as _
 from django_htmx.middleware import HtmxDetails
 
 from conversations.models import TicketRecord
+from desk import health
 from slots import catalog
 from slots.catalog import LiveForm
 from slots.platform.access import Role, editable_forms, role_of, watched_forms
@@ -84,7 +85,12 @@ def may_edit(request: Request, form: LiveForm) -> bool:
 def page(
     request: Request, name: str, form: LiveForm | None = None, folder: str = "desk", **context: Any
 ) -> HttpResponse:
-    shared = {"page_name": name, "desk_forms": watched_forms(request.user).values("slug", "title")}
+    forms = list(watched_forms(request.user).values_list("pk", "slug", "title"))
+    shared = {
+        "page_name": name,
+        "desk_forms": [(slug, title) for _pk, slug, title in forms],
+        "troubles": health.count([pk for pk, _slug, _title in forms]),
+    }
     if form:
         context |= {"form": form.spec, "form_id": form.id, "may_edit": may_edit(request, form)}
     return render(request, f"{folder}/{name}.html", shared | context)

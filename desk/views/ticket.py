@@ -13,6 +13,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from conversations.engine.wording import shown
 from conversations.models import TicketRecord, Turn
 from conversations.outgoing import outbox
+from conversations.tables import sync
 from conversations.tickets.cards import card
 from desk import board, health, timeline, work
 from desk.models import Claim
@@ -93,7 +94,9 @@ def show(request: Request, number: str) -> HttpResponse:
     talk = record.conversation.turns.aggregate(Max("pk"), waiting=Count("pk", filter=Q(status=Turn.Status.PENDING)))
     unsent = health.unsent(record)
     tries = [(each.pk, each.status, each.attempts) for each in unsent]
-    stamp = stamp_of(form.version, record.revision, record.behind, holder, talk, tries, recording.stamp(record))
+    table, problems = sync.health(form.id), sync.ticket_problems(record)
+    work_done = (record.revision, record.behind, holder, recording.stamp(record))
+    stamp = stamp_of(form.version, work_done, talk, tries, table.cause, problems)
     if answer := unchanged(request, stamp):
         return answer
     return page(
@@ -102,6 +105,8 @@ def show(request: Request, number: str) -> HttpResponse:
         form,
         stamp=stamp,
         record=record,
+        table=table,
+        problems=problems,
         holder=holder,
         unsent=unsent,
         mine=holder == request.user.get_username(),

@@ -2,6 +2,9 @@ import datetime as dt
 from dataclasses import replace
 
 import openpyxl
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from conversations import tickets
@@ -9,8 +12,12 @@ from conversations.engine import Actor, commands
 from conversations.models import Delivery, Turn
 from conversations.outgoing import outbox
 from conversations.tables import sync
+from conversations.tables.models import Notice
 from conversations.turns.assist.models import DailyUsage
+from slots import catalog
+from slots.platform.access import Role
 from slots.spec import Action
+from tests.botadmin.pages import logged_in
 from tests.support import example
 from understanding.model import Cause
 
@@ -26,7 +33,10 @@ def test_a_cell_that_was_not_adopted_is_told_until_dismissed(office, open_office
     sheet.cell(2, [cell.value for cell in sheet[1]].index("卡种") + 1, "黑卡")
     book.save(home / "tables" / "credit-card.xlsx")
     office.say("u", "谢谢")
-    assert "“黑卡” was not adopted" in office.ann.get(HEALTH).text
+    for url in (HEALTH, office.url, office.page("u")):
+        page = office.ann.get(url).text
+        assert "“黑卡” was not adopted" in page
+        assert 'need attention">1<' in page
     problem = sync.health(office.id).problems[0].id
     assert open_office(example("spare-key")).ann.post(MEND, {"problem": problem}).status_code == 404
     assert "黑卡" not in office.ann.post(MEND, {"problem": problem}, follow=True).text
@@ -38,10 +48,35 @@ def test_a_broken_workbook_shows_how_far_behind_it_is_and_why(office, home):
     (home / "tables" / "credit-card.xlsx").write_bytes(b"half saved")
     office.say("u", "金卡")
     sync.flush()
-    page = office.ann.get(HEALTH).text
-    assert "Rows not written yet: 1" in page
-    assert "cannot be read" in page
-    assert str(home) not in page
+    for url in (HEALTH, office.url, office.page("u")):
+        page = office.ann.get(url).text
+        assert "Rows not written yet: 1" in page
+        assert "cannot be read" in page
+        assert 'need attention">1<' in page
+        assert str(home) not in page
+
+
+@pytest.mark.parametrize(("button", "limit"), [("problem", "60000"), ("doubt", "40000")])
+def test_a_doubtful_edit_is_settled_on_the_ticket_either_way(office, button, limit):
+    office.say("u", "办卡，额度6万")
+    doubt = Notice.objects.create(ticket=office.record("u"), kind="doubt", key="limit", text="40000", detail="60000")
+    page = office.ann.get(office.page("u")).text
+    assert "Keep “60000”" in page
+    assert "Use “40000”" in page
+    office.ann.post(MEND, {button: doubt.pk})
+    assert office.record("u").ticket.stored["limit"] == limit
+    assert "Use “40000”" not in office.ann.get(office.page("u")).text
+
+
+def test_more_forms_cost_health_and_the_shared_chat_no_more_queries(office):
+    admin, counts = logged_in(Role.ADMINISTRATOR), []
+    for slugs in ("a", "bcdefg"):
+        for slug in slugs:
+            catalog.save_form(replace(example("spare-key"), slug=slug))
+        with CaptureQueriesContext(connection) as queries:
+            assert admin.get(HEALTH).status_code == admin.get("/chat/?form=credit-card").status_code == 200
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
 
 
 def test_waiting_and_set_aside_messages_are_told(office):
