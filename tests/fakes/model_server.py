@@ -1,6 +1,7 @@
 """A loopback server that speaks OpenAI's chat API, with the quirks of the servers that people use."""
 
 import json
+import select
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -12,6 +13,9 @@ class ModelServer:
         self.delay = delay
         self.content = '{"changes": []}'  # or a function of the request's body
         self.status = 200
+        self.code = None  # of an error: Qwen's "Arrearage" comes with a 400
+        self.loading = 0.0  # seconds for which one caller must stay on the line, as Ollama needs to load a model
+        self.loaded = threading.Event()
         self.finish_reason = "stop"
         self.refusal = None
         self.raw = None  # a whole body, in place of a completion
@@ -48,7 +52,7 @@ class ModelServer:
         if complaint := self.complaint(body):
             return 400, {"error": {"message": complaint, "type": "invalid_request_error"}}
         if self.status != 200:
-            return self.status, {"error": {"message": "Not now"}}
+            return self.status, {"error": {"message": "Not now", "code": self.code}}
         content = self.content(body) if callable(self.content) else self.content
         message = {"role": "assistant", "content": content, "refusal": self.refusal}
         return 200, {
@@ -71,6 +75,10 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         fake.requests.append(body)
         fake.authorizations.append(self.headers["Authorization"])
+        if fake.loading and not fake.loaded.is_set():
+            if select.select([self.connection], [], [], fake.loading)[0]:  # the caller hung up
+                return
+            fake.loaded.set()
         fake.closing.wait(fake.delay)
         status, answer = fake.respond(self.path, self.headers["Authorization"], body)
         try:

@@ -122,16 +122,45 @@ def test_a_server_that_refuses_everything_is_given_up(server, model):
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
-        ("openai", {"max_completion_tokens": 1000}),
+        ("openai", {"max_completion_tokens": 2000, "reasoning_effort": "low"}),
         ("deepseek", {"response_format": {"type": "json_object"}, "thinking": {"type": "disabled"}}),
         ("qwen", {"response_format": {"type": "json_object"}, "enable_thinking": False}),
-        ("ollama", {"max_tokens": 1000, "temperature": 0, "reasoning_effort": "none"}),
+        ("ollama", {"max_tokens": 2000, "temperature": 0, "reasoning_effort": "none"}),
         ("vllm", {"chat_template_kwargs": {"enable_thinking": False}}),
     ],
 )
 def test_each_provider_is_asked_in_its_own_way(server, model, name, expected):
     assert try_out(replace(model, server=name), NOW)
     assert expected.items() <= server.requests[0].items()
+
+
+@pytest.mark.parametrize(("status", "code"), [(400, "Arrearage"), (429, "insufficient_quota"), (402, None)])
+def test_an_account_without_credit_is_named(server, model, status, code):
+    server.status, server.code = status, code
+    assert cause_of(model) is Cause.NO_CREDIT
+    assert len(server.requests) == 1
+
+
+def test_a_model_that_thought_until_its_tokens_ran_out_is_asked_to_think_less(server, model):
+    server.content, server.finish_reason = "", "length"
+    assert [cause_of(model), cause_of(model)] == [Cause.UNREADABLE] * 2
+    assert [request.get("reasoning_effort") for request in server.requests] == [None, "low"]
+
+
+def test_a_local_server_is_reached_without_the_systems_proxy(server, model, monkeypatch):
+    with ModelServer() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        assert try_out(model, NOW)
+        assert proxy.requests == []
+
+
+def test_ollama_gets_the_time_to_load_a_model_after_a_turn_gave_up(server, model):
+    assert try_out(model, NOW)  # the SDK is loaded now
+    server.loading = 2.0
+    assert cause_of(replace(model, server="ollama", deadline=0.5)) is Cause.LOADING
+    assert server.loaded.wait(60)
 
 
 def test_a_known_address_brings_its_dialect():

@@ -1,11 +1,12 @@
 """Understanding with a language model, behind any server that speaks OpenAI's chat API.
 
-The model only proposes. What it proposes is checked against the message and the form, and added to the offline reading.
+The model only proposes. What it proposes is checked against the message and the form. A model that leads then
+replaces an unsure offline reading, and one that assists fills its gaps.
 """
 
 from understanding.model.client import Cause, ModelError, complete
 from understanding.model.reading import Consultation, Recent, consult, read_with_model, try_out
-from understanding.model.servers import SERVERS, Settings, from_environment
+from understanding.model.servers import SERVERS, Role, Settings, from_environment
 
 __all__ = [
     "SERVERS",
@@ -13,6 +14,7 @@ __all__ = [
     "Consultation",
     "ModelError",
     "Recent",
+    "Role",
     "Settings",
     "complete",
     "consult",

@@ -1,19 +1,21 @@
 """The one door to a model's server: one answer within a deadline, or a `ModelError`."""
 
-import asyncio
+import contextlib
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
+from slots.platform import outbound
 from understanding.model.servers import Dialect, Settings
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
 
 Messages = Sequence[Mapping[str, str]]
-MOST_TOKENS = 1000
+MOST_TOKENS = 2000  # a reasoning model's thoughts count too
+LOADING = 300.0  # seconds that Ollama gets to load a model
 _MOST_TRIES = 6  # each try after the first gives up one parameter that the server refused
 _MOST_CLIENTS = 4
 
@@ -24,6 +26,8 @@ class Cause(StrEnum):
     BAD_KEY = "bad_key"
     NOT_FOUND = "not_found"
     RATE_LIMITED = "rate_limited"
+    NO_CREDIT = "no_credit"
+    LOADING = "loading"
     SERVER_ERROR = "server_error"
     BAD_REQUEST = "bad_request"
     REFUSED = "refused"
@@ -32,13 +36,14 @@ class Cause(StrEnum):
 
 _STATUSES = {
     401: Cause.BAD_KEY,
-    402: Cause.RATE_LIMITED,
+    402: Cause.NO_CREDIT,
     403: Cause.BAD_KEY,
     404: Cause.NOT_FOUND,
     405: Cause.NOT_FOUND,
     408: Cause.TIMEOUT,
     429: Cause.RATE_LIMITED,
 }
+_NO_CREDIT = ("Arrearage", "insufficient_quota")  # Qwen's code, which comes with a 400, and OpenAI's, with a 429
 
 
 @dataclass(frozen=True)
@@ -67,9 +72,8 @@ class _Line:
     dialect: Dialect  # the last that this server accepted
 
 
-_lines: dict[Settings, _Line] = {}  # used only on the loop's thread
-_loops: list[asyncio.AbstractEventLoop] = []
-_starting = threading.Lock()
+_lines: dict[Settings, _Line] = {}  # used only on the thread of `outbound.within`
+_loading = threading.Lock()
 
 
 def complete(settings: Settings, messages: Messages) -> str:
@@ -77,23 +81,26 @@ def complete(settings: Settings, messages: Messages) -> str:
     return ask(settings, messages).text
 
 
-def ask(settings: Settings, messages: Messages, schema: Mapping[str, object] | None = None) -> Answer:
-    # The SDK's time-out is for each read, so a server that trickles blank lines never meets it. A coroutine can be
-    # cancelled, which also closes its connection.
-    call = asyncio.run_coroutine_threadsafe(_ask(settings, messages, schema), _loop())
+def ask(
+    settings: Settings, messages: Messages, schema: Mapping[str, object] | None = None, most_tokens: int = MOST_TOKENS
+) -> Answer:
     try:
-        return call.result(settings.deadline)
+        return outbound.within(settings.deadline, _ask(settings, messages, schema, most_tokens))
     except TimeoutError:
-        call.cancel()
-        raise ModelError(Cause.TIMEOUT) from None
+        if settings.provider != "ollama":
+            raise ModelError(Cause.TIMEOUT) from None
+    if _loading.acquire(blocking=False):
+        threading.Thread(target=_load, args=(settings,), name="model-loading", daemon=True).start()
+    raise ModelError(Cause.LOADING)
 
 
-def _loop() -> asyncio.AbstractEventLoop:
-    with _starting:
-        if not _loops:
-            _loops.append(asyncio.new_event_loop())
-            threading.Thread(target=_loops[0].run_forever, name="model", daemon=True).start()
-        return _loops[0]
+def _load(settings: Settings) -> None:
+    """Ollama stops loading a model when the caller hangs up, so one call that nobody waits for stays on the line."""
+    try:
+        with contextlib.suppress(ModelError, TimeoutError):
+            outbound.within(LOADING, _ask(settings, [{"role": "user", "content": "Hello"}], None, 1))
+    finally:
+        _loading.release()
 
 
 def _line(settings: Settings) -> _Line:
@@ -106,13 +113,13 @@ def _line(settings: Settings) -> _Line:
             base_url=settings.base_url,
             api_key=settings.api_key or "none",  # or the SDK would send the environment's key to this address
             max_retries=0,
-            http_client=openai.DefaultAsyncHttpxClient(follow_redirects=False),
+            http_client=openai.DefaultAsyncHttpxClient(**outbound.client_options(settings.base_url)),
         )
         _lines[settings] = _Line(client, settings.dialect)
     return _lines[settings]
 
 
-async def _ask(settings: Settings, messages: Messages, schema: Mapping[str, object] | None) -> Answer:
+async def _ask(settings: Settings, messages: Messages, schema: Mapping[str, object] | None, most_tokens: int) -> Answer:
     import openai
 
     try:
@@ -123,13 +130,16 @@ async def _ask(settings: Settings, messages: Messages, schema: Mapping[str, obje
     for _ in range(_MOST_TRIES):
         if dialect is None:
             break
+        request = _request(settings, dialect, messages, schema) | {dialect.token_limit: most_tokens}
         try:
-            response = await line.client.chat.completions.create(**_request(settings, dialect, messages, schema))
-        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-            dialect = dialect.after_refusal(error.message)
+            response = await line.client.chat.completions.create(**request)
         except openai.APIStatusError as error:
-            other = Cause.SERVER_ERROR if error.status_code >= 500 else Cause.BAD_REQUEST
-            raise ModelError(_STATUSES.get(error.status_code, other)) from None
+            if error.code in _NO_CREDIT:
+                raise ModelError(Cause.NO_CREDIT) from None
+            if error.status_code not in (400, 422):
+                other = Cause.SERVER_ERROR if error.status_code >= 500 else Cause.BAD_REQUEST
+                raise ModelError(_STATUSES.get(error.status_code, other)) from None
+            dialect = dialect.after_refusal(error.message)
         except openai.APIConnectionError:
             raise ModelError(Cause.UNREACHABLE) from None
         except UnicodeEncodeError:  # a key that no header can carry
@@ -138,7 +148,7 @@ async def _ask(settings: Settings, messages: Messages, schema: Mapping[str, obje
             raise ModelError(Cause.UNREADABLE) from None
         else:
             if schema:
-                line.dialect = dialect
+                line.dialect = dialect.thinking_less() if _thought_too_long(response) else dialect
             return _answer(response, whole=schema is not None)
     raise ModelError(Cause.BAD_REQUEST)
 
@@ -146,13 +156,19 @@ async def _ask(settings: Settings, messages: Messages, schema: Mapping[str, obje
 def _request(
     settings: Settings, dialect: Dialect, messages: Messages, schema: Mapping[str, object] | None
 ) -> dict[str, Any]:
-    request: dict[str, Any] = {"model": settings.model, "messages": list(messages), dialect.token_limit: MOST_TOKENS}
+    request: dict[str, Any] = {"model": settings.model, "messages": list(messages)}
     if dialect.temperature:
         request["temperature"] = 0
     if schema and dialect.json != "none":
         strict = {"json_schema": {"name": "changes", "strict": True, "schema": schema}}
         request["response_format"] = {"type": dialect.json} | (strict if dialect.json == "json_schema" else {})
     return request | {"extra_body": dict(dialect.extra)}
+
+
+def _thought_too_long(response: Any) -> bool:
+    with contextlib.suppress(AttributeError, LookupError, TypeError):
+        return response.choices[0].finish_reason == "length" and not response.choices[0].message.content
+    return False
 
 
 def _answer(response: Any, *, whole: bool) -> Answer:

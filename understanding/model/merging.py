@@ -1,4 +1,4 @@
-"""The model's changes joined with the offline reader's.
+"""The changes of a model that only assists, joined with the offline reader's.
 
 The model fills gaps. Where the two disagree the offline reading stands, so a poor model costs little accuracy.
 """
@@ -10,8 +10,6 @@ from slots.text import fold
 from understanding import changes as said
 from understanding.changes import Change
 
-# The offline reader's ways of saying that it could make nothing, or nothing certain, of some words.
-_GAPS = (said.Unclear, said.Invalid, said.Suggest)
 # With these the message is about the ticket itself, and no value is looked for in what is left of it.
 _COMMANDS = (said.Cancel, said.Undo, said.Clear)
 
@@ -27,10 +25,15 @@ def merged(form: FormSpec, text: str, offline: Sequence[Change], proposed: Seque
         others = [each for each in changes if each not in replaced]
         if not any(_clashes(each, change) for each in others) and _has_free_words(text, others, change):
             changes = [*others, change]
-    if any(isinstance(change, said.Yes) for change in offline):
-        # A doubt beside a yes stops the yes from executing, and the model must not lift it.
-        changes += [each for each in offline if isinstance(each, _GAPS) and each not in changes]
     return changes
+
+
+def with_doubts(offline: Sequence[Change], changes: Sequence[Change]) -> list[Change]:
+    """Whatever stands beside a yes stops it from executing, and no model may lift that."""
+    if said.Yes() not in offline:
+        return list(changes)
+    answered = {_field(change) for change in changes} - {None}
+    return list(dict.fromkeys([*changes, *(each for each in offline if _field(each) not in answered)]))
 
 
 def _field(change: Change) -> str | None:

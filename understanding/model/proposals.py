@@ -1,20 +1,11 @@
-"""What the model proposed, and whether the message supports it."""
+"""What the model proposed, as it wrote it."""
 
 import json
-import re
 from dataclasses import dataclass
 from typing import Any
 
-from slots.spec import NUMERIC, FieldSpec, FieldType, FormSpec, split_options
-from slots.text import CUT, fold
-from slots.values import Found, allows_past, find_values, parse_value
-from understanding.changes import Add, Change, Context, Question, Remove, Set, Suggest
+from slots.text import fold
 from understanding.model.prompt import MOST_PROPOSALS
-from understanding.offline.lexicon import WORDS
-
-_KINDS: dict[str, type[Set | Add | Remove]] = {"set": Set, "add": Add, "remove": Remove}
-_LEAD = 30  # characters
-_MOST_OF = 0.8  # of a message: a text this long was not picked out of it
 
 
 @dataclass(frozen=True)
@@ -24,14 +15,23 @@ class Proposal:
     value: str
     quote: str
 
+    def words_in(self, text: str) -> str:
+        """The quoted words as the user wrote them. Empty if the message does not have them."""
+        start = fold(text).find(fold(self.quote))
+        return text[start : start + len(self.quote)] if start >= 0 and any(map(str.isalnum, self.quote)) else ""
+
+
+def object_in(answer: str) -> dict[str, Any]:
+    """The JSON object in a model's answer, which may have a code fence or words around it. Empty if it is broken."""
+    try:
+        return json.JSONDecoder().raw_decode(answer, answer.index("{"))[0]
+    except (ValueError, RecursionError):
+        return {}
+
 
 def proposals_in(answer: str) -> list[Proposal] | None:
-    """The proposals in the model's answer, which may have a code fence or words around it. None if it is broken."""
-    try:
-        document, _ = json.JSONDecoder().raw_decode(answer, answer.index("{"))
-    except (ValueError, RecursionError):
-        return None
-    if not isinstance(changes := document.get("changes"), list):
+    """None if the answer is broken."""
+    if not isinstance(changes := object_in(answer).get("changes"), list):
         return None
     return [
         Proposal(*(_text(each.get(name)) for name in ("action", "field", "value", "quote")))
@@ -45,91 +45,3 @@ def _text(value: Any) -> str:
     if isinstance(value, list):
         return "\n".join(each for each in value if isinstance(each, str))
     return str(value).strip() if isinstance(value, str | int | float) else ""
-
-
-def supported(proposal: Proposal, form: FormSpec, text: str, context: Context) -> Change | None:
-    """The proposal as a change, with the narrowest words that support it, or None if the message does not."""
-    change = _as_change(proposal, form, text, context)
-    return None if isinstance(change, Set | Add) and _is_denied(change.words, text) else change
-
-
-def _is_denied(words: str, text: str) -> bool:
-    """Whether a negation stands right before the words, wherever they occur."""
-    leads = fold(text).split(fold(words))[:-1]
-    return all(WORDS.negation.closes(lead[-_LEAD:].rstrip()) for lead in leads)
-
-
-def _as_change(proposal: Proposal, form: FormSpec, text: str, context: Context) -> Change | None:
-    folded, quote = fold(text), fold(proposal.quote)
-    if not any(char.isalnum() for char in quote) or quote not in folded:
-        return None
-    words = text[folded.index(quote) :][: len(quote)]
-    if proposal.action == "faq":
-        numbers = {str(number): number for number in range(len(form.faqs))}
-        return Question(numbers[proposal.value], words=words) if proposal.value in numbers else None
-    field, kind = form.by_key.get(proposal.field), _KINDS.get(proposal.action)
-    if field is None or field.derive is not None or kind is None:
-        return None
-    if kind is not Set and field.type not in (*NUMERIC, FieldType.MULTICHOICE):
-        return None
-    if (value := parse_value(field, proposal.value, context.now)) is None:
-        return None
-    if field.type is FieldType.TEXT:
-        own = _own_words(field, value, words, text, context)
-        return Set(field.key, own, words=own) if own else None
-    if field.options or field.type is FieldType.BOOLEAN:
-        if evidence := _naming(field, value, quote, text):
-            return kind(field.key, value, words=evidence)
-        # A paraphrase cannot be checked here, so the user is asked.
-        return Suggest(field.key, value, words=words) if kind is Set and _is_meant(field, text, context) else None
-    for found in find_values(text, context.now, past=allows_past(field)):
-        said = text[found.start : found.end]
-        if (fold(said) in quote or quote in fold(said)) and value in _readings(field, found, said, context):
-            return kind(field.key, value, words=said)
-    return None
-
-
-def _is_meant(field: FieldSpec, text: str, context: Context) -> bool:
-    return field.key in context.asked or any(_find(name, text) for name in (field.label, *field.aliases))
-
-
-def _find(name: str, text: str) -> re.Match[str] | None:
-    """Where a name stands in the text, and not inside a longer Latin word or number."""
-    edge = "(?:(?<![a-z0-9])|(?![a-z0-9]))"
-    return re.search(f"{edge}{re.escape(fold(name))}(?:e?s)?{edge}", fold(text)) if name else None
-
-
-def _own_words(field: FieldSpec, value: str, quote: str, text: str, context: Context) -> str | None:
-    """A text value as the user wrote it. It replaces an answer, or is the whole message, only if its field is meant."""
-    if CUT in value or not (place := _find(value, quote)):
-        return None
-    doubtful = field.key in context.values or len(value) > _MOST_OF * len(text)
-    return None if doubtful and not _is_meant(field, text, context) else quote[place.start() : place.end()]
-
-
-def _naming(field: FieldSpec, value: str, quote: str, text: str) -> str | None:
-    """The words that name each option of the value. A name inside another option's name does not count."""
-    wanted = split_options(field, value) if field.type is FieldType.MULTICHOICE else [value]
-    names = [(name, option.value) for option in field.options for name in (option.value, *option.synonyms)]
-    places: dict[str, tuple[int, int]] = {}
-    rest = text
-    for name, option in sorted(names, key=lambda pair: -len(pair[0])):
-        if (field.type is not FieldType.BOOLEAN or name != option) and (place := _find(name, rest)):
-            if fold(place[0]) in quote or quote in place[0]:
-                places.setdefault(option, place.span())
-            rest = rest[: place.start()] + " " * len(place[0]) + rest[place.end() :]
-    if not all(option in places for option in wanted):
-        return None
-    return text[min(places[option][0] for option in wanted) : max(places[option][1] for option in wanted)]
-
-
-def _readings(field: FieldSpec, found: Found, said: str, context: Context) -> set[str | None]:
-    """Each value of the field that a found value can stand for. The model may choose the half of the day."""
-    if field.type in NUMERIC:
-        return {parse_value(field, said, context.now)} if found.kind in ("number", "money") else set()
-    if found.kind in ("number", "money") or not found.valid:
-        return set()
-    values = {found.value}
-    if found.bare:
-        values.add(f"{found.value[:-5]}{(int(found.value[-5:-3]) + 12) % 24:02}{found.value[-3:]}")
-    return {parse_value(field, value, context.now) for value in values}

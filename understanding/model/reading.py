@@ -5,12 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from slots.spec import FieldSpec, FieldType, FormSpec
-from understanding.changes import Context, Reading, Set
+from understanding.changes import Context, Reading, Set, Unclear
 from understanding.model import prompt
 from understanding.model.client import Cause, ModelError, Tokens, ask
-from understanding.model.merging import merged
-from understanding.model.proposals import proposals_in, supported
-from understanding.model.servers import Settings
+from understanding.model.evidence import supported
+from understanding.model.leading import led, trusted
+from understanding.model.merging import merged, with_doubts
+from understanding.model.proposals import proposals_in
+from understanding.model.servers import Role, Settings
 
 Recent = Callable[[], list[tuple[str, str]]]  # the last few turns, redacted, each as (user, bot)
 
@@ -28,17 +30,24 @@ def consult(
     settings: Settings, form: FormSpec, text: str, context: Context, offline: Reading, recent: Recent
 ) -> Consultation:
     """Asks the model about a redacted message. It returns by the deadline, and a failure is an ordinary result."""
+    role = settings.role
     try:
-        answer = ask(settings, prompt.messages(form, text, context, recent()), prompt.schema(form))
+        answer = ask(settings, prompt.messages(form, text, context, recent(), role), prompt.schema(form, role))
     except ModelError as error:
         return Consultation(offline, error.tokens, error.cause)
     if (proposals := proposals_in(answer.text)) is None:
         return Consultation(offline, answer.tokens, Cause.UNREADABLE)
-    checked = [change for proposal in proposals if (change := supported(proposal, form, text, context))]
-    changes = merged(form, text, offline.changes, checked)
-    taken = sum(change not in offline.changes for change in changes)
-    reading = Reading(tuple(changes), sure=offline.sure) if taken else offline
-    return Consultation(reading, answer.tokens, None, taken, len(proposals) - len(checked))
+    check = trusted if role is Role.LEAD else supported
+    checked = [(proposal, check(proposal, form, text, context)) for proposal in proposals]
+    proposed = [change for _, change in checked if change]
+    if role is Role.LEAD:
+        changes = led(offline.changes, proposed, {each.field for each, change in checked if not change}, context)
+    else:
+        changes = merged(form, text, offline.changes, proposed)
+    changes = with_doubts(offline.changes, changes)
+    taken = sum(change not in (*offline.changes, Unclear()) for change in changes)
+    reading = offline if tuple(changes) == offline.changes else Reading(tuple(changes), sure=offline.sure)
+    return Consultation(reading, answer.tokens, None, taken, len(proposals) - len(proposed))
 
 
 def read_with_model(

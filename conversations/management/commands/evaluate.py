@@ -1,4 +1,5 @@
 import json
+import os
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from conversations.trials.evaluation.scoring import Scores
 from conversations.turns.assist import current_settings
 from slots.platform.database import migrate
 from slots.privacy import store
+from understanding.model.servers import ROLE_VARIABLE, role_in
 
 
 class Command(BaseCommand):
@@ -29,6 +31,8 @@ class Command(BaseCommand):
         predictor = Predictor(store.current(), current_settings() if model else None)
         if model and predictor.model is None:
             raise CommandError(_("No model is set up. Set one up in the admin, or leave out --model."))
+        if model and os.environ.get(ROLE_VARIABLE, "").strip() and not role_in(os.environ):
+            raise CommandError(_("SLOTSHEET_MODEL_ROLE must be lead or assist."))
         if predictions and not Path(predictions).parent.is_dir():  # said now, and not after a long run
             raise CommandError(_("%s is not a folder.") % Path(predictions).parent)
         if folder is None:

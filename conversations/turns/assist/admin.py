@@ -9,7 +9,6 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
-from django.utils import timezone
 from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.debug import sensitive_post_parameters
 
@@ -17,7 +16,9 @@ from conversations.turns.assist import records, setting
 from conversations.turns.assist.forms import SettingForm
 from conversations.turns.assist.models import DailyUsage, ModelSetting
 from slots.platform.access import is_administrator, may_author, watched_forms
-from understanding.model import ModelError, Settings, from_environment, try_out
+from understanding.model import ModelError, Role, Settings, from_environment
+from understanding.model.exam import examine
+from understanding.model.servers import ROLE_VARIABLE, role_in
 
 
 class _OnePage(admin.ModelAdmin):
@@ -72,7 +73,11 @@ class ModelSettingAdmin(_OnePage):
             "opts": self.opts,
             "adminform": AdminForm(form, [(None, {"fields": list(form.fields)})], {}),
             "model_in_use": in_use and in_use.model,
-            "from_environment": in_use is not None and in_use == of_environment,
+            "from_environment": in_use is not None and not setting.stored().enabled,
+            "leads": in_use and in_use.role is Role.LEAD,
+            "score": in_use and setting.score_of(in_use),
+            "role_variable": os.environ.get(ROLE_VARIABLE, "").strip(),
+            "role_variable_counts": role_in(os.environ) is not None,
         }
         return render(request, "admin/assist/setting.html", self.admin_site.each_context(request) | context)
 
@@ -80,16 +85,16 @@ class ModelSettingAdmin(_OnePage):
 def _test(request: HttpRequest, settings: Settings) -> None:
     began = time.monotonic()
     try:
-        right = try_out(settings, timezone.localtime())
+        score = examine(settings)
     except ModelError as error:
         messages.error(request, gettext("The test failed. %(cause)s") % {"cause": records.explained(error.cause)})
         return
-    took = {"seconds": f"{time.monotonic() - began:.1f}"}
-    if right:
-        messages.success(request, gettext("Connected. The model read a test message in %(seconds)s s.") % took)
-    else:
-        text = gettext("Connected in %(seconds)s s, but the model misread an easy test message. Try a stronger one.")
-        messages.warning(request, text % took)
+    setting.save_score(settings, score)
+    facts = {"right": score.right, "total": score.total, "seconds": f"{(time.monotonic() - began) / score.total:.1f}"}
+    text = gettext("Connected. The model read %(right)d of %(total)d test messages rightly, in %(seconds)s s each.")
+    passed = score.role is Role.LEAD
+    verdict = gettext("It passed.") if passed else gettext("That is too few to pass. Try a stronger model.")
+    messages.add_message(request, messages.SUCCESS if passed else messages.WARNING, f"{text % facts} {verdict}")
 
 
 @admin.register(DailyUsage)

@@ -34,11 +34,12 @@ class SettingForm(forms.ModelForm):
 
     class Meta:
         model = ModelSetting
-        fields = ["enabled", "server", "base_url", "model", "new_key", "remove_key", "deadline"]
+        fields = ["enabled", "server", "base_url", "model", "new_key", "remove_key", "deadline", "role"]
         widgets = {"base_url": forms.TextInput(_WIDE), "model": forms.TextInput(_WIDE)}
         help_texts = {
             "base_url": _("Leave it empty for the provider's usual address."),
-            "model": _("Exactly as your provider lists it. A small, fast model is enough."),
+            "model": _("Exactly as your provider lists it. A fast model that passes the test is enough."),
+            "role": _("A model that leads corrects the bot's own reading and works values out. Users still confirm."),
             "deadline": _("After this long the bot answers without the model."),
         }
 

@@ -4,7 +4,8 @@ from django.utils.translation import gettext_lazy as _
 
 from slots.models import Form
 from slots.platform import vault
-from understanding.model import Cause, Settings
+from understanding.model import Cause, Role, Settings
+from understanding.model.exam import Score
 from understanding.model.servers import DEADLINE
 
 FAILURES = {
@@ -12,7 +13,9 @@ FAILURES = {
     Cause.UNREACHABLE: _("The server could not be reached. Check the address, and that the server is running."),
     Cause.BAD_KEY: _("The server did not accept the API key."),
     Cause.NOT_FOUND: _("The server has no such model or address. The address usually ends in /v1."),
-    Cause.RATE_LIMITED: _("The account is over its rate limit or out of credit."),
+    Cause.RATE_LIMITED: _("The account is over its rate limit."),
+    Cause.NO_CREDIT: _("The account is out of credit. Top it up with the provider."),
+    Cause.LOADING: _("No answer came in time. Ollama may still be loading the model: try again in a minute."),
     Cause.SERVER_ERROR: _("The server reported an error of its own."),
     Cause.BAD_REQUEST: _("The server rejected the request. Check the address and the model's name."),
     Cause.REFUSED: _("The model declined to answer."),
@@ -32,6 +35,16 @@ class ModelSetting(models.Model):
     deadline = models.PositiveSmallIntegerField(
         _("time limit in seconds"), default=int(DEADLINE), validators=[MinValueValidator(1), MaxValueValidator(25)]
     )
+    role = models.CharField(
+        _("how far it is trusted"),
+        max_length=10,
+        blank=True,
+        choices=[
+            ("", _("As its test shows")),
+            (Role.LEAD.value, _("It leads")),
+            (Role.ASSIST.value, _("It only fills gaps")),
+        ],
+    )
 
     class Meta:
         verbose_name = verbose_name_plural = _("model setting")
@@ -41,6 +54,25 @@ class ModelSetting(models.Model):
 
     def as_settings(self) -> Settings:
         return Settings(self.base_url, self.model, self.api_key, self.server, self.deadline)
+
+
+class Exam(models.Model):
+    """A model's latest score. It belongs to the address and the name, so another model inherits no trust."""
+
+    base_url = models.CharField(max_length=300)
+    model = models.CharField(max_length=200)
+    right = models.PositiveSmallIntegerField()
+    total = models.PositiveSmallIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["base_url", "model"], name="one_exam_a_model")]
+
+    def __str__(self) -> str:
+        return f"{self.model} {self.right}/{self.total}"
+
+    @property
+    def score(self) -> Score:
+        return Score(self.right, self.total)
 
 
 class DailyUsage(models.Model):

@@ -1,5 +1,7 @@
 """The model in a live turn, its setting in the admin and the record of its use."""
 
+import json
+
 import pytest
 from django.contrib.auth.models import User
 from django.db import connection
@@ -14,6 +16,8 @@ from slots.spec import FieldSpec, FieldType, FormSpec
 from tests.fakes.model_server import ModelServer
 from tests.support import NOW
 from understanding.changes import Context, Reading, Set, Unclear
+from understanding.model import Role as ModelRole
+from understanding.model.exam import tasks
 
 pytestmark = pytest.mark.django_db
 SETTING, USAGE = "/admin/assist/modelsetting/", "/admin/assist/dailyusage/"
@@ -104,6 +108,44 @@ def test_the_connection_is_tested_outside_a_transaction(admin_client, server):
     page = admin_client.post(SETTING, typed(server, new_key="sk-typed", test="1"), follow=True).text
     assert "Connected." in page
     assert "sk-typed" not in page
+
+
+def sitting_the_exam(mistakes):
+    """A model that knows the answers, but for the first few."""
+    answers = {task.message: task.values if number >= mistakes else {} for number, task in enumerate(tasks())}
+
+    def answer(body):
+        message = json.loads(body["messages"][-1]["content"])["message"]
+        values = answers[message].items()
+        return json.dumps({"changes": [{"quote": message, "action": "set", "field": k, "value": v} for k, v in values]})
+
+    return answer
+
+
+@pytest.mark.parametrize(("mistakes", "role"), [(0, ModelRole.LEAD), (1, ModelRole.LEAD), (2, ModelRole.ASSIST)])
+def test_the_exam_decides_whether_a_model_leads(admin_client, server, mistakes, role):
+    server.content = sitting_the_exam(mistakes)
+    page = admin_client.post(SETTING, typed(server, test="1"), follow=True).text
+    assert f"read {8 - mistakes} of 8 test messages" in page
+    assert ("It leads:" in page) is (role is ModelRole.LEAD)
+    assert assist.current_settings().role is role
+
+
+def test_another_model_inherits_no_score(admin_client, server):
+    server.content = sitting_the_exam(0)
+    admin_client.post(SETTING, typed(server, test="1"))
+    assert "not been tested" in admin_client.post(SETTING, typed(server, model="smaller"), follow=True).text
+    assert assist.current_settings().role is ModelRole.ASSIST
+
+
+def test_the_administrator_overrules_the_exam_and_the_environment_overrules_both(admin_client, server, monkeypatch):
+    admin_client.post(SETTING, typed(server, test="1", role="lead"))
+    assert assist.current_settings().role is ModelRole.LEAD
+    monkeypatch.setenv("SLOTSHEET_MODEL_ROLE", "assist")
+    setting.forget_cached()
+    assert assist.current_settings().role is ModelRole.ASSIST
+    monkeypatch.setenv("SLOTSHEET_MODEL_ROLE", "boss")
+    assert "must be lead or assist" in admin_client.get(SETTING).text
 
 
 def test_a_failed_test_names_the_cause(admin_client, server):
