@@ -40,17 +40,26 @@ def _clauses(folded: str) -> Iterator[str]:
 
 
 def request_in(form: FormSpec, text: str) -> Request | None:
+    """The request, if the message is that and nothing else. 硬盘坏了，把我的资料都清空了 tells of a fault."""
     folded = fold(text) if len(text) <= _LONGEST else ""
     if not _HINT.search(folded):
         return None
-    return next(filter(None, (_request(form, clause) for clause in _clauses(folded))), None)
+    said = [clause.strip() for clause in _CLAUSE.findall(folded)]
+    requests = {_request(form, clause) for clause in said if clause and not _whole("aside", clause)}
+    return requests.pop() if len(requests) == 1 else None
 
 
-def _request(form: FormSpec, clause: str) -> Request | None:
+def _reports(clause: str) -> bool:
+    """Whether the clause tells or asks what has happened, and does not ask for it: 清空了, 忘了我的型号."""
+    return bool(_WORDS.pattern("happened").search(clause) and not _WORDS.pattern("asking").search(clause))
+
+
+def _request(form: FormSpec, said: str) -> Request | None:
+    clause = _less("courtesy", said)
     for plain in (Request("recall"), Request("off"), Request("on")):
         if _whole(plain.kind, clause):
             return plain
-    for verb in ("forget", "erase", "mute"):
+    for verb in ("mute",) if _reports(said) else ("forget", "erase", "mute"):
         if found := _whole(verb, clause):
             thing = found["thing"].strip()
             if _whole("everything", thing):
