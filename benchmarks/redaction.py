@@ -58,6 +58,9 @@ WORST = [
         "i live at 1 ",
         "1 a st ",
         "flu ",
+        "紫癜",
+        "肝肝炎",
+        "6222, ",
     ),
     *("sick ", "i have a ", "disease ", "apt 1 ", "110101199003071234,", "diagnosed with ", "home address is "),
 ]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from slots.denylist import addresses, id_numbers, illness
+from slots.denylist import addresses, id_numbers, illness, numbers
 from slots.denylist.matching import WORDS, Finding, after_links, back_over, clause_end, rule
 from slots.spec import LISTED, TEMPORAL, FieldSpec, FieldType, FormSpec, Language
 from slots.text import CUT, fold
@@ -16,7 +16,7 @@ _RULES = {"id_number": id_numbers, "address": addresses, "illness": illness}
 # These cannot hold a number or an address, whatever they are called: 是否带了身份证, 身份证有效期.
 _NO_ROOM = {FieldType.BOOLEAN, FieldType.EMAIL, *LISTED, *TEMPORAL}
 _PASSES = 4
-_CODE = r"[$¥£€]?[a-z]{0,4}\d(?:[a-z0-9]|[,./-](?=\d)|\ (?=\d{3})){0,40}+(?:[万千百亿多元块岁]){0,3}"
+_CODE = r"[$¥£€]?[a-z]{0,4}\d(?:[a-z0-9]|[./-](?=\d)|,(?=\d{3}(?!\d))){0,40}+[万千百亿多元块岁]{0,3}"
 
 Finder = Callable[[str], Iterable[tuple[int, int]]]  # gives the spans of details in folded text
 
@@ -49,21 +49,28 @@ class Entry:
     def _candidates(self, text: str) -> Iterator[Finding]:
         if self.kind in _RULES:
             yield from _RULES[self.kind].find(text)
-        spans = [found.span() for found in self._details.finditer(text)] if self.words or self.shapes else []
+        spans = [found.span() for found in self._words.finditer(text)] if self.words else []
+        spans += numbers.shaped(text, self._shapes) if self.shapes else ()
         for start, end in [*spans, *(self.finder(text) if self.finder else ())]:
             yield illness.around(text, start, end) if self.kind == "illness" else Finding(start, start, end)
+        ends = dict(sorted(spans))
         for cue in self._cues.finditer(text) if self.cues else ():
             at = after_links(text, cue.end())
-            code = self._details.match(text, at) or rule(_CODE).match(text, at)
-            end = code.end() if code else clause_end(text, at)
+            code = rule(_CODE).match(text, at)
+            known = max(ends.get(at, 0), code.end() if code else 0)
+            end = numbers.end_of_groups(text, known or clause_end(text, at))
             if end > at:
                 yield Finding(
-                    back_over(text, cue.start(), "owners", "possessive"), at, end, loose=not code, cue=cue.start()
+                    back_over(text, cue.start(), "owners", "possessive"), at, end, loose=not known, cue=cue.start()
                 )
 
     @cached_property
-    def _details(self) -> re.Pattern[str]:
-        return re.compile("|".join([*map(_like, sorted(self.shapes, key=len, reverse=True)), any_of(self.words)]))
+    def _words(self) -> re.Pattern[str]:
+        return re.compile(any_of(self.words))
+
+    @cached_property
+    def _shapes(self) -> list[re.Pattern[str]]:
+        return numbers.patterns_like(self.shapes)
 
     @cached_property
     def _cues(self) -> re.Pattern[str]:
@@ -77,14 +84,6 @@ class Entry:
     @cached_property
     def _asked(self) -> re.Pattern[str]:
         return re.compile(any_of([*(() if self.kind in _RULES else self.names), *self.words, *self.cues]))
-
-
-def _like(example: str) -> str:
-    """A pattern for numbers shaped like this one, however they are spaced."""
-    marks = [
-        r"\d" if char.isdigit() else "[a-z]" if char.isascii() else char for char in fold(example) if char.isalnum()
-    ]
-    return rf"(?<![a-z0-9]){'[ ·-]?'.join(marks)}(?![a-z0-9])" if marks else "(?!)"
 
 
 class _Spans:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from slots.denylist import illness_names
 from slots.denylist.matching import Finding, after_links, back_over, clause_end, follows, rule
 
 _LETTER = "(?:(?!{next_thought}|[的了个吗没有得是在人不])[一-鿿a-z0-9])"
@@ -9,8 +10,6 @@ _ANY_NAME = rf"{_LETTER}{{1,8}}? [病症炎癌瘤] (?![假毒例房人床状结�
 _NAME_AFTER_CUE = f"{{illnesses}} | {_ANY_NAME}"
 _LEADS = ("owners", "possessive", "having", "illness_leads", "body_parts", "diagnosis_cues")
 _FEVER = r"(?:3[7-9]|4[0-2]) (?:\.\d)? (?!\d) (?:\ ?(?:度[多\d]?|°c?|℃))?"
-_LATIN = r"""(?<![a-z]) [a-z]{3,24}+ (?: (?<=itis) | (?<=emia) | (?<=osis) | (?<=algia) | (?<=ectomy) | (?<=opathy)
-    | (?<=plegia) | (?<=formin) | (?<=statin) | (?<=oxetine) | (?<=azepam) )"""
 
 
 def around(text: str, start: int, end: int) -> Finding:
@@ -26,12 +25,15 @@ def _lead(text: str, start: int) -> int:
 
 
 def is_asked_in(texts: list[str]) -> bool:
-    return any(map(rule("{illness_asked}").search, texts))
+    """Machines are diagnosed too, so a bare 诊断 counts only in a field that names no machine."""
+    bare = any(map(rule("{diagnosis_asked}").search, texts)) and not any(map(rule("{faulty_things}").search, texts))
+    return bare or any(map(rule("{illness_asked}").search, texts))
 
 
 def find(text: str) -> Iterator[Finding]:
     things, topic = rule("{things}").search(text), rule(r"\ ?的?{illness_topics}")
-    for start, end in {*_named(text), *_built(text), *_had(text)}:
+    known = {*_named(text), *_built(text)}
+    for start, end in {*illness_names.find(text, known), *known, *_had(text)}:
         finding = around(text, start, end)
         subject = topic.match(text, end) or back_over(text, start, "topic_leads", once=True) < start
         if not subject and not (things and _of_a_thing(text, finding)):
@@ -82,8 +84,6 @@ def _built(text: str) -> Iterator[tuple[int, int]]:
             yield found.span()
     part = r"{owners}\ (?:left\ |right\ |lower\ )?(?:{body_parts}|{limbs})"
     for found in rule(rf"{{injuring}}\ {part} | {part}\ (?:really\ |still\ )?{{hurting}}").finditer(text):
-        yield found.span()
-    for found in rule(_LATIN).finditer(text):
         yield found.span()
 
 

@@ -50,6 +50,14 @@ def form_with(*options):
         ("illness", "[本人患有重症肌无力]，需要一楼"),
         ("illness", "[I was diagnosed with vertigo] so Room A please"),
         ("illness", "[my son has tonsillitis] and we need 4 seats"),
+        ("id_number", "[my SS number is 219099999]"),
+        ("id_number", "[ID号 E12 - 345 - 678]，3个人"),
+        ("illness", "[因为过敏性紫癜]想请三天假"),
+        ("illness", "[孩子鹅口疮]，下午不来"),
+        ("illness", "市场部林岑[急性胆管炎]请假"),
+        ("illness", "[最近内分泌失调]"),
+        ("illness", "[Hashimoto's disease], so Friday"),
+        ("illness", "[I have neutropenia] and need a lift"),
         ("salary", "[我的工资是8000元]想办金卡"),
         ("salary", "[My salary is $52,000] a year"),
         ("salary", "[工资很低]，要普卡"),
@@ -61,10 +69,11 @@ def test_a_detail_goes_with_its_cue_and_the_rest_stays_as_typed(kind, marked):
     assert (redacted.text, redacted.kinds) == (re.sub(r"\[.*?\]", CUT, marked), (kind,))
 
 
-def test_the_labelled_look_alikes_stay():
-    lines = (ROOT / "benchmarks/redaction_messages/1-working.txt").read_text("utf-8").splitlines()
+@pytest.mark.parametrize("part", ["1-working", "4-fresh"])
+def test_the_labelled_look_alikes_stay(part):
+    lines = (ROOT / f"benchmarks/redaction_messages/{part}.txt").read_text("utf-8").splitlines()
     harmless = [line for line in lines if "⟦" not in line]
-    assert len(harmless) > 50
+    assert len(harmless) > 30
     assert [line for line in harmless if BUILT_IN.redact(line).kinds] == []
 
 
@@ -96,6 +105,9 @@ def test_an_entry_that_is_switched_off_does_nothing():
         (("id_number",), ["身份证号", "身份證號碼", "证件号码", "Passport number", "SSN"]),
         (("address",), ["家庭住址", "地址", "收货地址", "Home address", "Address", "Where do you live?"]),
         (("illness",), ["病史", "您得过什么病？", "Medical conditions"]),
+        (("id_number",), ["护照", "ID号", "请提供您的护照", "港澳通行证", "驾照（必填）", "Passport", "SS#"]),
+        (("illness",), ["医院诊断", "诊断结果", "体检报告", "Diagnosis", "Medical records"]),
+        ((), ["护照有效期", "证件类型", "员工ID号", "Name on passport", "Ticket ID", "故障诊断", "Fault diagnosis"]),
         (("salary",), ["每月工资"]),
         (
             (),
