@@ -8,7 +8,8 @@ _LONGEST = 5  # unknown characters of a Chinese name before the part that gives 
 # Nearly every character with the radical 疒 names a disease. These are the everyday ones.
 _SICK = "(?![疗疯瘦疼痛疲痕痴瘾疫疾瘪疙瘩痞癖疚痒疵疤瘠瘸瘫病症痘痰痣瘤瘴瘟癫痹癞疮痪瘁痊])[疒-癵]"
 _CHINESE = rf"""
-(?: (?P<ending> {_SICK} | 综合[征症] | (?<=[一-鿿a-z]) (?<!{{not_before_ending}}) [病症瘤疮痘肿] (?!{{not_after_ending}}) )
+(?: (?P<ending> {_SICK} | 氏?综合[征症] | 氏[病症]
+      | (?<=[一-鿿a-z]) (?<!{{not_before_ending}}) [病症瘤疮痘肿] (?!{{not_after_ending}}) )
   | {{clinical_words}}
   | (?: {{organs}} | {{body_letters}} | {{courses}} ) (?:(?!{{before_names}})[一-鿿]){{0,3}}? 炎 (?![热炎夏])
   | {{organs}} 部? (?:功能)? {{degrees}}? {{states}}
