@@ -9,8 +9,8 @@ from classroom.frozen import Frozen, Step, changes, steps
 from classroom.grading import Finding
 from classroom.models import Submission
 from classroom.progress import guests
-from slots.authoring.names import TYPES
-from slots.files.workbook import condition_text
+from slots.schema.parts import type_title
+from slots.schema.sheet import Pen
 from slots.spec import FormSpec
 
 
@@ -58,7 +58,7 @@ def field_rows(form: FormSpec) -> dict[str, list[str]]:
     return {
         field.key: [
             field.label,
-            str(TYPES[field.type]),
+            type_title(field.type),
             field.question,
             " / ".join(option.value for option in field.options),
             "✓" if field.required and not field.derive else "",
@@ -69,7 +69,7 @@ def field_rows(form: FormSpec) -> dict[str, list[str]]:
 
 def rules(form: FormSpec) -> list[str]:
     return [
-        f"{condition_text(form, rule.condition, form.language) or ' / '.join(rule.keywords)} → {rule.reason}"
+        f"{Pen(form, form.language).condition(rule.condition) or ' / '.join(rule.keywords)} → {rule.reason}"
         for rule in form.handoff
     ]
 

@@ -73,3 +73,12 @@ def required(form_id: int) -> LiveForm:
     if form is None:
         raise Form.DoesNotExist(form_id)
     return form
+
+
+def former_fields(slug: str) -> dict[str, str]:
+    """The label that each key had last in the form's history, the latest first."""
+    labels: dict[str, str] = {}
+    versions = FormVersion.objects.filter(form__slug=slug).order_by("-number")
+    for fields in versions.values_list("definition__fields", flat=True).iterator():
+        labels |= {field["key"]: field["label"] for field in fields if field["key"] not in labels}
+    return labels

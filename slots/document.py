@@ -1,31 +1,48 @@
-"""A form as its JSON document, and back. These functions trust their input: `slots.checks` judges a user's."""
+"""A form as its JSON document, and back. These functions trust their input: `slots.checks` judges a user's.
 
-from dataclasses import replace
+Both follow the classes of `slots.spec`. An attribute is a key of the same name, which is left out while it has its
+default. An attribute that its class keeps out of `repr` is a secret.
+"""
+
+import dataclasses
+from dataclasses import MISSING, is_dataclass, replace
 from decimal import Decimal
-from typing import Any
+from enum import Enum
+from functools import cache
+from types import UnionType
+from typing import Any, get_args, get_origin
 
 from slots.spec import (
     NO,
     NUMERIC,
+    ROBOTS,
     YES,
-    Action,
-    Allowance,
     Condition,
     Derivation,
-    Faq,
     FieldSpec,
-    FieldType,
     FormSpec,
     HandoffRule,
     Notice,
     Op,
-    Option,
-    Stage,
-    Via,
-    WeCom,
+    type_named,
 )
 
 Document = dict[str, Any]
+
+_INLINE = ""  # the value's own keys stand among its holder's
+_KEYS = {(Notice, "condition"): "if", (HandoffRule, "condition"): _INLINE}
+_ALWAYS_WRITTEN = {"language", "synonyms"}
+_EMPTY: tuple[object, ...] = (None, "", [], {})
+
+
+@cache
+def _attributes(holder: type) -> list[tuple[dataclasses.Field, str]]:
+    return [(each, _KEYS.get((holder, each.name), each.name)) for each in dataclasses.fields(holder)]
+
+
+def secrets_of(record: Any) -> dict[str, str]:
+    """The record's own secrets by attribute, set or not."""
+    return {each.name: getattr(record, each.name) for each in dataclasses.fields(record) if not each.repr}
 
 
 def _text(value: Any) -> str:
@@ -34,150 +51,80 @@ def _text(value: Any) -> str:
     return format(Decimal(str(value)).normalize(), "f") if isinstance(value, int | float) else str(value)
 
 
-def _condition(data: Document) -> Condition:
-    values = data["value"] if isinstance(data["value"], list) else [data["value"]]
-    return Condition(data["field"], Op(data["op"]), tuple(map(_text, values)))
+def _loaded(hint: Any, value: Any) -> Any:
+    if get_origin(hint) is UnionType:  # X | None
+        hint = get_args(hint)[0]
+    if get_origin(hint) is tuple:
+        return tuple(_loaded(get_args(hint)[0], each) for each in value)
+    if hint is Condition:
+        values = value["value"] if isinstance(value["value"], list) else [value["value"]]
+        return Condition(value["field"], Op(value["op"]), tuple(map(_text, values)))
+    if hint is Derivation:
+        return Derivation(value["from"], tuple((cause, _text(effect)) for cause, effect in value["map"].items()))
+    if is_dataclass(hint):
+        return _record(hint, value)
+    if isinstance(hint, type) and issubclass(hint, Enum):
+        return hint(value)
+    return _text(value) if hint is str else value
 
 
-def _field(data: Document) -> FieldSpec:
-    derive = data.get("derive")
-    return FieldSpec(
-        key=data["key"],
-        label=data["label"],
-        type=FieldType(data["type"]),
-        question=data.get("question", ""),
-        aliases=tuple(data.get("aliases", ())),
-        unit=data.get("unit", ""),
-        min=None if data.get("min") is None else _text(data["min"]),
-        max=None if data.get("max") is None else _text(data["max"]),
-        options=tuple(Option(_text(o["value"]), tuple(o.get("synonyms", ()))) for o in data.get("options", ())),
-        required=data.get("required", True),
-        ask_if=_condition(data["ask_if"]) if data.get("ask_if") else None,
-        derive=Derivation(derive["from"], tuple((k, _text(v)) for k, v in derive["map"].items())) if derive else None,
-        expires_after_days=data.get("expires_after_days"),
-        remember=data.get("remember", False),
-        staff=data.get("staff", False),
-        shown=data.get("shown", False),
-    )
+def _record(holder: Any, data: Document) -> Any:
+    given = {}
+    for attribute, key in _attributes(holder):
+        value = data.get(key) if key != _INLINE else data if "field" in data else None
+        if value not in _EMPTY or attribute.default is MISSING:
+            given[attribute.name] = _loaded(attribute.type, "" if value is None else value)
+    return holder(**given)
 
 
-def _rule(data: Document) -> HandoffRule:
-    condition, keywords = _condition(data) if "field" in data else None, tuple(data.get("keywords", ()))
-    return HandoffRule(data.get("reason", ""), condition, keywords, data.get("when", ""), data.get("message", ""))
-
-
-def _notice(data: Document) -> Notice:
-    condition = _condition(data["if"]) if data.get("if") else None
-    on, via = tuple(data["on"]), Via(data["via"])
-    return Notice(on, via, data.get("to", ""), condition, data.get("act", False), data.get("secret", ""))
-
-
-def _in_order(field: FieldSpec, fields: list[FieldSpec]) -> FieldSpec:
+def _settled(field: FieldSpec, form: FormSpec) -> FieldSpec:
     """A JSON object has no order (PostgreSQL changes it), so a mapping takes that of its source's options."""
-    if (derive := field.derive) is None:
-        return field
-    options = next((each.options for each in fields if each.key == derive.source), ())
-    rank = {option.value: number for number, option in enumerate(options)}
-    pairs = sorted(derive.pairs, key=lambda pair: (rank.get(pair[0], len(rank)), len(pair[0]), pair[0]))
-    return replace(field, derive=replace(derive, pairs=tuple(pairs)))
+    if (derive := field.derive) and (source := form.by_key.get(derive.source)):
+        rank = {option.value: number for number, option in enumerate(source.options)}
+        pairs = sorted(derive.pairs, key=lambda pair: (rank.get(pair[0], len(rank)), len(pair[0]), pair[0]))
+        derive = replace(derive, pairs=tuple(pairs))
+    return replace(field, type=type_named(field.type), derive=derive)
 
 
 def from_document(data: Document) -> FormSpec:
-    fields = [_field(each) for each in data["fields"]]
-    return FormSpec(
-        slug=data["slug"],
-        title=data["title"],
-        fields=tuple(_in_order(field, fields) for field in fields),
-        language=data.get("language", "zh"),
-        triggers=tuple(data.get("triggers", ())),
-        handoff=tuple(map(_rule, data.get("handoff", ()))),
-        faqs=tuple(Faq(tuple(faq["questions"]), faq["answer"]) for faq in data.get("faqs", ())),
-        allow=tuple(Allowance(**allowance) for allowance in data.get("allow", ())),
-        action=Action(**data.get("action", {})),
-        wecom=WeCom(**data["wecom"]) if data.get("wecom") else None,
-        stages=tuple(Stage(**stage) for stage in data.get("stages", ())),
-        notify=tuple(map(_notice, data.get("notify", ()))),
-    )
+    form: FormSpec = _record(FormSpec, data)
+    return replace(form, fields=tuple(_settled(field, form) for field in form.fields))
 
 
-def _present(data: Document) -> Document:
-    return {key: value for key, value in data.items() if value not in (None, "", [], {})}
-
-
-def _native(field: FieldSpec, value: str | None) -> str | int | float | None:
-    if value is None or field.type not in NUMERIC:
+def _native(field: FieldSpec, value: str) -> str | int | float:
+    if field.type not in NUMERIC:
         return value
     if "." not in value:
         return int(value)
     return float(value) if _text(float(value)) == value else value  # more digits than a float holds stay text
 
 
-def _condition_document(form: FormSpec, condition: Condition) -> Document:
-    values = [_native(form.by_key[condition.field], value) for value in condition.values]
-    return {"field": condition.field, "op": condition.op.value, "value": values if condition.op is Op.IN else values[0]}
+def _written(form: FormSpec, value: Any, secrets: bool) -> Any:
+    match value:
+        case tuple():
+            return [_written(form, each, secrets) for each in value]
+        case Enum():
+            return value.value
+        case Condition(key, op, values):
+            natives = [_native(form.by_key[key], each) for each in values]
+            return {"field": key, "op": op.value, "value": natives if op is Op.IN else natives[0]}
+        case Derivation(source, pairs):
+            return {"from": source, "map": dict(pairs)}
+        case Notice(via=via) if via in ROBOTS and not secrets:  # a robot's address is its key
+            value = value.masked()
+    return _document(form, value, secrets) if is_dataclass(value) else value
 
 
-def _field_document(form: FormSpec, field: FieldSpec) -> Document:
-    return _present(
-        {
-            "key": field.key,
-            "label": field.label,
-            "type": str(field.type),
-            "question": field.question,
-            "aliases": list(field.aliases),
-            "unit": field.unit,
-            "min": _native(field, field.min),
-            "max": _native(field, field.max),
-            "options": [{"value": option.value, "synonyms": list(option.synonyms)} for option in field.options],
-            "required": None if field.required else False,
-            "ask_if": field.ask_if and _condition_document(form, field.ask_if),
-            "derive": field.derive and {"from": field.derive.source, "map": dict(field.derive.pairs)},
-            "expires_after_days": field.expires_after_days,
-            "remember": field.remember or None,
-            "staff": field.staff or None,
-            "shown": field.shown or None,
-        }
-    )
+def _document(form: FormSpec, record: Any, secrets: bool) -> Document:
+    document: Document = {}
+    for attribute, key in _attributes(type(record)):
+        value = getattr(record, attribute.name)
+        if (secrets or attribute.repr) and (value != attribute.default or key in _ALWAYS_WRITTEN):
+            written = _native(record, value) if key in ("min", "max") else _written(form, value, secrets)
+            document |= written if key == _INLINE else {key: written}
+    return document
 
 
 def to_document(form: FormSpec, *, secrets: bool = False) -> Document:
     """The document without its defaults. Only the database's own copy asks for `secrets`."""
-    action: Document = {"type": form.action.type, "url": form.action.url}
-    wecom: Document = {"corp_id": form.wecom.corp_id, "agent_id": form.wecom.agent_id} if form.wecom else {}
-    if secrets:
-        action["secret"] = form.action.secret
-        if form.wecom:
-            wecom |= {"secret": form.wecom.secret, "token": form.wecom.token, "aes_key": form.wecom.aes_key}
-    return _present(
-        {
-            "slug": form.slug,
-            "title": form.title,
-            "language": form.language,
-            "triggers": list(form.triggers),
-            "fields": [_field_document(form, field) for field in form.fields],
-            "handoff": [
-                (_condition_document(form, rule.condition) if rule.condition else {"keywords": list(rule.keywords)})
-                | {"reason": rule.reason}
-                | _present({"when": rule.when, "message": rule.message})
-                for rule in form.handoff
-            ],
-            "faqs": [{"questions": list(faq.questions), "answer": faq.answer} for faq in form.faqs],
-            "allow": [{"kind": allowance.kind, "reason": allowance.reason} for allowance in form.allow],
-            "action": None if form.action.type == "record" else _present(action),
-            "wecom": _present(wecom),
-            "stages": [{key: value for key, value in vars(stage).items() if value} for stage in form.stages],
-            "notify": [
-                _present(
-                    {
-                        "on": list(notice.on),
-                        "via": notice.via.value,
-                        "to": notice.to,
-                        "if": notice.condition and _condition_document(form, notice.condition),
-                        "act": notice.act or None,
-                        "secret": notice.secret if secrets else None,
-                    }
-                )
-                for notice in form.notify
-            ],
-        }
-    )
+    return _document(form, form, secrets)

@@ -4,9 +4,10 @@ Values are canonical strings everywhere: `YYYY-MM-DD`, `HH:MM`, `YYYY-MM-DD HH:M
 an option's value, or several options joined by `JOINER` in the form's order.
 """
 
+import hashlib
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import StrEnum
 from functools import cached_property
@@ -34,6 +35,11 @@ class FieldType(StrEnum):
     DATETIME = "datetime"
     PHONE = "phone"
     EMAIL = "email"
+
+
+def type_named(name: str) -> str:
+    """The member of FieldType if there is one, so that types can be compared with `is`."""
+    return FieldType(name) if name in list(FieldType) else name
 
 
 NUMERIC = frozenset({FieldType.INTEGER, FieldType.NUMBER, FieldType.MONEY})
@@ -133,13 +139,17 @@ class Via(StrEnum):
     CHAT = "chat"
 
 
+ROBOTS = frozenset(via for via in Via if via.endswith("_group"))
+MASK = "****"  # begins what stands in for a notice's address where that is hidden, or not known yet
+
+
 @dataclass(frozen=True)
 class Notice:
     """Who is told of what. `on` holds occasions and names of stages; `to` is an address or one placeholder."""
 
     on: tuple[str, ...]
     via: Via
-    to: str = field(repr=False)  # a group robot's address holds its key
+    to: str
     condition: Condition | None = None
     act: bool = False  # the notice links to a page where its reader can set the stage and the staff fields
     secret: str = field(default="", repr=False)  # signs what a webhook or a robot gets
@@ -148,6 +158,18 @@ class Notice:
     def to_field(self) -> str | None:
         """The key of the field that holds the address, or None if the address is fixed."""
         return found[1] if (found := PLACEHOLDER.fullmatch(self.to)) else None
+
+    @property
+    def waiting(self) -> bool:
+        """Whether an administrator has yet to give the address. Nothing is sent meanwhile."""
+        return self.to.startswith(MASK)
+
+    def masked(self) -> "Notice":
+        """With a digest in place of the address. An import finds the stored address by it."""
+        return self if self.waiting else replace(self, to=MASK + hashlib.sha256(self.to.encode()).hexdigest()[:8])
+
+    def __repr__(self) -> str:
+        return f"Notice({self.on}, {self.via}, {self.masked().to}, {self.condition}, act={self.act})"
 
 
 @dataclass(frozen=True)

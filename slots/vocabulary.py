@@ -48,6 +48,12 @@ HEADINGS: dict[Language, dict[Heading, str]] = {
     "zh": dict(zip(Heading, ("工单号", "用户", "状态", "缺失", "转人工原因", "更新时间", "版本"), strict=True)),
     "en": {heading: heading.replace("_", " ").capitalize() for heading in Heading},
 }
+# No field may have one of these as its label. Later columns give way to a field of their name.
+RESERVED_HEADINGS = tuple(map(Heading, ("ticket", "user", "state", "missing", "handoff_reason", "updated", "revision")))
 BOOLEAN_NAMES: dict[Language, dict[str, str]] = {"zh": {YES: "是", NO: "否"}, "en": {YES: "Yes", NO: "No"}}
 JOINERS: dict[Language, str] = {"zh": "、", "en": ", "}  # between the items of a list
 LOCALES: dict[Language, str] = {"zh": "zh-hans", "en": "en"}  # Django's names, for pages in a form's language
+
+
+def named(names: Names, language: Language) -> str:
+    return names[language == "en"]

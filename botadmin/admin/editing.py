@@ -22,7 +22,9 @@ from slots.editor.editor import blank_form, page_language
 from slots.examples import examples
 from slots.models import Form
 from slots.platform.access import editable_forms, is_administrator
-from slots.spec import Action, FormSpec, Language
+from slots.privacy import store as denylists
+from slots.schema import trust
+from slots.spec import FormSpec, Language
 
 MAX_PASTED = 20_000
 
@@ -57,8 +59,8 @@ def _draft(request: HttpRequest) -> FormSpec:
     if not request.GET.get("copy"):
         return blank_form()
     source = from_document(to_document(live(editable(request, request.GET["copy"])).spec))
-    copy = replace(source, slug="", title=_("%s (copy)") % source.title, wecom=None)
-    return copy if is_administrator(request.user) else replace(copy, action=Action(), allow=())
+    copy = replace(trust.unconnected(source), slug="", title=_("%s (copy)") % source.title, action=source.action)
+    return trust.over(blank_form(), copy, denylists.current(), trusted=is_administrator(request.user))
 
 
 def _editor(request: HttpRequest, form: Form | None, draft: FormSpec | None = None) -> Editor:

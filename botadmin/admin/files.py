@@ -20,7 +20,8 @@ from slots.editor.editor import page_language
 from slots.models import Form
 from slots.platform.access import editable_forms, is_administrator
 from slots.privacy import store as denylists
-from slots.spec import Action, FormSpec
+from slots.schema import trust
+from slots.spec import FormSpec
 
 # The file waits in the session, not in the page, since an administrator's may hold secrets.
 _WAITING = "form_import"
@@ -107,5 +108,5 @@ def template(request: HttpRequest) -> FileResponse:
 def export(request: HttpRequest, object_id: str, ending: str) -> FileResponse:
     spec = live(editable(request, object_id)).spec
     if not is_administrator(request.user):  # a webhook's address can itself be a credential
-        spec = replace(spec, action=Action(), wecom=None)
+        spec = trust.for_authors(spec)
     return _download((files.write_json if ending == "json" else files.write_workbook)(spec), f"{spec.slug}.{ending}")

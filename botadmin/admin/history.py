@@ -1,7 +1,5 @@
 """A form's earlier versions, and going back to one."""
 
-from dataclasses import replace
-
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -16,7 +14,8 @@ from slots.document import from_document
 from slots.files import differences, prepare
 from slots.models import FormVersion
 from slots.platform.access import is_administrator
-from slots.spec import Action, FormSpec
+from slots.schema import trust
+from slots.spec import FormSpec
 
 VERSIONS_A_PAGE = 20
 
@@ -26,7 +25,7 @@ def changes_between(request: HttpRequest, old: FormVersion | None, new: FormVers
 
     def seen(version: FormVersion) -> FormSpec:
         spec = from_document(version.definition)
-        return spec if is_administrator(request.user) else replace(spec, action=Action(), wecom=None)
+        return spec if is_administrator(request.user) else trust.for_authors(spec)
 
     return differences(seen(old) if old else None, seen(new)) or [_("A secret or a connection is changed.")]
 
@@ -46,7 +45,7 @@ def restore(request: HttpRequest, object_id: str, number: int) -> HttpResponse:
     now = live(form).spec
     old = from_document(get_object_or_404(form.versions, number=number).definition)
     try:
-        spec = prepare(replace(old, action=now.action, wecom=now.wecom), trusted=is_administrator(request.user))
+        spec = prepare(trust.with_connections(old, now), trusted=is_administrator(request.user))
         store(request, spec, request.POST.get("version", ""))
     except FormError as error:
         messages.error(request, _("That version cannot be restored.") + " " + str(error))

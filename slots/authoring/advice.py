@@ -8,6 +8,8 @@ from django.utils.translation import gettext as _
 
 from slots.authoring.doubles import asks_twice, without_asides
 from slots.authoring.suggest import field_from_name
+from slots.document import secrets_of
+from slots.schema.form import FORM, connections
 from slots.spec import LISTED, NO, YES, FieldSpec, FieldType, FormSpec
 from slots.text import fold
 
@@ -97,7 +99,7 @@ def _shared_phrases(field: FieldSpec) -> dict[str, list[str]]:
 
 
 def _on_form(form: FormSpec) -> Iterator[tuple[str, str]]:
-    required = sum(field.required and not field.derive and not field.ask_if for field in form.fields)
+    required = sum(field.required and not (field.derive or field.staff or field.ask_if) for field in form.fields)
     if required > MOST_REQUIRED:
         message = _(
             "Everyone must answer %(count)d questions, and more than %(most)d try people's patience. "
@@ -110,7 +112,18 @@ def _on_form(form: FormSpec) -> Iterator[tuple[str, str]]:
             "Add a handoff rule for cases that the bot should not settle."
         )
         yield "no_way_to_a_person", message
-    if form.action.type == "webhook" and not form.action.secret:
-        yield "no_secret", _("The webhook has no secret, so its receiver cannot tell who is calling. Set one.")
-    if form.wecom and not (form.wecom.secret and form.wecom.token and form.wecom.aes_key):
-        yield "no_secret", _("WeCom is not connected until its Secret, Token and EncodingAESKey are all set.")
+    for connection in connections():
+        if connection.of(form) != connection.of(FORM.blank) and not all(secrets_of(connection.of(form)).values()):
+            yield "no_secret", str(connection.incomplete)
+    for number, notice in enumerate(form.notify, 1):
+        holder = form.by_key.get(notice.to_field or "")
+        if notice.waiting:
+            yield "no_address", _("Notice %d is not sent until an administrator gives it an address.") % number
+        elif notice.act and holder and not (holder.staff or holder.derive):
+            message = _("Notice %d goes to an address that the user types, so it will have no link to act.")
+            yield "no_link", message % number
+    if form.stages and not form.notify:
+        yield (
+            "nobody_told",
+            _("Nobody is told when a ticket is submitted. Add a notice, or staff must watch the table."),
+        )

@@ -1,25 +1,32 @@
 """One editing of one form."""
 
 import itertools
+import json
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from django.utils import timezone
 from django.utils.datastructures import MultiValueDict
-from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
+from slots.authoring.keys import Keys
+from slots.authoring.ready_sets import READY_SETS
+from slots.authoring.renames import Renames
+from slots.catalog import former_fields
 from slots.checks import FormError, checked
 from slots.document import Document, to_document
-from slots.editor.inputs import FITS, FieldRow, FormRow, Row
-from slots.editor.reading import Place, Reading
-from slots.editor.showing import ROOT, inputs_of
+from slots.fieldtypes import kinds
 from slots.privacy import store
-from slots.spec import FormSpec, Language
+from slots.schema import trust
+from slots.schema.form import FORM, connections
+from slots.schema.inputs import ROOT, Place, Reading, Row, Showing, flattened
+from slots.schema.parts import page_language
+from slots.schema.setting import Group
+from slots.spec import FormSpec, Notice
 
 
 @dataclass(frozen=True)
@@ -30,10 +37,6 @@ class Mistake:
 
 def _mistakes(found: list[tuple[Place | None, str]]) -> list[Mistake]:
     return [Mistake(message, place[0][place[1]].auto_id if place else "") for place, message in found]
-
-
-def page_language() -> Language:
-    return "zh" if (get_language() or "").startswith("zh") else "en"
 
 
 def blank_form(slug: str = "") -> FormSpec:
@@ -50,11 +53,10 @@ def free_slug(title: str, taken: Callable[[str], bool]) -> str:
 class Editor:
     """Shows `spec`, or the submitted `data` with its mistakes. `result` is the edited form; the caller stores it.
 
-    Unless `trusted`, the action and the denylist's exceptions stay as they are in `spec`. So does WeCom, always, and so
-    does the slug, unless `slug_taken` is given: then the form is new, and the author may choose one that is not taken.
+    Unless `trusted`, what is for administrators stays as it is in `spec`. So does a setting that the editor has no
+    input for, and so does the slug, unless `slug_taken` is given: then the form is new, and the author may choose one
+    that is not taken.
     """
-
-    fits = {setting: " ".join(sorted(types)) for setting, types in FITS.items()}
 
     def __init__(
         self,
@@ -67,11 +69,15 @@ class Editor:
         self.spec = spec or blank_form()
         self.trusted, self.submitted, self.is_new = trusted, data is not None, slug_taken is not None
         self.denylist = store.current()
-        self._slug_taken = slug_taken
-        self.form = FormRow(inputs_of(self.spec) if data is None else data, ROOT)
-        for row in self.form.rows["allow"]:
+        self._slug_taken, self._showing = slug_taken, Showing(self.spec, trusted)
+        self.form = Row(
+            FORM, flattened(FORM.to_inputs(self.spec, self._showing)) if data is None else data, ROOT, trusted
+        )
+        if not self.is_new:
+            self.form.pieces = [piece for piece in self.form.pieces if piece.setting.key != "slug"]
+        for row in self.form.rows.get("allow", ()):
             self._offer_entries(row)
-        if self.spec.action.secret:
+        if trusted and self.spec.action.secret:
             self.form.fields["secret"].widget.attrs["placeholder"] = _("Saved. Leave empty to keep it.")
 
     def _offer_entries(self, row: Row) -> None:
@@ -81,25 +87,43 @@ class Editor:
     @cached_property
     def blank_rows(self) -> dict[str, Row]:
         """What the page's script copies to add a row to each list."""
-        kinds = FormRow.lists | FieldRow.lists
-        rows = {name: kind(MultiValueDict(), "__row__") for name, kind in kinds.items()}
-        self._offer_entries(rows["allow"])
-        if not self.trusted:
-            del rows["allow"]
+
+        def below(group: Group) -> Iterator[tuple[str, Row]]:
+            for setting in group.edited():
+                for name, inner in setting.lists().items() if self.trusted or not setting.administrators else ():
+                    yield name, Row(inner, MultiValueDict(), "__row__", self.trusted)
+                    yield from below(inner)
+
+        rows = dict(below(FORM))
+        if "allow" in rows:
+            self._offer_entries(rows["allow"])
         return rows
+
+    def types(self) -> str:
+        """What the page's script must know of each type of field, as JSON."""
+        return json.dumps(
+            {name: {"takes": list(kind.takes), "example": kind.example} for name, kind in kinds().items()}
+        )
+
+    def ready_sets(self) -> str:
+        """The inputs of each ready set of stages, by language, as JSON."""
+        inputs = {
+            language: {name: FORM.to_inputs(form, Showing(form)) for name, form in sets.items()}
+            for language, sets in READY_SETS.items()
+        }
+        return json.dumps(inputs, ensure_ascii=False)
 
     @cached_property
     def _reading(self) -> Reading:
-        return Reading(self.form, self.spec, timezone.localtime())
+        fields = {row.id: row for row in self.form.used("fields")}
+        given = Keys(self.spec, (row.text("key") for row in fields.values()), lambda: former_fields(self.spec.slug))
+        keys = {row.id: row.text("key") or given.for_label(row.text("label")) for row in fields.values()}
+        return Reading(self.spec, self.form, fields, keys, timezone.localtime())
 
     @cached_property
     def _document(self) -> Document:
-        document = to_document(self.spec, secrets=True) | self._reading.authors_part()
-        if self.trusted:
-            document |= self._reading.administrators_part()
-        else:  # an exception for an entry since deleted would stop an author who cannot remove it
-            kinds = {entry.kind for entry in self.denylist.entries}
-            document["allow"] = [each for each in document.get("allow", ()) if each["kind"] in kinds]
+        unedited = trust.over(self.spec, self.spec, self.denylist, trusted=self.trusted)
+        document = to_document(unedited, secrets=True) | self._reading.read(self.form, ())
         if self._slug_taken:
             document["slug"] = self.form.text("slug") or free_slug(self.form.text("title"), self._slug_taken)
         return document
@@ -107,9 +131,11 @@ class Editor:
     def _judged(self, document: Document) -> tuple[FormSpec | None, list[tuple[Place | None, str]]]:
         found: list[tuple[Place | None, str]] = list(self._reading.slips)
         try:
-            spec = checked(document, self.denylist)
+            spec = trust.over(self.spec, checked(document, self.denylist), self.denylist, trusted=self.trusted)
         except FormError as error:
-            return None, found + [(self._reading.place_of(each.path), each.message) for each in error.problems]
+            slipped = {place[0] for place, _message in self._reading.slips}  # what is left of such a row misleads
+            placed = ((self._reading.place_of(each.path), each.message) for each in error.problems)
+            return None, found + [(place, message) for place, message in placed if not place or place[0] not in slipped]
         return None if found else spec, found
 
     @cached_property
@@ -135,11 +161,32 @@ class Editor:
     def is_empty(self) -> bool:
         return not self._reading.fields
 
+    def renames(self) -> Renames:
+        """The options and stages whose rows hold another name than they were shown with."""
+
+        def changed(ids: dict[str, str], rows: list[Row], name: str) -> dict[str, str]:
+            now = {row.id: row.text(name) for row in rows}
+            return {old: now[row_id] for old, row_id in ids.items() if now.get(row_id, old) != old}
+
+        options = [option for row in self._reading.fields.values() for option in row.used("options")]
+        by_field = {each.key: changed(self._showing.options(each), options, "value") for each in self.spec.fields}
+        return Renames(by_field, changed(self._showing.stages, self.form.used("stages"), "name"))
+
+    def _unfinished(self) -> Document:
+        return self._document | {"title": self._document["title"] or _("New form"), "slug": self.spec.slug or "draft"}
+
     def draft(self) -> tuple[FormSpec | None, list[Mistake]]:
         """The form to try out, or what stops that. It needs no title or slug yet, and reaches no other system."""
-        unfinished = {"title": self._document["title"] or _("New form"), "slug": "draft", "action": None, "wecom": None}
-        spec, found = self._judged(self._document | unfinished)
-        return spec, _mistakes(found)
+        spec, found = self._judged(self._unfinished() | {"slug": "draft"} | {each.key: None for each in connections()})
+        return spec and trust.unconnected(spec), _mistakes(found)
+
+    def notice_in(self, row_id: str) -> tuple[FormSpec, Notice]:
+        """The unsaved form, and the notice of this row. Raises ValueError with what stops that."""
+        spec, found = self._judged(self._unfinished())
+        ids = [row.id for row in self.form.used("notify")]
+        if spec is None or row_id not in ids:
+            raise ValueError(found[0][1] if found else _("Fill in the notice first."))
+        return spec, spec.notify[ids.index(row_id)]
 
     def input_of(self, key: str | None) -> str:
         """The id of the input that names the field with this key, or nothing."""

@@ -3,9 +3,10 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.http import require_GET
 
 from slots.authoring.suggest import field_from_name
-from slots.checks.parts import MAX_NAME
 from slots.document import from_document
-from slots.editor.showing import plain_inputs
+from slots.schema.fields import FIELD
+from slots.schema.inputs import Showing
+from slots.schema.parts import MAX_NAME
 from slots.text import clean
 
 
@@ -17,4 +18,5 @@ def suggest(request: HttpRequest) -> JsonResponse:
     if not name:
         return JsonResponse({"error": "Give the field's name."}, status=400)
     field = field_from_name(name, "en" if request.GET.get("language") == "en" else "zh")
-    return JsonResponse(plain_inputs(from_document({"slug": "", "title": "", "fields": [field]}).fields[0]))
+    form = from_document({"slug": "", "title": "", "fields": [field]})
+    return JsonResponse(FIELD.to_inputs(form.fields[0], Showing(form)))

@@ -19,6 +19,7 @@ class Text(FieldKind):
     type = FieldType.TEXT
     names = ("文本", "text", "文字", "填空", "单行文本", "多行文本", "字符串", "string")
     titles = ("文本", "Text")
+    example = "abc"
     expects = {"zh": "{label}请用文字告诉我。", "en": "Please give {label} in words."}
     column_format = "@"
     column_width = 28

@@ -9,16 +9,18 @@ from django.utils.translation import gettext as _
 
 from slots.catalog import by_slug
 from slots.checks import FormError, Problem, checked
-from slots.checks.parts import Path, shown
 from slots.denylist import Denylist
 from slots.document import to_document
 from slots.files.changes import differences
-from slots.files.rows import MAX_BYTES, Row, Sheet, check_size, decoded, placed, plain_heading, read_rows, refusal
+from slots.files.rows import MAX_BYTES, Row, Sheet, check_size, decoded, read_rows, refusal
 from slots.files.sheet_form import read_sheet_form
 from slots.files.workbook import template, write_workbook
 from slots.models import Form
 from slots.privacy import store
-from slots.spec import FormSpec
+from slots.schema import trust
+from slots.schema.parts import Path, placed, shown
+from slots.schema.sheet import plain_heading
+from slots.spec import FormSpec, Notice, Occasion
 
 __all__ = [
     "MAX_BYTES",
@@ -35,17 +37,17 @@ __all__ = [
 ]
 
 
-def read_form(name: str, content: bytes, denylist: Denylist) -> FormSpec:
+def read_form(name: str, content: bytes, denylist: Denylist, *, slug: str = "") -> FormSpec:
     """The form in a .json, .xlsx or .csv file. Raises FormError, whose messages name the place and the cause.
 
-    A sheet takes what it has no column for from the stored form of its slug. So show the result only to someone who
-    may change that form.
+    `slug` replaces the file's own. A sheet takes what it has no column for from the stored form of that slug. So show
+    the result only to someone who may change that form.
     """
     if PurePath(name).suffix.lower() != ".json":
-        return read_sheet_form(name, content, denylist)
+        return read_sheet_form(name, content, denylist, slug)
     document = _parsed(content)
     try:
-        return checked(document, denylist)
+        return checked(document | {"slug": slug} if slug and isinstance(document, dict) else document, denylist)
     except FormError as error:
         raise FormError(placed(_json_place(problem.path), problem) for problem in error.problems) from None
 
@@ -53,25 +55,19 @@ def read_form(name: str, content: bytes, denylist: Denylist) -> FormSpec:
 def prepare(spec: FormSpec, *, trusted: bool) -> FormSpec:
     """The form as it should be stored over the one of its slug, checked again. Raises FormError.
 
-    Only administrators and the command are `trusted`. For anyone else the action, WeCom and the denylist exceptions
-    stay as stored, so a stored secret never goes to an address that they named.
+    Only administrators and the command are `trusted`; `slots.schema.trust.over` says what that allows.
     """
-    found = by_slug(spec.slug)
-    stored = found.spec if found else FormSpec(spec.slug, "", ())
+    found, denylist = by_slug(spec.slug), store.current()
     if not found:
         _check_slug_is_free(spec.slug)
-    if not trusted:
-        spec = replace(spec, action=stored.action, wecom=stored.wecom, allow=stored.allow)
-    if spec.action.type == "webhook" and not spec.action.secret:
-        spec = replace(spec, action=replace(spec.action, secret=stored.action.secret))
-    if spec.wecom and stored.wecom:
-        kept = {key: getattr(spec.wecom, key) or getattr(stored.wecom, key) for key in ("secret", "token", "aes_key")}
-        spec = replace(spec, wecom=replace(spec.wecom, **kept))
-    denylist = store.current()
-    if not trusted:  # an exception for an entry since deleted would stop an author who cannot remove it
-        kinds = {entry.kind for entry in denylist.entries}
-        spec = replace(spec, allow=tuple(each for each in spec.allow if each.kind in kinds))
+    elif not spec.notify:  # handoff notices were once set apart from the form, so older files do not have them
+        spec = replace(spec, notify=tuple(each for each in found.spec.notify if _is_only_on_handoff(each)))
+    spec = trust.over(found.spec if found else FormSpec(spec.slug, "", ()), spec, denylist, trusted=trusted)
     return checked(to_document(spec, secrets=True), denylist)
+
+
+def _is_only_on_handoff(notice: Notice) -> bool:
+    return notice.on == (Occasion.HANDOFF,) and not notice.condition and not notice.to_field
 
 
 def write_json(spec: FormSpec) -> bytes:

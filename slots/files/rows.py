@@ -15,7 +15,8 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from slots.checks import FormError, Problem
-from slots.text import fold
+from slots.schema.parts import placed
+from slots.schema.sheet import plain_heading
 
 MIB = 1024 * 1024
 MAX_BYTES = 5 * MIB
@@ -42,6 +43,7 @@ class Sheet:
 
     name: str
     rows: tuple[Row, ...]
+    decimal_comma: bool = False  # Excel parts cells with semicolons where people write 2,5 for two and a half
 
     def place(self, row: int) -> str:
         if self.name:
@@ -51,17 +53,6 @@ class Sheet:
 
 def refusal(message: str, place: str = "") -> FormError:
     return FormError([placed(place, Problem((), message))])
-
-
-def placed(place: str, problem: Problem) -> Problem:
-    if not place:
-        return problem
-    return Problem(problem.path, _("%(place)s: %(problem)s") % {"place": place, "problem": problem.message})
-
-
-def plain_heading(text: str) -> str:
-    """Equal for headings that differ only in case, spaces, marks or a note in brackets."""
-    return re.sub(r"\([^()]*\)|[\W_]", "", fold(text[:200]))
 
 
 def check_size(content: bytes) -> None:
@@ -195,7 +186,7 @@ def _csv(text: str, headings: set[str]) -> Sheet:
             yield line
 
     try:
-        return Sheet("", _rows(lines(), MAX_ROWS))
+        return Sheet("", _rows(lines(), MAX_ROWS), separator == ";")
     except csv.Error as error:
         message = _('A quotation mark (") is not closed, or a cell is far too long. Correct it and save again.')
         raise refusal(message, _("Row %d") % (done + 1)) from error

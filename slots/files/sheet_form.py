@@ -7,78 +7,78 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from slots.authoring import cells
-from slots.authoring.suggest import new_key
-from slots.catalog import by_slug
-from slots.checks import MAX_FIELDS, MAX_SLUG, FormError, Problem, checked
-from slots.checks.fields import same_name
-from slots.checks.literals import canonical
-from slots.checks.parts import Path, did_you_mean, shown
+from slots.authoring.keys import Keys
+from slots.catalog import by_slug, former_fields
+from slots.checks import MAX_FIELDS, FormError, Problem, checked
 from slots.denylist import Denylist
 from slots.document import Document, to_document
-from slots.files import layout
-from slots.files.rows import Sheet, placed, plain_heading, read_rows, refusal
-from slots.files.tables import Line, find_tables
-from slots.spec import FieldSpec, FieldType, FormSpec
-from slots.text import clean, fold
+from slots.files.rows import Sheet, read_rows, refusal
+from slots.files.tables import SETTINGS, find_tables
+from slots.schema.fields import FIELD
+from slots.schema.form import FORM, MAX_SLUG, tables
+from slots.schema.parts import Path, did_you_mean, placed, same_name, shown
+from slots.schema.shapes.typed import takes
+from slots.schema.sheet import Book, Entry, Line, index, plain_heading
+from slots.spec import FieldType, FormSpec
+from slots.text import clean
 
-_TICKS = {"√", "✓", "✔", "☑", "✅", "*", "●"}
-_YES = {"是", "必填", "必须", "必选", "要", "需要", "对", "yes", "y", "true", "t", "1", "required", *_TICKS}
-_NO = {"否", "不", "不是", "选填", "可选", "非必填", "不必填", "no", "n", "false", "f", "0", "optional", "×", "✗", "✘"}
-_NOTHING = {"-", "--", "—", "——", "/", "无", "n/a"}  # what people put in a cell that does not apply
 _RUNNING_ON = ("options", "synonyms", "map")  # these may go on in rows without a field's name
-_TYPES, _SETTINGS, _LANGUAGES = map(layout.index, (layout.TYPES, layout.SETTINGS, layout.LANGUAGES))
 
 
-def read_sheet_form(name: str, content: bytes, denylist: Denylist) -> FormSpec:
-    headings = [heading for names in layout.COLUMNS["fields"].values() for heading in names]
-    draft = _Draft(PureWindowsPath(name).stem, read_rows(name, content, headings))
+def read_sheet_form(name: str, content: bytes, denylist: Denylist, slug: str = "") -> FormSpec:
+    headings = [heading for names in FIELD.columns().values() for heading in names]
+    draft = _Draft(PureWindowsPath(name).stem, read_rows(name, content, headings), slug)
     while True:
         try:
             spec = checked(draft.document, denylist)
         except FormError as error:
             if draft.drop_outdated(error.problems):
                 continue
-            raise FormError([*draft.problems, *map(draft.with_place, error.problems)]) from None
-        if draft.problems:
-            raise FormError(draft.problems)
+            raise FormError([*draft.book.problems, *map(draft.with_place, error.problems)]) from None
+        if draft.book.problems:
+            raise FormError(draft.book.problems)
         return spec
 
 
 class _Draft:
     """The JSON document that the tables stand for, and the row that each part of it came from."""
 
-    def __init__(self, stem: str, sheets: list[Sheet]) -> None:
-        self.problems: list[Problem] = []
+    def __init__(self, stem: str, sheets: list[Sheet], slug: str) -> None:
+        self.book = Book(decimal_comma=any(sheet.decimal_comma for sheet in sheets))
         self._places: dict[Path, str] = {}
         self._inherited: set[Path] = set()
-        self._keys: dict[str, str] = {}
 
-        tables = find_tables(sheets)
-        settings = self._settings(tables.get("settings", []))
+        found = find_tables(sheets)
+        settings = self._settings(found.get(SETTINGS, []))
         stem = unicodedata.normalize("NFC", clean(stem))
-        slug = settings.get("slug") or re.sub(r"[^\w-]+", " ", stem).strip().replace(" ", "-")[:MAX_SLUG]
-        stored = by_slug(clean(slug))
-        self.document: Document = to_document(stored.spec) if stored else {"slug": slug, "title": stem[:200]}
-        self.document["fields"] = self._fields(tables["fields"], self.document.get("fields", []))
-        if not stored:
+        slug = (
+            slug or clean(settings.text("slug")) or re.sub(r"[^\w-]+", " ", stem).strip().replace(" ", "-")[:MAX_SLUG]
+        )
+        if stored := by_slug(slug):
+            self.document = to_document(stored.spec)
+        else:
             wording = "".join(cell for sheet in sheets for row in sheet.rows for cell in row.cells)
-            self.document["language"] = "zh" if re.search("[\u3400-\u9fff]", wording) else "en"
-        self._apply(settings)
-        for kind, read in (("handoff", self._rule), ("faqs", _faq), ("allow", _allowance)):
-            if kind in tables:
-                self._places |= {(kind, number): line.place for number, line in enumerate(tables[kind])}
-                self.document[kind] = [read(line) for line in tables[kind]]
-            elif kind in self.document:
-                self._inherited.add((kind,))
+            self.document = {"title": stem[:200], "language": "zh" if re.search("[\u3400-\u9fff]", wording) else "en"}
+        self.document["fields"] = self._fields(found["fields"], stored.spec if stored else FORM.blank)
+        title = settings.text("title") or self.document["title"]
+        self.document |= FORM.from_cells(settings) | {"slug": slug, "title": title}
+        for table in tables():
+            if table.key not in found:
+                self._inherited.add((table.key,))
+            elif table.key != "fields":
+                lines = found[table.key]
+                self._places |= {(table.key, number): line.place for number, line in enumerate(lines)}
+                self.document[table.key] = [table.group.from_cells(Entry([line], lines, self.book)) for line in lines]
 
     def with_place(self, problem: Problem) -> Problem:
         return placed(self._places.get(problem.path[:2]) or self._places.get(problem.path[:1], ""), problem)
 
     def drop_outdated(self, problems: list[Problem]) -> bool:
         """Drops stored settings that no longer fit the file's fields, such as a rule on a removed one."""
-        outdated: set[Any] = {problem.path[:2] for problem in problems if problem.path[:1] in self._inherited}
-        outdated |= {problem.path[:3] for problem in problems} & self._inherited
+        paths = [problem.path for problem in problems]
+        outdated: set[Any] = {path[:3] for path in paths} & self._inherited
+        # A stage stays when only its message is outdated, since tickets are in it.
+        outdated |= {path[: 3 if path[0] == "stages" else 2] for path in paths if path[:1] in self._inherited}
         for *parents, last in sorted((path for path in outdated if len(path) > 1), reverse=True):
             holder = self.document
             for step in parents:
@@ -87,34 +87,22 @@ class _Draft:
         self._inherited -= outdated
         return bool(outdated)
 
-    def _complain(self, line: Line, message: str) -> None:
-        self.problems.append(placed(line.place, Problem((), message)))
-
-    def _settings(self, lines: list[Line]) -> dict[str, str]:
-        settings: dict[str, str] = {}
+    def _settings(self, lines: list[Line]) -> Entry:
+        """The settings sheet, turned on its side."""
+        known, cells = index(FORM.columns()), {}
+        entry = Entry([Line("", cells)], [], self.book)
         for line in lines:
             name, value = line.cells["setting"], line.cells["value"]
-            if key := _SETTINGS.get(plain_heading(name)):
-                settings[key] = value
-                self._places[("action",) if key == "url" else ("wecom", key) if "_id" in key else (key,)] = line.place
+            if column := known.get(plain_heading(name)):
+                cells[column] = value
+                key = next(setting.key for setting in FORM.settings if column in setting.columns())
+                self._places |= {(key,): line.place, (key, column): line.place}
             elif value:
-                hint = did_you_mean(name, (each for names in layout.SETTINGS.values() for each in names))
-                self._complain(line, _("There is no setting called “%s”.") % shown(name) + hint)
-        return settings
+                hint = did_you_mean(name, (each for names in FORM.columns().values() for each in names))
+                entry.complain(_("There is no setting called “%s”.") % shown(name) + hint, line)
+        return entry
 
-    def _apply(self, settings: dict[str, str]) -> None:
-        if title := settings.get("title"):
-            self.document["title"] = title
-        if language := settings.get("language"):
-            self.document["language"] = _LANGUAGES.get(plain_heading(language), language)
-        if "triggers" in settings:
-            self.document["triggers"] = cells.split_list(settings["triggers"])
-        if "url" in settings:
-            self.document["action"] = settings["url"] and {"type": "webhook", "url": settings["url"]}
-        if "corp_id" in settings:
-            self.document["wecom"] = {key: settings[key] for key in ("corp_id", "agent_id") if settings.get(key)}
-
-    def _fields(self, lines: list[Line], stored: list[Document]) -> list[Document]:
+    def _fields(self, lines: list[Line], stored: FormSpec) -> list[Document]:
         groups: list[list[Line]] = []
         for line in lines:
             if groups and all(column in _RUNNING_ON for column, text in line.cells.items() if text):
@@ -123,130 +111,34 @@ class _Draft:
                 groups.append([line])
         if len(groups) > MAX_FIELDS:
             raise refusal(_("A form has at most %d fields.") % MAX_FIELDS, groups[MAX_FIELDS][0].place)
-
-        # A field keeps its key, so that open tickets keep their values; and no new field gets a removed one's.
-        by_key, old_keys = {old["key"]: old for old in stored}, {same_name(old["label"]): old["key"] for old in stored}
-        keys = [group[0].cells.get("key", "") for group in groups]
-        for number, (line, *_rest) in enumerate(groups):
-            label = clean(line.cells["label"])
-            old_key = old_keys.get(same_name(label))
-            if not keys[number]:
-                keys[number] = old_key if old_key and old_key not in keys else new_key(label, {*keys, *by_key})
-            self._keys.setdefault(same_name(label), keys[number])
-            self._places["fields", number] = line.place
+        entries = [Entry(group, lines, self.book) for group in groups]
+        given = Keys(stored, [entry.text("key") for entry in entries], lambda: former_fields(stored.slug))
+        keys = [entry.text("key") or given.for_label(clean(entry.text("label"))) for entry in entries]
         # A condition may still use the old name of a renamed field.
-        self._keys = {label: key for label, key in old_keys.items() if key in keys} | self._keys
+        self.book.keys = {same_name(old.label): old.key for old in stored.fields if old.key in keys}
+        self.book.keys |= {same_name(clean(entry.text("label"))): key for entry, key in zip(entries, keys, strict=True)}
 
-        marks = {line.cells.get("required", "") for line in lines} - {""}
-        ticked = bool(marks) and marks <= _TICKS  # then a row without a tick is optional
-        fields = [self._field(group, key, ticked) for group, key in zip(groups, keys, strict=True)]
-        for number, (field, group) in enumerate(zip(fields, groups, strict=True)):
-            if field["key"] in by_key:
-                self._inherit(number, field, by_key[field["key"]], set(group[0].cells))
+        before, fields = {old["key"]: old for old in self.document.get("fields", [])}, []
+        for number, (entry, key) in enumerate(zip(entries, keys, strict=True)):
+            self._places["fields", number] = entry.lines[0].place
+            field = FIELD.from_cells(entry) | {"key": key}
+            field.setdefault("type", FieldType.CHOICE if field.setdefault("options", []) else FieldType.TEXT)
+            if key in before:
+                self._inherit(number, field, before[key], entry)
+            fields.append(field)
         return fields
 
-    def _field(self, group: list[Line], key: str, ticked: bool) -> Document:
-        line = group[0]
-        given = {column: text for column, text in line.cells.items() if text}
-        field: Document = {"key": key, "label": line.cells["label"]}
-        field |= {column: given[column] for column in ("question", "unit") if column in given}
-        given = {column: text for column, text in given.items() if fold(text) not in _NOTHING or column == "derive"}
-        field |= {column: given[column] for column in ("min", "max") if column in given}
-        field["aliases"] = cells.split_list(line.cells.get("aliases", ""))
-        field["required"] = self._flag(line, given.get("required"), default=not ticked)
-        field["remember"] = self._flag(line, given.get("remember"), default=False)
-        if days := given.get("expires_after_days"):
-            whole = re.fullmatch(r"(\d{1,9})(?:\.0+)? *(?:天|days?)?", fold(days))
-            field["expires_after_days"] = int(whole[1]) if whole else days
-        if "ask_if" in given:
-            field["ask_if"] = self._condition(line, given["ask_if"])
-        pairs = [(name, cells.unquote(value)) for _line, name, value in self._pairs(group, "map")]
-        if len(set(pairs)) > len(dict(pairs)):
-            self._complain(line, _("The mapping gives one value two results. Keep one."))
-        if pairs or fold(given.get("derive", "-")) not in _NOTHING:
-            field["derive"] = {"from": self._key(given.get("derive", "")), "map": dict(pairs)}
-        kind = _TYPES.get(plain_heading(given["type"]), given["type"]) if "type" in given else None
-        field["options"] = self._options(group, kind)
-        field["type"] = kind or (FieldType.CHOICE if field["options"] else FieldType.TEXT)
-        if kind and kind not in layout.TYPES:
-            names = [layout.written(names, "en" if kind.isascii() else "zh") for names in layout.TYPES.values()]
-            hint = " " + _("These are allowed: %s.") % ", ".join(names)
-            self._complain(line, _("There is no type called “%s”.") % shown(kind) + hint)
-            field["type"] = FieldType.CHOICE if field["options"] else FieldType.TEXT
-        return field
-
-    def _options(self, group: list[Line], kind: str | None) -> list[Document]:
-        texts = [text for line in group if (text := line.cells.get("options"))]
-        if len(texts) == 1 and fold(texts[0]) in _NOTHING and kind not in (FieldType.CHOICE, FieldType.MULTICHOICE):
-            texts = []
-        split = cells.split_options if len(texts) == 1 else cells.split_list
-        options: list[Document] = [{"value": value, "synonyms": []} for text in texts for value in split(text)]
-        boolean = FieldSpec("", "", FieldType.BOOLEAN) if kind == FieldType.BOOLEAN else None
-
-        def same(value: str) -> str:
-            return (boolean and canonical(boolean, value)) or fold(value)
-
-        by_value = {same(option["value"]): option for option in options}
-        for line, value, synonyms in self._pairs(group, "synonyms"):
-            if boolean and same(value) not in by_value:
-                options.append(by_value.setdefault(same(value), {"value": value, "synonyms": []}))
-            if same(value) in by_value:
-                by_value[same(value)]["synonyms"] += cells.split_list(synonyms)
-            else:
-                message = _("“%s” has synonyms but is not one of the options. Add it, or remove its synonyms.")
-                self._complain(line, message % shown(value))
-        return options
-
-    def _inherit(self, number: int, field: Document, old: Document, columns: set[str]) -> None:
-        for setting in old.keys() - columns - {"type"}:
-            field[setting] = old[setting]
-            self._inherited.add(("fields", number, setting))
-        listed = old["type"] in (FieldType.CHOICE, FieldType.MULTICHOICE)
-        if "type" not in columns and (old["type"] == FieldType.BOOLEAN or listed == bool(field["options"])):
+    def _inherit(self, number: int, field: Document, old: Document, entry: Entry) -> None:
+        for setting in old.keys() - {"type"}:
+            if not entry.has(setting):
+                field[setting] = old[setting]
+                self._inherited.add(("fields", number, setting))
+        boolean, listed = takes(old["type"], "phrases"), takes(old["type"], "options")
+        if not entry.has("type") and (boolean or listed == bool(field["options"])):
             field["type"] = old["type"]
-        if "synonyms" not in columns:
+        if not entry.has("synonyms"):
             known = {option["value"]: option["synonyms"] for option in old.get("options", [])}
-            if field["type"] == old["type"] == FieldType.BOOLEAN and known:
+            if boolean and field["type"] == old["type"] and known:
                 field["options"] = old["options"]
             for option in field["options"]:
                 option["synonyms"] = known.get(option["value"], [])
-
-    def _key(self, name: str) -> str:
-        return self._keys.get(same_name(clean(name)), name)
-
-    def _flag(self, line: Line, text: str | None, *, default: bool) -> bool:
-        if text and fold(text) not in _YES | _NO:
-            self._complain(line, _("“%s” is neither yes nor no. Write 是 or 否 (Yes or No).") % shown(text))
-        return fold(text) in _YES if text else default
-
-    def _pairs(self, group: list[Line], column: str) -> list[tuple[Line, str, str]]:
-        pairs = []
-        for line in group:
-            for text in cells.pair_lines(line.cells.get(column, "")):
-                if pair := cells.split_pair(text):
-                    pairs.append((line, *pair))
-                elif fold(text) not in _NOTHING:
-                    message = _("“%s” is not a pair. Write one a line, like this: Laptop = notebook.")
-                    self._complain(line, message % shown(text))
-        return pairs
-
-    def _condition(self, line: Line, text: str) -> Document | None:
-        if found := cells.split_condition(text):
-            return {"field": self._key(found[0]), "op": found[1].value, "value": found[2]}
-        self._complain(line, _("“%s” is not a condition. Write it like this: Guests > 30.") % shown(text))
-        return None
-
-    def _rule(self, line: Line) -> Document:
-        rule = {"keywords": cells.split_list(line.cells.get("keywords", "")), "reason": line.cells.get("reason")}
-        if text := line.cells.get("condition"):
-            return rule | (self._condition(line, text) or {"keywords": [text[:100]]})  # complained of once is enough
-        return rule
-
-
-def _faq(line: Line) -> Document:
-    """Questions hold commas, so only a new line parts them."""
-    return {"questions": line.cells["questions"].split("\n"), "answer": line.cells["answer"]}
-
-
-def _allowance(line: Line) -> Document:
-    return dict(line.cells)

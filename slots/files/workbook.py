@@ -2,25 +2,23 @@
 
 import io
 import re
-from collections.abc import Iterator, Sequence
-from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from slots.authoring import cells
-from slots.files import layout
-from slots.spec import NO, NUMERIC, YES, Condition, FieldSpec, FieldType, FormSpec, Language, Option
-from slots.vocabulary import BOOLEAN_NAMES, LOCALES
+from slots.files.tables import SETTINGS, layout
+from slots.schema.form import FORM, tables
+from slots.schema.setting import Group
+from slots.schema.sheet import Cells, Pen
+from slots.spec import FieldSpec, FieldType, FormSpec, Language, Option
+from slots.vocabulary import LOCALES, Names, named
 
 if TYPE_CHECKING:
     from openpyxl.worksheet.worksheet import Worksheet
 
 Record = dict[str, str | int]
 
-_CELL = 8000  # characters before a list goes on in the next row; a cell holds 32,767
-_WIDTHS = {"question": 36, "options": 30, "synonyms": 32, "ask_if": 22, "map": 18, "label": 18, "aliases": 16}
 _SPARE_ROWS = 40
 
 
@@ -30,8 +28,17 @@ def write_workbook(spec: FormSpec) -> bytes:
 
     book = openpyxl.Workbook()
     book.remove(book.worksheets[0])
-    for kind, records in _records(spec).items():
-        _fill(book.create_sheet(layout.written(layout.SHEETS[kind], spec.language)), kind, records, spec.language)
+    pen, lists = Pen(spec, spec.language), {table.key: table for table in tables()}
+    for kind, (names, columns) in layout().items():
+        sheet = book.create_sheet(named(names, spec.language))
+        if kind == SETTINGS:
+            headings = {key: named(names, spec.language) for key, names in FORM.columns().items()}
+            rows = [{"setting": headings[key], "value": value} for key, value in FORM.to_cells(spec, pen).items()]
+            _fill(sheet, columns, Group(None, []), [row for cells in rows for row in _rows(cells)], spec.language)
+        else:
+            group = lists[kind].group
+            records = [row for each in lists[kind].of(spec) for row in _rows(group.to_cells(each, pen))]
+            _fill(sheet, columns, group, records + [{}] * (_SPARE_ROWS if kind == "fields" else 0), spec.language)
     with translation.override(LOCALES[spec.language]):
         notes = book.create_sheet(_("How to fill in"))
         notes.column_dimensions["A"].width = 120
@@ -48,7 +55,7 @@ def template(language: Language) -> bytes:
         sessions = (Option(_("Morning"), (_("before noon"),)), Option(_("Afternoon")))
         fields = (
             FieldSpec("", _("Full name"), FieldType.TEXT, _("What is your name?")),
-            FieldSpec("", _("Time of day"), FieldType.CHOICE, _("Morning or afternoon?"), options=sessions),
+            FieldSpec("", _("Session"), FieldType.CHOICE, _("Morning or afternoon?"), options=sessions),
             FieldSpec("", _("Guests"), FieldType.INTEGER, _("How many are coming?"), min="1", max="50", required=False),
         )
     return write_workbook(FormSpec("", "", fields, language))
@@ -65,104 +72,19 @@ def _notes() -> list[str]:
         _("Derived from: the field that decides this one, which is then never asked. Mapping: Everyone → High"),
         _("Key: leave it as it is, and empty for a new field. It lets a renamed field keep its answers."),
         _("Handoff: a condition or keywords in each row. FAQs: each way of asking on its own line of the cell."),
+        _("Stages: one a row; a submitted ticket enters the first. {Full name} in a message stands for that answer."),
+        _("Notices: When lists stages, or: on submission, on a change, on cancelling, on handoff."),
+        _("To: an address, or the name of the field that holds one. Leave a hidden address (****) as it is."),
         _("Short name: importing replaces the form of that name. Left empty, it is the file's name."),
-        _("Only an administrator's import sets the webhook, WeCom and denylist exceptions. Secrets are never here."),
+        _("Only an administrator's import sets outside addresses and denylist exceptions. Secrets are never here."),
     ]
 
 
-def _records(form: FormSpec) -> dict[str, list[Record]]:
-    joiner = layout.JOINERS[form.language]
-    settings = {
-        "title": form.title,
-        "slug": form.slug,
-        "language": layout.written(layout.LANGUAGES[form.language], form.language),
-        "triggers": cells.join_list(form.triggers, joiner),
-        "url": form.action.url,
-        "corp_id": form.wecom.corp_id if form.wecom else "",
-        "agent_id": form.wecom.agent_id if form.wecom else "",
-    }
-    return {
-        "fields": [record for field in form.fields for record in _field_records(form, field)],
-        "settings": [
-            {"setting": layout.written(layout.SETTINGS[key], form.language), "value": value}
-            for key, value in settings.items()
-        ],
-        "handoff": [
-            {
-                "condition": condition_text(form, rule.condition, form.language),
-                "keywords": cells.join_list(rule.keywords, joiner),
-                "reason": rule.reason,
-            }
-            for rule in form.handoff
-        ],
-        "faqs": [{"questions": "\n".join(faq.questions), "answer": faq.answer} for faq in form.faqs],
-        "allow": [{"kind": allowance.kind, "reason": allowance.reason} for allowance in form.allow],
-    }
-
-
-def _said(field: FieldSpec, value: str, language: Language) -> str:
-    return BOOLEAN_NAMES[language][value] if field.type is FieldType.BOOLEAN else value
-
-
-def condition_text(form: FormSpec, condition: Condition | None, language: Language) -> str:
-    if condition is None:
-        return ""
-    tested = form.by_key[condition.field]
-    values = [_said(tested, value, language) for value in condition.values]
-    return cells.join_condition(tested.label, condition.op, values, layout.JOINERS[language])
-
-
-def _batches(items: Sequence[str]) -> Iterator[list[str]]:
-    batch: list[str] = []
-    size = 0
-    for item in items:
-        if batch and size + len(item) > _CELL:
-            yield batch
-            batch, size = [], 0
-        batch.append(item)
-        size += len(item) + 2
-    yield batch
-
-
-def _field_records(form: FormSpec, field: FieldSpec) -> list[Record]:
-    language, joiner = form.language, layout.JOINERS[form.language]
-    values = [_said(field, option.value, language) for option in field.options]
-    synonyms = [
-        cells.join_pair(value, "=", option.synonyms, joiner)
-        for value, option in zip(values, field.options, strict=True)
-        if option.synonyms
-    ]
-    source = form.by_key[field.derive.source] if field.derive else field
-    pairs = [
-        cells.join_pair(_said(source, cause, language), "→", [_said(field, effect, language)])
-        for cause, effect in (field.derive.pairs if field.derive else ())
-    ]
-    batches = list(_batches(values))
-    records: list[Record] = [
-        {
-            "options": cells.join_list(options, joiner, options=len(batches) == 1),
-            "synonyms": "\n".join(phrases),
-            "map": "\n".join(mapped),
-        }
-        for options, phrases, mapped in zip_longest(batches, _batches(synonyms), _batches(pairs), fillvalue=())
-    ]
-    for column, bound in (("min", field.min), ("max", field.max)):
-        native = bound and field.type in NUMERIC and re.fullmatch(r"-?\d{1,11}", bound)
-        records[0][column] = int(native[0]) if native else bound or ""
-    records[0] |= {
-        "label": field.label,
-        "type": layout.written(layout.TYPES[field.type], language),
-        "question": field.question,
-        "required": BOOLEAN_NAMES[language][YES if field.required else NO],
-        "aliases": cells.join_list(field.aliases, joiner),
-        "unit": field.unit,
-        "ask_if": condition_text(form, field.ask_if, language),
-        "derive": source.label if field.derive else "",
-        "expires_after_days": field.expires_after_days or "",
-        "remember": BOOLEAN_NAMES[language][YES] if field.remember else "",
-        "key": field.key,
-    }
-    return records
+def _rows(cells: Cells) -> list[Record]:
+    """One record's row, and the rows that its long lists run on into."""
+    down = {column: cell if isinstance(cell, list) else [cell] for column, cell in cells.items()}
+    height = max(map(len, down.values()))
+    return [{column: texts[row] for column, texts in down.items() if row < len(texts)} for row in range(height)]
 
 
 def _put(sheet: "Worksheet", row: int, column: int, value: str | int) -> None:
@@ -180,26 +102,25 @@ def _put(sheet: "Worksheet", row: int, column: int, value: str | int) -> None:
         cell.data_type = "s"  # never a formula
 
 
-def _fill(sheet: "Worksheet", kind: str, records: list[Record], language: Language) -> None:
+def _fill(
+    sheet: "Worksheet", columns: dict[str, Names], group: Group, records: list[Record], language: Language
+) -> None:
     from openpyxl.styles import Font, PatternFill
     from openpyxl.utils import get_column_letter
     from openpyxl.worksheet.datavalidation import DataValidation
 
-    yes_or_no = list(BOOLEAN_NAMES[language].values())
-    types = [layout.written(names, language) for names in layout.TYPES.values()]
-    lists = {"type": types, "required": yes_or_no, "remember": yes_or_no}
-    spare: list[Record] = [{}] * (_SPARE_ROWS if kind == "fields" else 0)
-    for position, (column, names) in enumerate(layout.COLUMNS[kind].items(), 1):
-        letter, heading = get_column_letter(position), layout.written(names, language)
+    settings = {column: setting for setting in group.settings for column in setting.columns()}
+    for position, (column, names) in enumerate(columns.items(), 1):
+        letter, heading, setting = get_column_letter(position), named(names, language), settings.get(column)
         top = sheet.cell(1, position, heading)
         top.font = Font(bold=True, color="FFFFFF")
         top.fill = PatternFill("solid", fgColor="1F4E79" if position <= 5 else "66717E")  # the usual five stand out
-        width = _WIDTHS.get(column, max(12, len(heading) + 3)) if kind == "fields" else 30 if position == 1 else 50
-        sheet.column_dimensions[letter].width = width
-        for row, record in enumerate(records + spare, 2):
+        least = 16 if group.first else 30
+        sheet.column_dimensions[letter].width = (setting and setting.column_width) or max(least, len(heading) + 3)
+        for row, record in enumerate(records, 2):
             _put(sheet, row, position, record.get(column, ""))
-        if column in lists:
-            choices = DataValidation(type="list", formula1=f'"{",".join(lists[column])}"', allow_blank=True)
+        if setting and (offered := setting.drop_down(language)):
+            choices = DataValidation(type="list", formula1=f'"{",".join(offered)}"', allow_blank=True)
             choices.add(f"{letter}2:{letter}{len(records) + 200}")
             sheet.add_data_validation(choices)
-    sheet.freeze_panes = "B2" if kind == "fields" else "A2"
+    sheet.freeze_panes = "B2" if group.first else "A2"

@@ -1,39 +1,49 @@
 // The form editor: shows what fits each field, and answers its buttons and keys.
 
-import { describeFields, example, fillCondition, fillDerivation, isTemporal, offerPairs } from "./pickers.js";
-import { addRow, allowDragging, announce, box, focusRow, input, listOf, moveRow, putBack, removeRow, rowOf, rowsOf } from "./rows.js";
+import { describeFields, example, fillCondition, fillDerivation, isTemporal, offerPairs, takes } from "./pickers.js";
+import { addRow, allowDragging, announce, fillRow, focusRow, input, listOf, moveRow, partsOf, putBack, removeRow, rowOf, rowsOf } from "./rows.js";
+import { allowQuoting, allowTests, fillNotice, fillQuotes, useSet } from "./stages.js";
 
 const root = { dataset: { row: "form" } };
 
+const valueOf = (control) => (control.type === "checkbox" ? (control.checked ? "on" : "") : control.value);
+
+// A setting is shown while the inputs that it depends on have certain values, and while it has a mistake.
+function showWhatFits(row) {
+  for (const part of partsOf(row, "[data-when]")) {
+    const fits = Object.entries(JSON.parse(part.dataset.when)).every(([name, values]) => values.includes(valueOf(input(row, name))));
+    part.hidden = !fits && !part.querySelector(".errorlist");
+  }
+}
+
 function showField(row, field, words) {
   const shows = (name) => row.querySelector(`[data-shows="${name}"]`);
-  const derived = Boolean(input(row, "source").value);
+  const [derived, staff] = [Boolean(input(row, "source").value), input(row, "staff").checked];
   shows("label").textContent = field.label;
   shows("type").textContent = input(row, "type").selectedOptions[0].text;
-  shows("question").textContent = derived ? "" : input(row, "question").value;
-  shows("optional").hidden = !input(row, "optional").checked;
+  shows("question").textContent = derived || staff ? "" : input(row, "question").value;
+  shows("optional").hidden = staff || !input(row, "optional").checked;
   shows("on").hidden = !input(row, "on").value;
   shows("source").hidden = !derived;
-  for (const part of row.querySelectorAll("[data-fits]")) part.hidden = !part.dataset.fits.split(" ").includes(field.type);
-  box(row, "question").hidden = derived && !box(row, "question").querySelector(".errorlist");
+  shows("staff").hidden = !staff;
+  for (const part of row.querySelectorAll("[data-takes]")) part.hidden = !takes(field.type, part.dataset.takes);
   for (const name of ["min", "max"]) input(row, name).placeholder = isTemporal(field.type) ? example(field.type, words) : "";
 }
 
-function refreshField(row, fields, words) {
-  showField(row, fields.get(row.dataset.row), words);
-  fillCondition(row, fields, words);
-  fillDerivation(row, fields, words);
+function refreshRow(row, fields, words) {
+  const has = (selector) => partsOf(row, selector).length;
+  if (fields.has(row.dataset.row)) showField(row, fields.get(row.dataset.row), words);
+  if (has("[data-condition]")) fillCondition(row, fields, words);
+  if (has("[data-derivation]")) fillDerivation(row, fields, words);
+  if (has("[data-occasions]")) fillNotice(row, fields, words);
+  fillQuotes(row, fields);
+  showWhatFits(row);
 }
 
 function refresh(editor) {
-  const [fields, words] = [describeFields(editor), editor.dataset];
-  for (const row of rowsOf(editor, "fields")) refreshField(row, fields, words);
-  for (const row of rowsOf(editor, "rules")) {
-    fillCondition(row, fields, words);
-    box(row, "keywords").hidden = Boolean(input(row, "on").value);
-  }
-  const webhook = editor.querySelector("[data-webhook]");
-  if (webhook) webhook.hidden = input(root, "action").value !== "webhook";
+  const fields = describeFields(editor);
+  for (const row of editor.querySelectorAll('[data-parent="form"] > [data-row]')) refreshRow(row, fields, editor.dataset);
+  showWhatFits(editor);
 }
 
 // Leaving a name by a click asks for a suggestion. Were it shown in mid-click, the button would move from under the mouse.
@@ -63,18 +73,14 @@ async function suggest(editor, row) {
   input(row, "label").value = found.label;
   input(row, "optional").checked ||= Boolean(found.optional);
   if (!rowsOf(row, "options").length) {
-    for (const option of found.options ?? []) {
-      const line = addRow(listOf(row, "options"));
-      input(line, "value").value = option.value;
-      input(line, "synonyms").value = option.synonyms;
-    }
+    for (const option of Object.values(found.options ?? {})) fillRow(addRow(listOf(row, "options")), option);
   }
   offerOptions(row);
   announce(row);
 }
 
 function offerOptions(row) {
-  if (!input(row, "type").value.endsWith("choice")) return;
+  if (!takes(input(row, "type").value, "options")) return;
   while (rowsOf(row, "options").length < 2) addRow(listOf(row, "options"));
 }
 
@@ -90,6 +96,7 @@ function press(editor, button) {
     remove: () => removeRow(rowOf(button)),
     undo: () => putBack(button.closest("li")),
     secret: makeSecret,
+    set: () => useSet(editor, JSON.parse(button.parentElement.dataset.sets)[input(root, "language").value][button.value]),
   };
   if (button.dataset.add) focusRow(addRow(button.previousElementSibling));
   else actions[button.dataset.do]();
@@ -151,8 +158,8 @@ function start(editor) {
     if (name === "source") offerPairs(row, describeFields(editor));
     refresh(editor);
   });
-  const unfolded = ({ target }) => target.open && refreshField(rowOf(target), describeFields(editor), editor.dataset);
-  editor.addEventListener("toggle", unfolded, { capture: true });
+  const unfolded = (row) => (row === editor ? refresh(editor) : refreshRow(row, describeFields(editor), editor.dataset));
+  editor.addEventListener("toggle", ({ target }) => target.open && unfolded(rowOf(target)), { capture: true });
   editor.addEventListener("change", (event) => {
     if (event.target.closest('[data-input="label"]')) suggest(editor, rowOf(event.target));
   });
@@ -167,6 +174,8 @@ function start(editor) {
   editor.closest("form").addEventListener("submit", () => delete editor.dataset.unsaved);
   window.addEventListener("beforeunload", (event) => "unsaved" in editor.dataset && event.preventDefault());
   allowDragging(listOf(editor, "fields"));
+  allowQuoting(editor);
+  allowTests(editor);
   typeOptions(editor);
   suggestShortName();
   refresh(editor);

@@ -3,15 +3,12 @@
 
 import { addRow, announce, box, input, listOf, rowsOf } from "./rows.js";
 
-const ORDERED = ["integer", "number", "money", "date", "time", "datetime"];
 const EQUALITIES = ["=", "!=", "in"];
+const TYPES = JSON.parse(document.querySelector("[data-editor]").dataset.types);
 
+export const takes = (type, setting) => TYPES[type].takes.includes(setting);
 export const isTemporal = (type) => ["date", "time", "datetime"].includes(type);
-
-export function example(type, words) {
-  const date = `2026-03-04 / ${words.today}`;
-  return { integer: "10", number: "2.5", money: "1000", time: "09:00", date, datetime: date }[type] ?? "";
-}
+export const example = (type, words) => TYPES[type].example + (type.startsWith("date") ? ` / ${words.today}` : "");
 
 // Each field by its row's id: its name, its type, and the [id, text] of its options if it has any.
 export function describeFields(editor) {
@@ -20,8 +17,8 @@ export function describeFields(editor) {
     rowsOf(editor, "fields").map((row) => {
       const type = input(row, "type").value;
       let options = null;
-      if (type === "boolean") options = [["yes", words.yes], ["no", words.no]];
-      if (type.endsWith("choice")) {
+      if (takes(type, "phrases")) options = [["yes", words.yes], ["no", words.no]];
+      if (takes(type, "options")) {
         options = rowsOf(row, "options").map((each) => [each.dataset.row, input(each, "value").value.trim()]);
         options = options.filter(([, text]) => text);
       }
@@ -31,7 +28,7 @@ export function describeFields(editor) {
 }
 
 // Rebuilding a list that has not changed would close it under the author's hand.
-function isStale(element, ...content) {
+export function isStale(element, ...content) {
   const drawn = JSON.stringify(content);
   if (element.dataset.drawn === drawn) return false;
   element.dataset.drawn = drawn;
@@ -76,11 +73,11 @@ function dropDown(options, picked, words) {
 }
 
 // A value of `field`: picked from its options if it has any, otherwise typed.
-function fillValue(row, name, field, several, words) {
+export function fillValue(row, name, field, several, words) {
   const [typed, holder] = [input(row, name), box(row, name)];
   const picker = holder.querySelector("[data-picker]");
   typed.hidden = Boolean(field.options);
-  typed.placeholder = example(field.type, words).split(" /")[0];
+  typed.placeholder = field.options ? "" : TYPES[field.type].example;
   if (!isStale(picker, field.options, several)) return;
   picker.replaceChildren();
   if (!field.options) return;
@@ -100,7 +97,7 @@ export function fillCondition(row, fields, words) {
     option.dataset.plain ??= option.text;
     const text = (isTemporal(tested.type) && inTime[option.value]) || option.dataset.plain;
     if (option.text !== text) option.text = text;
-    option.hidden = option.disabled = !ORDERED.includes(tested.type) && !EQUALITIES.includes(option.value);
+    option.hidden = option.disabled = !takes(tested.type, "bounds") && !EQUALITIES.includes(option.value);
   }
   if (op.selectedOptions[0].disabled) op.value = "=";
   fillValue(row, "value", tested, op.value === "in", words);

@@ -5,6 +5,7 @@ export const input = (row, name) => document.getElementById(`id_${row.dataset.ro
 export const box = (row, name) => input(row, name).closest("[data-input]");
 export const listOf = (within, name) => within.querySelector(`[data-list="${name}"]`);
 export const rowsOf = (within, name) => [...listOf(within, name).querySelectorAll(":scope > [data-row]")];
+export const partsOf = (row, selector) => [...row.querySelectorAll(selector)].filter((part) => rowOf(part) === row);
 export const announce = (element) => element.dispatchEvent(new Event("input", { bubbles: true }));
 
 function fromBlank(editor, name, fill = (html) => html) {
@@ -23,8 +24,18 @@ export function addRow(list, after = null) {
   return row;
 }
 
+// `values` is by the names of the row's inputs, as the server gives them.
+export function fillRow(row, values) {
+  for (const [name, value] of Object.entries(values)) {
+    const control = input(row, name);
+    if (control?.type === "checkbox") control.checked = Boolean(value);
+    else if (control) control.value = value ?? "";
+  }
+  return row;
+}
+
 export function focusRow(row) {
-  row.querySelector("input:not([type=hidden]), select, textarea").focus();
+  row.querySelector(":is(input, select, textarea):not([type=hidden], [data-input=occasions] *)").focus();
 }
 
 export function moveRow(row, step) {

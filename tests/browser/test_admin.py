@@ -81,12 +81,12 @@ def test_an_author_makes_previews_and_shares_a_form(server, new_page):
     expect(page.get_by_text("For administrators")).to_have_count(0)
     preview = page.locator("#preview")
     preview.locator(".ed-advice").get_by_role("link", name="Urgency").click()  # leads to the field, to derive it
-    field(page, 2).get_by_text("Conditions and more").click()
+    field(page, 2).get_by_text("More settings").click()
     field(page, 2).get_by_label("work it out from").select_option(label="Impact")
     for line, result in enumerate(("low", "low", "high")):
         field(page, 2).get_by_role("combobox", name="this field becomes").nth(line).select_option(label=result)
     press(page, "Add a rule")
-    rule = page.locator("[data-list=rules]")
+    rule = page.locator("[data-list=handoff]")
     rule.get_by_label("Hand over when").select_option(label="Urgency")
     rule.get_by_role("combobox", name="Compared with").select_option(label="high")
 

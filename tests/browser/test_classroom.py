@@ -50,7 +50,7 @@ def design(page, question=None):
         first.locator("summary").first.click()
         first.get_by_label("问法", exact=True).fill(question)
     page.get_by_role("button", name="添加规则").click()
-    rule = page.locator("[data-list=rules] > li")
+    rule = page.locator("[data-list=handoff] > li")
     rule.locator("select").first.select_option(index=0)
     rule.locator("[name$=keywords]").fill("演出")
     rule.locator("[name$=reason]").fill("演出要审批")

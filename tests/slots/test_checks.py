@@ -92,7 +92,7 @@ def test_a_mistake_in_a_field_has_one_problem_with_its_place_and_cause(extra, se
         ({"language": "fr"}, ("language",)),
         ({"fields": []}, ("fields",)),
         ({"fields": [field(key=str(n), label=str(n)) for n in range(201)]}, ("fields",)),
-        ({"handoff": [{"reason": "r"}]}, ("handoff", 0)),
+        ({"handoff": [{"reason": "r"}]}, ("handoff", 0, "keywords")),
         ({"faqs": [{"questions": [" "], "answer": "a"}]}, ("faqs", 0, "questions")),
         ({"faqs": [{"questions": ["q"], "answer": "a" * 4000}] * 130}, ()),
         ({"allow": [{"kind": "shoe", "reason": "r"}]}, ("allow", 0, "kind")),

@@ -7,9 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from conversations.trials.rehearsal import Rehearsal
+from slots.authoring import phrases
+from slots.catalog import save_form
 from slots.checks import checked
 from slots.denylist import BUILT_IN
-from slots.editor import Editor, phrases
+from slots.editor import Editor
 from slots.examples import examples
 from slots.spec import Action, Condition, FieldType, Op
 from tests.botadmin.pages import inputs
@@ -113,9 +115,14 @@ def test_an_open_ticket_goes_on_with_the_edited_form():
     assert (ticket["values"], ticket["asking"]) == ({"count": "3", "day": "2026-03-05"}, "cabinet")
 
 
-def test_a_new_field_does_not_inherit_the_key_of_a_removed_one():
-    form = edited(example("meeting-room"), form__fields=["form_f2", "n1", "n2"], n1__label="Email").result
-    assert [each.key for each in form.fields] == ["people", "email_2"]
+def test_a_new_field_takes_the_key_of_an_earlier_one_only_under_the_same_name():
+    form = example("spare-key")
+    first, second = form.fields[:2]
+    save_form(form)
+    save_form(form := replace(form, fields=form.fields[1:]))
+    labels = {"n1__label": first.key, "n2__label": first.label, "n3__label": second.label}
+    fields = edited(form, form__fields=["n1", "n2", "n3"], **labels).result.fields
+    assert [each.key for each in fields] == [f"{first.key}_2", first.key, second.key]
 
 
 def test_bounds_and_values_are_read_as_people_write_them():
@@ -145,7 +152,7 @@ def test_settings_that_do_not_fit_a_new_type_are_dropped():
         ({"form_f6__value_picks": []}, "form_f6-value"),
         ({"form_f6__on": "removed"}, "form_f6-on"),
         ({"form_f4__pairs": []}, "form_f4-source"),
-        ({"form_r1__keywords": ""}, "form_r1-keywords"),
+        ({"form_h1__keywords": ""}, "form_h1-keywords"),
         ({"form__faqs": ["n1"], "n1__questions": "多久？"}, "n1-answer"),
         ({"form__action": "webhook", "form__url": "nowhere", "form__secret": SECRET}, "form-url"),
         ({"form__allow": ["n1"], "n1__entry": "address"}, "n1-reason"),

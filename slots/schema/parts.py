@@ -6,10 +6,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
+from django.utils.translation import get_language, pgettext_lazy
 from django.utils.translation import gettext as _
 
-from slots.authoring.names import SETTINGS
+from slots.fieldtypes import kinds
+from slots.spec import Language
 from slots.text import clean, fold
+from slots.vocabulary import named
 
 Path = tuple[str | int, ...]
 
@@ -20,6 +23,13 @@ MAX_LIST_TEXT = 10_000  # a list must fit one spreadsheet cell, quotes and all
 
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _BREAK = re.compile("[\n\t\u2028\u2029]+")
+# What messages call the keys inside a condition, a derivation and an option.
+_INNER_NAMES = {
+    "field": pgettext_lazy("form setting", "field"),
+    "value": pgettext_lazy("form setting", "value"),
+    "map": pgettext_lazy("form setting", "mapping"),
+    "synonyms": pgettext_lazy("form setting", "synonyms"),
+}
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,26 @@ class FormError(Exception):
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.problems = list(problems)
         super().__init__("\n".join(problem.message for problem in self.problems))
+
+
+def placed(place: str, problem: Problem) -> Problem:
+    if not place:
+        return problem
+    return Problem(problem.path, _("%(place)s: %(problem)s") % {"place": place, "problem": problem.message})
+
+
+def page_language() -> Language:
+    return "zh" if (get_language() or "").startswith("zh") else "en"
+
+
+def type_title(name: str) -> str:
+    """What the editor calls a type of field."""
+    return named(kinds()[name].titles, page_language())
+
+
+def same_name(label: str) -> str:
+    """Equal for labels that would be taken for one column of the table."""
+    return "".join(fold(label).split())
 
 
 def shown(text: str) -> str:
@@ -62,14 +92,14 @@ class Part:
 
     def __init__(self, data: dict, path: Path, problems: list[Problem], about: str = "") -> None:
         self.data, self.path, self.problems, self.about = data, path, problems, about
+        self.names: dict[str, str] = {}  # what messages call each key
 
     def complain(self, at: str | Path, message: str) -> None:
-        if self.about:
-            message = _("%(place)s: %(problem)s") % {"place": self.about, "problem": message}
-        self.problems.append(Problem((*self.path, at) if isinstance(at, str) else (*self.path, *at), message))
+        path = (*self.path, at) if isinstance(at, str) else (*self.path, *at)
+        self.problems.append(placed(self.about, Problem(path, message)))
 
     def _about(self, at: Path, message: str, **values: object) -> None:
-        self.complain(at, message % {"name": SETTINGS.get(str(at[0]), at[0]), **values})
+        self.complain(at, message % {"name": (_INNER_NAMES | self.names).get(str(at[0]), at[0]), **values})
 
     def has(self, key: str) -> bool:
         return self.data.get(key) not in (None, "", [], {})

@@ -6,26 +6,15 @@ from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
-from slots.authoring.names import TYPES
 from slots.bounds import well_formed
-from slots.checks.parts import MAX_PHRASE, Part, Path, shown
+from slots.fieldtypes import kind_of
+from slots.schema.parts import MAX_PHRASE, Part, Path, shown, type_title
 from slots.spec import LISTED, NO, NUMERIC, TODAY, YES, FieldSpec, FieldType, compare
 from slots.text import fold
 from slots.values import parse_value
 
 _BOOLEANS = {YES: YES, NO: NO, "true": YES, "false": NO, "是": YES, "否": NO}
 _MOMENTS = [dt.datetime(2020, 1, 6, 8, tzinfo=dt.UTC), dt.datetime(2031, 8, 21, 19, 45, tzinfo=dt.UTC)]
-_EXAMPLES = {
-    FieldType.INTEGER: "12",
-    FieldType.NUMBER: "12.5",
-    FieldType.MONEY: "1200",
-    FieldType.TIME: "09:30",
-    FieldType.DATETIME: "2026-03-04 09:30",
-    FieldType.PHONE: "13800138000",
-    FieldType.EMAIL: "name@example.com",
-    FieldType.BOOLEAN: "yes",
-    FieldType.TEXT: "abc",
-}
 
 
 def canonical(field: FieldSpec, text: str) -> str | None:
@@ -61,12 +50,12 @@ def literal(part: Part, at: Path, given: object, field: FieldSpec, *, whole_day:
             names["options"] = shown(", ".join(option.value for option in field.options))
             message = _("“%(value)s” is not an option of “%(label)s”. Use one of these: %(options)s.")
         elif field.type is FieldType.INTEGER and canonical(replace(field, type=FieldType.NUMBER), text):
-            names["type"] = str(TYPES[FieldType.NUMBER])
+            names["type"] = type_title(FieldType.NUMBER)
             message = _("“%(label)s” holds whole numbers only. To allow %(value)s, change its type to “%(type)s”.")
         elif field.type is FieldType.DATE:
             message = _("“%(value)s” is not one certain date. Write the year first, like this: 2026-03-04.")
         else:
-            names["example"] = _EXAMPLES[field.type]
+            names["example"] = kind_of(field).example
             message = _("“%(value)s” is not a value that “%(label)s” can hold. Write it like this: %(example)s.")
         part.complain(at, message % names)
     return value

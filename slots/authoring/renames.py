@@ -1,0 +1,30 @@
+"""What a new version of a form calls by another name, so that its tickets can follow."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from slots.spec import FieldSpec, FormSpec, join_options, split_options
+
+
+@dataclass(frozen=True)
+class Renames:
+    """From old names to new ones."""
+
+    options: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by the key of their field
+    stages: Mapping[str, str] = field(default_factory=dict)
+
+    def value(self, old: FieldSpec, new: FieldSpec, value: str) -> str:
+        """The value in the new names. It stays as it is if any of its options is gone."""
+        names = self.options.get(old.key, {})
+        chosen = {names.get(each, each) for each in split_options(old, value)}
+        return join_options(new, chosen) if chosen and chosen <= {each.value for each in new.options} else value
+
+
+def stated_renames(old: FormSpec, new: FormSpec) -> Renames:
+    """A file cannot show that a row was retyped. It renames an option by keeping the old name as its synonym."""
+    options = {}
+    for each in new.fields:
+        gone = {option.value for option in old.by_key.get(each.key, each).options}
+        gone -= {option.value for option in each.options}
+        options[each.key] = {word: option.value for option in each.options for word in option.synonyms if word in gone}
+    return Renames(options)

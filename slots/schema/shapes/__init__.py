@@ -1,0 +1,1 @@
+"""The shapes that a setting can have. Each is a subclass of `slots.schema.setting.Setting`."""
