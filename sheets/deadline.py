@@ -9,7 +9,7 @@ from sheets.backend import Cause, Trouble
 
 Result = TypeVar("Result")
 SECONDS = 4.0
-BYTES_A_SECOND = 250_000  # the slowest link that a large file is given time for
+BYTES_A_SECOND = 500_000  # the slowest link that a large file is given time for
 
 _overdue: set[Hashable] = set()
 

@@ -1,39 +1,14 @@
-"""Finding our columns and rows in a sheet that staff have rearranged, and planning the cells to write in it."""
+"""Finding our rows in a sheet that staff have rearranged, and planning the cells to write in it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from sheets.cells import Cell, spell
-from sheets.row import REVISION, TICKET, Column, Row, columns_of
+from sheets.layout import Headings, Line, Twins, cell_at, find_columns, find_headings, watched_texts
+from sheets.row import REVISION, TICKET, Column, Row, columns_of, heading_name
 from slots.spec import FormSpec
-from slots.text import fold
-from slots.vocabulary import HEADINGS, Heading
-
-Line = list[Cell]
-Headings = Mapping[str, str]  # column key to heading
 
 ABSENT = "absent"  # the version of a table that does not exist
-TITLE_ROWS = 50  # how far down the headings may be
-_FIXED = {name.lower() for names in HEADINGS.values() for name in names.values()}
-_TICKET = {names[Heading.TICKET].lower() for names in HEADINGS.values()}
-
-
-def _name(cell: Cell) -> str:
-    return " ".join(fold(spell(cell)).split())
-
-
-def find_headings(lines: Sequence[Line]) -> tuple[int, int]:
-    """How many fixed headings the best row of headings has (0 if there is no such row), and where it is."""
-    best = (0, 0)
-    for index, line in enumerate(lines[:TITLE_ROWS]):
-        names = {_name(cell) for cell in line if cell and isinstance(cell, str)}
-        if names & _TICKET and len(names & _FIXED) > max(best[0], 1):
-            best = (len(names & _FIXED), index)
-    return best
-
-
-def cell_at(line: Line, index: int | None) -> Cell:
-    return line[index] if index is not None and index < len(line) else None
 
 
 @dataclass
@@ -45,6 +20,9 @@ class Sheet:
     lines: list[Line]
     asked_at: float = 0.0  # when the read began, where the version cannot tell how fresh it is
     ids: Sequence[str] = ()  # of the lines, where the back end addresses rows by id
+    author: str = ""  # who saved it, if that is known
+    typed_end: int = 0  # new rows must not go above this one, where they would join something that staff typed
+    needs_write: bool = False  # the back end has something of its own to put right, even if no cell changes
 
 
 @dataclass
@@ -59,6 +37,7 @@ class Plan:
     removed: list[int] = field(default_factory=list)
     redress: bool = False  # the form changed, so the drop-downs may have
     scrub: bool = False  # text that no cell shows any longer must leave the file
+    forgetting: bool = False  # so must whatever else quotes such text, such as a filter
 
     def __bool__(self) -> bool:
         return bool(self.cells or self.removed or self.redress)
@@ -67,19 +46,21 @@ class Plan:
 class Grid:
     """A sheet with headings, in which columns are found by heading and rows by ticket number."""
 
-    def __init__(self, sheet: Sheet, columns: Mapping[str, Column], former: Sequence[Headings] = ()) -> None:
+    def __init__(
+        self, sheet: Sheet, columns: Mapping[str, Column], former: Sequence[Headings] = (), twins: Twins | None = None
+    ) -> None:
         """`former` are the headings that the table had before, newest first: a copy may be older than a renaming."""
-        self.sheet, self.columns = sheet, columns
+        self.sheet, self.wanted = sheet, columns
         self.top = find_headings(sheet.lines)[1]
-        self.places = _place(sheet.lines[self.top], columns, former)
+        self.columns, self.places, self.twins = find_columns(sheet.lines[self.top :], columns, former, twins or {})
         self.rows: dict[str, list[int]] = {}
-        self.end = self.top + 1
+        self.end = max(self.top + 1, sheet.typed_end)
         for index in range(self.top + 1, len(sheet.lines)):
             if number := self.number(index):
                 self.rows.setdefault(number, []).append(index)
-            # Unticked boxes and formulas that were filled down ahead leave a row free.
-            if any(sheet.lines[index]):
-                self.end = index + 1
+            # Unticked boxes, and formulas that were filled down ahead in staff's columns, leave a row free.
+            if number or any(cell_at(sheet.lines[index], place) for place in self.places.values()):
+                self.end = max(self.end, index + 1)
         self.width = max((_used(line) for line in sheet.lines[self.top :]), default=0)
 
     def cell(self, index: int, key: str) -> Cell:
@@ -92,13 +73,12 @@ class Grid:
         return spell(self.cell(index, REVISION))
 
     def texts(self, index: int) -> dict[str, str]:
-        """The watched cells, spelled. A column that staff deleted is absent, which is not the same as empty."""
-        line = self.sheet.lines[index]
-        return {
-            key: column.spell(cell_at(line, place))
-            for key, place in self.places.items()
-            if (column := self.columns[key]).watched
-        }
+        """The watched cells, spelled."""
+        return watched_texts(self.sheet.lines[index], self.columns, self.places)
+
+    @property
+    def headings(self) -> dict[str, str]:
+        return {key: column.heading for key, column in self.columns.items()}
 
     def own_columns(self) -> dict[str, int]:
         """Staff's columns, by heading."""
@@ -116,7 +96,7 @@ class Grid:
             self.top: {
                 place: self.columns[key].heading
                 for key, place in places.items()
-                if _name(cell_at(heading_line, place)) != _name(self.columns[key].heading)
+                if heading_name(cell_at(heading_line, place)) != heading_name(self.columns[key].heading)
             }
         }
         end = self.end
@@ -146,12 +126,13 @@ class Grid:
         self.places = {column.key: place for place, column in plan.places.items()}
         self.rows |= {self.number(index): [index] for index in plan.added}
         self.end, self.width, self.sheet.version = plan.added.stop, plan.new_columns.stop, version
+        self.sheet.needs_write = False
 
 
-def empty_grid(form: FormSpec) -> Grid:
-    """Stands for a table that does not exist yet."""
-    columns = columns_of(form)
-    return Grid(Sheet(ABSENT, "", [[column.heading for column in columns.values()]]), columns)
+def empty_grid(form: FormSpec, columns: Mapping[str, Column] | None = None) -> Grid:
+    """Stands for a table that does not exist yet. Any `columns` beyond the form's are added by the first write."""
+    headings = {key: column.heading for key, column in columns_of(form).items()}
+    return Grid(Sheet(ABSENT, "", [list(headings.values())]), columns or columns_of(form), [headings])
 
 
 def runs_of(indexes: Iterable[int]) -> list[range]:
@@ -160,11 +141,6 @@ def runs_of(indexes: Iterable[int]) -> list[range]:
     for index in sorted(indexes):
         runs.append(range(runs.pop().start if runs and runs[-1].stop == index else index, index + 1))
     return runs
-
-
-def first_runs(indexes: Iterable[int], height: int) -> list[int]:
-    """As many of these rows as one write should delete. Each stretch moves all the rows below it."""
-    return [index for run in runs_of(indexes)[: max(5, min(200, 100_000 // height))] for index in run]
 
 
 def _used(line: Line) -> int:
@@ -181,21 +157,3 @@ def _shows(column: Column, old: Cell, new: Cell) -> bool:
     if isinstance(old, str) or isinstance(new, str):
         return old == new
     return column.spell(old) == column.spell(new)
-
-
-def _place(line: Line, columns: Mapping[str, Column], former: Sequence[Headings]) -> dict[str, int]:
-    found: dict[str, int] = {}
-    for index, cell in enumerate(line):
-        found.setdefault(_name(cell), index)
-    current = {key: column.heading for key, column in columns.items()}
-    # Two fields may have swapped labels, so the whole set of headings that fits best speaks first.
-    sets = [{key: _name(text) for key, text in headings.items()} for headings in (*former, current)]
-    sets.sort(key=lambda names: sum(-1 if name in found else 1 for name in names.values()))
-    places: dict[str, int] = {}
-    for names in sets:
-        for key, name in names.items():
-            if key in columns and key not in places and name in found:
-                places[key] = found.pop(name)
-    if TICKET not in places and (spare := sorted(_TICKET & found.keys())):
-        places[TICKET] = found[spare[0]]
-    return places

@@ -4,16 +4,29 @@ import base64
 import datetime as dt
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from sheets.cells import Cell, from_serial, native, spell
+from sheets.cells import Cell, from_serial, native, spell, to_serial
 from slots.fieldtypes import kind_of, kinds
 from slots.spec import TEMPORAL, FieldSpec, FieldType, FormSpec
+from slots.text import fold
 from slots.vocabulary import BOOLEAN_NAMES, HEADINGS, STATE_NAMES, STATUS_NAMES, Heading, State, Status
 
 # The fixed columns' keys, marked so that no field's key is one of them.
 TICKET, USER, STATE, MISSING, REASON, UPDATED, REVISION = (f"#{heading}" for heading in Heading)
+STAGE, SUBMITTED, OPENED, FINISHED = "#stage", "#submitted", "#opened", "#finished"
+# A field, or a column of staff's, may have one of these headings. It stays theirs, and ours is named apart.
+YIELDING = {
+    key: {"zh": (zh, f"{zh}（系统）"), "en": (en, f"{en} (Slotsheet)")}
+    for key, zh, en in [
+        (STAGE, "进度", "Stage"),
+        (SUBMITTED, "提交时间", "Submitted"),
+        (OPENED, "创建时间", "Opened"),
+        (FINISHED, "办结时间", "Finished"),
+    ]
+}
+_MOMENTS = (UPDATED, SUBMITTED, OPENED, FINISHED)
 STATE_COLOURS = dict(zip(State, ("DDEBF7", "FFF2CC", "E4DFEC", "D9EAD3", "E0E0E0", "F8CBAD"), strict=True))
 
 
@@ -28,15 +41,49 @@ class Column:
 
     @cached_property
     def temporal(self) -> bool:
-        return self.key == UPDATED or (self.field is not None and self.field.type in TEMPORAL)
+        return self.key in _MOMENTS or (self.field is not None and self.field.type in TEMPORAL)
 
     @cached_property
     def watched(self) -> bool:
         """Whether a change by staff means something. The other columns are only ever written."""
-        return self.field is not None or self.key in (STATE, REASON)
+        return self.field is not None or self.key in (STATE, REASON, STAGE)
 
     def spell(self, cell: Cell) -> str:
-        return spell(from_serial(cell) if self.temporal else cell)
+        if not self.temporal:
+            return spell(cell)
+        cell = from_serial(_as_typed(cell))
+        if self.field and self.field.type == FieldType.TIME and isinstance(cell, int | float):
+            return f"{cell:.2f}".replace(".", ":")  # 9.30
+        return spell(cell)
+
+
+def _as_typed(cell: Cell) -> Cell:
+    """A small number such as 12.30, typed where dates are shown, is read as a day of January 1900."""
+    if isinstance(cell, dt.timedelta) and cell.days:
+        return round(cell / dt.timedelta(days=1), 4)
+    if isinstance(cell, dt.date) and cell.year < 1927:
+        serial = round(to_serial(cell), 4)
+        return serial - 1 if 1 <= serial < 61 else serial  # Excel counts a 29 February 1900
+    return cell
+
+
+def heading_name(cell: Cell) -> str:
+    """A heading without its case, spaces and line breaks, which staff change to make it fit."""
+    return "".join(fold(spell(cell)).split())
+
+
+def named_apart(column: Column) -> Column:
+    return replace(column, heading=dict(YIELDING[column.key].values()).get(column.heading, column.heading))
+
+
+def yielding_column(form: FormSpec, key: str) -> Column:
+    heading = YIELDING[key][form.language][0]
+    if key == STAGE:
+        column = Column(key, heading, 16, "@", tuple(stage.name for stage in form.stages))
+    else:
+        column = Column(key, heading, 18, kinds()[FieldType.DATETIME].column_format)
+    taken = heading_name(heading) in (heading_name(field.label) for field in form.fields)
+    return named_apart(column) if taken else column
 
 
 @lru_cache(maxsize=256)
@@ -47,9 +94,11 @@ def columns_of(form: FormSpec) -> Mapping[str, Column]:
         Column(TICKET, names[TICKET], 12),
         Column(USER, names[USER], 16),
         Column(STATE, names[STATE], 12, choices=tuple(STATE_NAMES[form.language].values())),
+        *([yielding_column(form, STAGE)] if form.stages else []),
         *(_field_column(form, field) for field in form.fields),
         Column(MISSING, names[MISSING], 26),
         Column(REASON, names[REASON], 24),
+        yielding_column(form, SUBMITTED),
         Column(UPDATED, names[UPDATED], 18, kinds()[FieldType.DATETIME].column_format),
         Column(REVISION, names[REVISION], 12),
     ]
@@ -58,9 +107,10 @@ def columns_of(form: FormSpec) -> Mapping[str, Column]:
 
 def _field_column(form: FormSpec, field: FieldSpec) -> Column:
     choices: tuple[str, ...] = ()
-    if field.derive is None and field.type is FieldType.CHOICE:
+    editable = field.staff or field.derive is None
+    if editable and field.type is FieldType.CHOICE:
         choices = tuple(option.value for option in field.options)
-    elif field.derive is None and field.type is FieldType.BOOLEAN:
+    elif editable and field.type is FieldType.BOOLEAN:
         choices = tuple(BOOLEAN_NAMES[form.language].values())
     widest = max(len(text) + sum(char > "\u2e7f" for char in text) for text in (field.label, *choices))
     width = min(40, max(kind_of(field).column_width, widest + 4))
@@ -87,19 +137,26 @@ def make_row(
     missing: Mapping[str, Status],
     reason: str,
     updated: dt.datetime,
+    stage: str = "",
+    submitted: dt.datetime | None = None,
 ) -> Row:
     cells: dict[str, Cell] = {field.key: native(field, values.get(field.key), form.language) for field in form.fields}
-    cells |= {STATE: STATE_NAMES[form.language][state], REASON: reason}
+    cells |= {STATE: STATE_NAMES[form.language][state], REASON: reason} | ({STAGE: stage} if form.stages else {})
     texts = {key: text for key, cell in cells.items() if (text := spell(cell))}
     mark = stamp(number, revision, texts)
     cells |= {
         TICKET: number,
         USER: user,
         MISSING: _missing(form, missing),
-        UPDATED: updated.replace(second=0, microsecond=0, tzinfo=None),
+        SUBMITTED: to_minute(submitted),
+        UPDATED: to_minute(updated),
         REVISION: mark,
     }
     return Row(number, revision, cells, texts, mark)
+
+
+def to_minute(moment: dt.datetime | None) -> dt.datetime | None:
+    return moment and moment.replace(second=0, microsecond=0, tzinfo=None)
 
 
 def _missing(form: FormSpec, missing: Mapping[str, Status]) -> str:
@@ -121,6 +178,12 @@ def stamp(number: str, revision: int, texts: Mapping[str, str]) -> str:
     content = "\0".join([number, str(revision), *sorted(f"{key}\0{text}" for key, text in texts.items() if text)])
     check = base64.b32encode(hashlib.blake2s(content.encode(errors="replace"), digest_size=5).digest())
     return f"{revision}-r{check[:6].decode().lower()}"
+
+
+def stamped_revision(number: str, mark: str, texts: Mapping[str, str]) -> int:
+    """The revision of a row that is as we wrote it, else 0."""
+    revision = revision_in(mark)
+    return revision if mark == stamp(number, revision, texts) else 0
 
 
 def revision_in(mark: str) -> int:

@@ -1,15 +1,16 @@
 """Reading a table that somebody else changed: their edits become the tickets', and rows that are out are marked."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import partial
 
 from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext
 
 from conversations import tickets
-from conversations.engine import Actor
-from conversations.engine.commands import Fail, Finish, HandBack, HandOver
-from conversations.models import TicketRecord
+from conversations.engine import Actor, EventKind
+from conversations.engine.commands import Fail, Finish, HandBack, HandOver, SetStage
+from conversations.models import JournalEntry, TicketRecord
 from conversations.tables.cache import cache_of
 from conversations.tables.models import KeptRevision, Notice, Table, Tombstone
 from conversations.tables.rows import batches, rows_of
@@ -17,7 +18,7 @@ from sheets import merge
 from sheets.backend import Backend, TryAgain
 from sheets.grid import Grid
 from sheets.merge import Edit
-from sheets.row import REASON, REVISION, STATE, Row, columns_of, revision_in, stamp
+from sheets.row import REASON, REVISION, STAGE, STATE, Column, Row, columns_of, revision_in, stamped_revision
 from slots import catalog
 from slots.catalog import LiveForm
 from slots.platform.database import writing
@@ -35,12 +36,12 @@ def look(form: LiveForm, table: Table, backend: Backend) -> Grid | None:
     """The table as it is now, with its edits adopted. The caller holds `TableCache.reading`."""
     cache, columns = cache_of(form.id), columns_of(form.spec)
     grid = cache.grid
-    if grid is None or grid.sheet.version != backend.version() or grid.columns != columns:
+    if grid is None or grid.sheet.version != backend.version() or grid.wanted != columns:
         cache.grid = grid = None  # a large one is worth freeing before the next is read
         sheet = backend.read(table.tab)
         if sheet is None:
             return None
-        grid = Grid(sheet, columns, table.headings)
+        grid = Grid(sheet, columns, table.headings, table.twins)
     if grid.sheet.version != table.seen:
         _adopt(form, table, grid)
     cache.grid, cache.known = grid, frozenset({grid.sheet.version})
@@ -58,8 +59,7 @@ def lock_if_current(table: Table) -> None:
 
 def untouched(grid: Grid, index: int) -> int:
     """The revision of a row that is as we wrote it, else 0."""
-    revision = revision_in(mark := grid.stamp(index))
-    return revision if mark == stamp(grid.number(index), revision, grid.texts(index)) else 0
+    return stamped_revision(grid.number(index), grid.stamp(index), grid.texts(index))
 
 
 def _shown_revisions(form: LiveForm, grid: Grid) -> list[int]:
@@ -77,22 +77,24 @@ def _adopt(form: LiveForm, table: Table, grid: Grid) -> None:
     for record in KeptRevision.objects.filter(seen__isnull=False, ticket__form=form.id).only("ticket", "stamp"):
         edited.setdefault(record.ticket_id, set()).add(record.stamp)
     revisions = _shown_revisions(form, grid)
-    suspects, stale, strangers = [], [], set(grid.rows)
+    suspects, stale, strangers = {}, [], set(grid.rows)
     for ticket_id, number, revision, archived in stored.values_list("id", "number", "revision", "archived__volume"):
         strangers.discard(number)
         indexes = grid.rows.get(number, [])
         shown = revisions[indexes[0]] if len(indexes) == 1 else 0
         if indexes and (not shown or grid.stamp(indexes[0]) in edited.get(ticket_id, ())):
-            suspects.append(ticket_id)
+            suspects[ticket_id] = indexes
         elif shown != revision and (indexes or archived is None):
             stale.append(ticket_id)
-    for batch in batches(suspects, _ROWS_A_TRANSACTION):
+    edited_rows = _with_kept(grid, suspects)
+    save = merge.survey(grid.columns, edited_rows, grid.sheet.author, timezone.localtime(), partial(_screened, form))
+    for batch in batches(list(suspects), _ROWS_A_TRANSACTION):
         adopted = 0
         with writing():
             lock_if_current(table)
             list(stored.select_for_update().filter(pk__in=batch).values_list("pk"))
             for ticket_id, row in list(rows_of(form, stored.filter(pk__in=batch))):
-                adopted += _read_row(form, grid, ticket_id, row)
+                adopted += _read_row(form, grid, save, ticket_id, row)
                 if grid.plan([row], homes(grid, [row])).cells.keys() - {grid.top}:
                     stale.append(ticket_id)
         cache_of(form.id).adoptions += adopted
@@ -104,7 +106,11 @@ def _adopt(form: LiveForm, table: Table, grid: Grid) -> None:
         # Version 0 makes the writer treat the form as changed, and so restore a deleted or outdated heading.
         version = 0 if grid.plan([]) else F("form_version")
         Table.objects.filter(pk=table.pk).update(
-            seen=grid.sheet.version, coming="", scrubs=F("scrubs") + int(returned), form_version=version
+            seen=grid.sheet.version,
+            coming="",
+            twins=grid.twins,
+            scrubs=F("scrubs") + int(returned),
+            form_version=version,
         )
     table.refresh_from_db(fields=["scrubs", "form_version"])
     table.seen = grid.sheet.version
@@ -123,10 +129,20 @@ def homes(grid: Grid, rows: list[Row]) -> dict[str, int]:
     return {number: max(grid.rows[number], key=lambda index: untouched(grid, index)) for number in doubled}
 
 
-def _read_row(form: LiveForm, grid: Grid, ticket_id: int, row: Row) -> bool:
-    def screen(text: str) -> str:
-        return store.current().redact(text[: MAX_MESSAGE + 1], form.spec).text
+def _with_kept(grid: Grid, rows: Mapping[int, list[int]]) -> Iterator[tuple[dict[str, str], merge.Kept]]:
+    """The cells of these tickets' rows, each with the revision that it was written at."""
+    by_stamp = {grid.stamp(indexes[0]): (pk, indexes[0]) for pk, indexes in rows.items() if len(indexes) == 1}
+    for batch in batches(list(by_stamp), 400):
+        for record in KeptRevision.objects.filter(ticket__in=[by_stamp[mark][0] for mark in batch], stamp__in=batch):
+            yield grid.texts(by_stamp[record.stamp][1]), record.kept
 
+
+def _screened(form: LiveForm, text: str) -> str:
+    return store.current().redact(text[: MAX_MESSAGE + 1], form.spec).text
+
+
+def _read_row(form: LiveForm, grid: Grid, save: merge.Save, ticket_id: int, row: Row) -> bool:
+    screen = partial(_screened, form)
     indexes = grid.rows[row.number]
     index = homes(grid, [row]).get(row.number, indexes[0])
     cells, mark = grid.texts(index), grid.stamp(index)
@@ -142,23 +158,28 @@ def _read_row(form: LiveForm, grid: Grid, ticket_id: int, row: Row) -> bool:
         return False
     if record is None:
         return False
-    merged = merge.merge(grid.columns, cells, record.kept, row.texts, timezone.localtime(), screen)
+    merged = merge.merge(grid.columns, cells, record.kept, row.texts, timezone.localtime(), screen, save)
     record.keep(merged.kept)
     for doubt in merged.doubts:
         _tell(ticket_id, Notice.Kind.DOUBT, mark, doubt.key, doubt.text, row.texts.get(doubt.key, ""))
     if merged.edits:
-        _apply(ticket_id, row, mark, {edit.key: edit for edit in merged.edits})
+        _apply(grid.columns, ticket_id, row, mark, {edit.key: edit for edit in merged.edits})
     return bool(merged.edits)
 
 
-def _apply(ticket_id: int, row: Row, mark: str, edits: Mapping[str, Edit]) -> None:
+def _apply(columns: Mapping[str, Column], ticket_id: int, row: Row, mark: str, edits: Mapping[str, Edit]) -> None:
     wanted = {key: edit for key, edit in edits.items() if edit.text != row.texts.get(key, "")}
-    changes = {key: change for key in wanted if (change := _change(wanted, key))}
+    unclear = {key for key, edit in wanted.items() if merge.is_ambiguous_day(columns[key], edit.text)}
+    changes = {key: change for key in wanted if key not in unclear and (change := _change(wanted, key))}
+    # Nothing is approved unseen: this copy may show three days of leave, where the user has since asked for twelve.
+    amendments = JournalEntry.objects.filter(ticket=ticket_id, kind=EventKind.AMENDED, revision__gt=revision_in(mark))
+    if STAGE in changes and amendments.exists():
+        del changes[STAGE]
     if isinstance(changes.get(STATE), HandOver | Fail):
         wanted.pop(REASON, None)
     refused = dict.fromkeys(wanted.keys() - changes.keys(), "")
     for change, cause in tickets.apply(ticket_id, changes.values(), ORIGIN).rejected if changes else ():
-        refused[getattr(change, "field", STATE)] = cause
+        refused[STAGE if isinstance(change, SetStage) else getattr(change, "field", STATE)] = cause
     for key, edit in wanted.items():
         if key in refused:
             _tell(ticket_id, Notice.Kind.NOT_ADOPTED, mark, key, edit.text, refused[key])
@@ -179,11 +200,22 @@ def _change(edits: Mapping[str, Edit], key: str) -> Change | None:
             State.FAILED: Fail(reason),
         }
         return commands.get(_STATES.get(fold(edit.text)))
+    if key == STAGE:
+        return SetStage(edit.text)
     if key == REASON:
         return None
     if not edit.text:
         return Clear(key)
     return Invalid(key, words=edit.text) if edit.value is None else Set(key, edit.value, words=edit.text)
+
+
+def lapse_doubts(form: LiveForm, rows: Mapping[int, Row]) -> None:
+    """A doubt is about one value. It is settled once anybody gives that field another."""
+    doubts = Notice.objects.filter(ticket__form=form.id, kind=Notice.Kind.DOUBT, dismissed=False)
+    found = doubts.values_list("pk", "ticket", "key", "detail") if rows else ()
+    if lapsed := [pk for pk, ticket, key, kept in found if ticket in rows and rows[ticket].texts.get(key, "") != kept]:
+        with writing():
+            doubts.filter(pk__in=lapsed).update(dismissed=True)
 
 
 def settle(form_id: int, problem_id: int, author: str) -> str:

@@ -2,8 +2,10 @@
 
 import datetime as dt
 import glob
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 from django.db.models import Count, Exists, Max, OuterRef
@@ -17,13 +19,13 @@ from conversations.tables.rows import batches, rows_of
 from sheets.backend import Cause, Trouble, TryAgain
 from sheets.deadline import within
 from sheets.excel import Workbook
-from sheets.grid import ABSENT, Grid, Plan, cell_at, empty_grid, first_runs
+from sheets.grid import ABSENT, Grid, Plan, empty_grid
+from sheets.layout import cell_at
 from sheets.row import Column, columns_of
 from slots.catalog import LiveForm
 from slots.platform.database import writing
 
 VOLUME_ROWS = 10_000  # an archive is read whole, so it must not grow for ever either
-ROWS_A_ROUND = 2_000
 KEPT_A_TICKET = 50
 KEPT_FOR = dt.timedelta(days=30)
 
@@ -33,7 +35,7 @@ def volume_path(table_path: Path, volume: int) -> Path:
 
 
 def take_in(
-    form: LiveForm, table: Table, grid: Grid, skipping: Collection[int]
+    form: LiveForm, table: Table, grid: Grid, skipping: Collection[int], most: int
 ) -> tuple[list[Archived], list[int], bool]:
     """Copies rows that are due to the archive. Gives their marks, their places and whether more are due."""
     _note(table, "")
@@ -41,20 +43,29 @@ def take_in(
         return [], [], False
     tickets = TicketRecord.objects.filter(form=form.id)
     before = timezone.now() - dt.timedelta(days=table.archive_days)
-    old = tickets.filter(state__in=CLOSED, updated_at__lt=before, behind=False).values_list("id", "number")
-    due = {grid.rows[number][0]: pk for pk, number in old if len(grid.rows.get(number, ())) == 1 and pk not in skipping}
-    indexes = first_runs(sorted(due)[:ROWS_A_ROUND], len(grid.sheet.lines))
-    if not indexes:
+    old = tickets.filter(state__in=CLOSED, updated_at__lt=before, behind=False)
+    due = sorted(
+        (grid.rows[number][0], pk, volume)
+        for pk, number, volume in old.values_list("id", "number", "archived__volume")
+        if len(grid.rows.get(number, ())) == 1 and pk not in skipping
+    )
+    if not due:
         return [], [], False
     marks = Archived.objects.filter(ticket__form=form.id)
-    volume = marks.aggregate(last=Max("volume"))["last"] or 1
-    volume += marks.filter(volume=volume).count() >= VOLUME_ROWS
+    last = marks.aggregate(last=Max("volume"))["last"] or 1
+    places_taken = count(min(marks.filter(volume=last).count(), VOLUME_ROWS))
+    volumes = defaultdict(list)
+    for _, pk, volume in due[:most]:
+        # A ticket has a volume already if its row could not be deleted last time, or an old copy brought it back.
+        volumes[volume or last + next(places_taken) // VOLUME_ROWS].append(pk)
     try:
-        _copy(form, table, grid, [due[index] for index in indexes], volume)
+        for volume, ids in volumes.items():
+            _copy(form, table, grid, ids, volume)
     except Trouble as trouble:
         _note(table, trouble.cause)
         return [], [], False
-    return [Archived(ticket_id=due[index], volume=volume) for index in indexes], indexes, len(indexes) < len(due)
+    archived = [Archived(ticket_id=pk, volume=volume) for volume, ids in volumes.items() for pk in ids]
+    return archived, [index for index, _, _ in due[:most]], len(due) > most
 
 
 def _copy(form: LiveForm, table: Table, live: Grid, ids: list[int], volume: int) -> None:
@@ -71,7 +82,7 @@ def _copy(form: LiveForm, table: Table, live: Grid, ids: list[int], volume: int)
             rows.append(replace(row, cells={**row.cells, **notes}))
     path = volume_path(places.path_of(form.spec.slug, table), volume)
     book = places.workbook_at(path)
-    grid = Grid(book.read() or empty_grid(form.spec).sheet, columns, table.headings)
+    grid = Grid(sheet, columns, table.headings) if (sheet := book.read()) else empty_grid(form.spec, columns)
     if (plan := grid.plan(rows)) or grid.sheet.version == ABSENT:
         plan.scrub = True
         book.write(form.spec, grid.sheet, plan, lambda _: None)
@@ -127,21 +138,22 @@ def _side_books(form: LiveForm, table: Table) -> list[Path]:
 
 
 def _clean(form: LiveForm, table: Table, book: Workbook, pending: list[Tombstone]) -> bool:
+    """True if somebody saved the book meanwhile, so that it must be done again."""
     if (sheet := book.read()) is None:
         return False
     grid = Grid(sheet, columns_of(form.spec), table.headings)
     leaving = [index for number in adopting.forgotten(form) & grid.rows.keys() for index in grid.rows[number]]
-    plan = Plan(grid.top, {}, range(grid.end, grid.end), range(0), removed=first_runs(leaving, len(sheet.lines)))
+    plan = Plan(grid.top, {}, range(grid.end, grid.end), range(0), removed=leaving)
     for stone in pending:
         for index in grid.rows.get(stone.number, ()) if stone.key in grid.places else ():
             plan.cells.setdefault(index, {})[grid.places[stone.key]] = None
     if plan:
-        plan.scrub = True
+        plan.scrub = plan.forgetting = True
         try:
             book.write(form.spec, sheet, plan, lambda _: None)
         except TryAgain:
             return True
-    return len(plan.removed) < len(leaving)
+    return False
 
 
 def _recall(form: LiveForm, table: Table) -> bool:
@@ -167,4 +179,6 @@ def _prune(form: LiveForm) -> None:
         with writing():
             KeptRevision.objects.filter(pk__in=batch).delete()
     with writing():
-        Notice.objects.filter(ticket__form=form.id, at__lt=before).delete()
+        Notice.objects.filter(ticket__form=form.id, at__lt=before).exclude(
+            kind=Notice.Kind.DOUBT, dismissed=False
+        ).delete()

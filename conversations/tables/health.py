@@ -7,14 +7,13 @@ from dataclasses import dataclass
 
 from django.db.models import Count, F, Min, QuerySet, Window
 from django.db.models.functions import RowNumber
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from conversations.models import TicketRecord
 from conversations.tables.models import Notice, Table
 from conversations.tables.places import GOOGLE, KINDS
 from sheets.backend import Cause
-from sheets.row import REASON, STATE
+from sheets.row import REASON, STAGE, STATE
 from slots.models import Form
 from slots.platform.database import writing
 
@@ -49,12 +48,19 @@ _SENTENCES = {
     Notice.Kind.NOT_ADOPTED: _("%(column)s: “%(text)s” was not adopted. %(detail)s"),
     Notice.Kind.CONFLICT: _("%(column)s: “%(text)s” from the table replaced a newer value, “%(detail)s”."),
     Notice.Kind.DOUBT: _(
-        "%(column)s: a saved copy had “%(text)s” again, and “%(detail)s” was kept. If you meant to go back, "
-        "open the table afresh and type it again."
+        "%(column)s: a save of the table put “%(text)s” back in place of “%(detail)s”. That may have been a "
+        "colleague's older copy, so “%(detail)s” was kept. Which is right?"
     ),
     Notice.Kind.DUPLICATE: _("This ticket has several rows, so edits to them are not read. Delete the extra rows."),
     Notice.Kind.BAD_REVISION: _("The revision cell was changed or is too old, so edits to this row were not read."),
 }
+# Why an edit was refused before it reached the ticket, which gives its own reasons.
+_REFUSALS = {
+    STATE: _("Write Handoff to take a ticket over, and then Done, Failed or Collecting."),
+    REASON: _("A reason is read only together with a change of state to Handoff or Failed."),
+    STAGE: _("The user has changed this ticket since that copy was opened. Open the table afresh, and check the row."),
+}
+_AMBIGUOUS_DAY = _("A spreadsheet turns 12.30 into 12.3, so the day is not certain. Type the date as 12-30 or 12-3.")
 
 
 @dataclass(frozen=True)
@@ -144,10 +150,8 @@ def _message(notice: Notice, column: str) -> str:
     kind, detail = Notice.Kind(notice.kind), notice.detail
     if notice.key and kind in (Notice.Kind.DUPLICATE, Notice.Kind.BAD_REVISION):
         kind, detail = Notice.Kind.NOT_ADOPTED, str(_SENTENCES[kind])
-    elif kind is Notice.Kind.NOT_ADOPTED and not detail and notice.key == STATE:
-        detail = gettext("Write Handoff to take a ticket over, and then Done, Failed or Collecting.")
-    elif kind is Notice.Kind.NOT_ADOPTED and notice.key == REASON:
-        detail = gettext("A reason is read only together with a change of state to Handoff or Failed.")
+    elif kind is Notice.Kind.NOT_ADOPTED and not detail:
+        detail = str(_REFUSALS.get(notice.key, _AMBIGUOUS_DAY))
     return _SENTENCES[kind] % {"column": column, "text": notice.text, "detail": detail}
 
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from conversations.models import TicketRecord
-from sheets.merge import Kept
+from sheets.merge import Kept, Source
 from slots.models import Form
 from slots.platform import vault
 
@@ -32,6 +32,7 @@ class Table(models.Model):
     archive_days = models.PositiveIntegerField(null=True)
 
     headings = models.JSONField(default=list)  # as written, newest first, each by column key
+    twins = models.JSONField(default=dict)  # see `sheets.layout.Twins`
     form_version = models.PositiveIntegerField(default=0)  # that the columns follow
     seen = models.CharField(max_length=100, blank=True)  # the version whose edits have all been adopted
     coming = models.CharField(max_length=100, blank=True)  # the version that the writer is putting in place
@@ -72,7 +73,7 @@ class KeptRevision(models.Model):
     stamp = models.CharField(max_length=20)
     written = models.JSONField()
     seen = models.JSONField(null=True)
-    undoable = models.JSONField(null=True)
+    sources = models.JSONField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["ticket", "stamp"], name="one_kept_a_stamp")]
@@ -84,13 +85,14 @@ class KeptRevision(models.Model):
     @property
     def kept(self) -> Kept:
         seen = {key: tuple(texts) for key, texts in (self.seen or {}).items()}
-        return Kept(self.written, seen, frozenset(self.undoable or ()))
+        sources = {key: Source(author, tuple(others)) for key, (author, others) in (self.sources or {}).items()}
+        return Kept(self.written, seen, sources, self.stamp)
 
     def keep(self, kept: Kept) -> None:
         if kept != self.kept:
             self.written, self.seen = dict(kept.written), dict(kept.seen) or None
-            self.undoable = sorted(kept.undoable) or None
-            self.save(update_fields=["written", "seen", "undoable"])
+            self.sources = dict(kept.sources) or None
+            self.save(update_fields=["written", "seen", "sources"])
 
 
 class Notice(models.Model):

@@ -88,6 +88,7 @@ def move(
             tab=new_tab,
             seen="",
             coming="",
+            twins={},
             form_version=0,
             trouble="",
             trouble_since=None,

@@ -12,6 +12,7 @@ import uuid
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from django.db import connection
 from django.db.models import F
@@ -23,9 +24,8 @@ from conversations.tables import adopting, archive, places
 from conversations.tables.cache import cache_of
 from conversations.tables.models import Archived, KeptRevision, Table
 from conversations.tables.rows import batches, rows_of
-from sheets import merge
 from sheets.backend import Backend, Cause, Trouble, TryAgain
-from sheets.grid import ABSENT, Grid, empty_grid, first_runs
+from sheets.grid import ABSENT, Grid, empty_grid
 from sheets.row import Row
 from slots.catalog import LiveForm
 from slots.platform.database import writing
@@ -117,7 +117,6 @@ class _Round:
         self.cache = cache_of(form.id)
         self.tickets = TicketRecord.objects.filter(form=form.id)
         self.rows: dict[int, Row] = {}
-        self.undoable: dict[int, list[str]] = {}  # by kept revision, as it was before this write
         self.archived: list[Archived] = []
 
     def run(self) -> bool:
@@ -128,29 +127,28 @@ class _Round:
             with writing():
                 self.tickets.filter(archived=None, behind=False).update(behind=True)
         self.rows = dict(rows_of(self.form, self.tickets.filter(behind=True), self.backend.most_rows))
+        adopting.lapse_doubts(self.form, self.rows)
         rows, capped = list(self.rows.values()), len(self.rows) == self.backend.most_rows
         plan = grid.plan(rows, adopting.homes(grid, rows))
         plan.redress |= reshaped
         plan.scrub = bool(table.scrubs) or self.cache.scrubbed != grid.sheet.version
+        plan.forgetting = bool(table.scrubs)
         doomed = adopting.forgotten(self.form) & grid.rows.keys() if table.scrubs else ()
         leaving = [index for number in doomed for index in grid.rows[number]]
-        plan.removed = first_runs(leaving, len(grid.sheet.lines))
+        plan.removed = leaving[: self.backend.most_removed]
         more = len(plan.removed) < len(leaving)
         if tidying and not leaving:
-            self.archived, plan.removed, more = archive.take_in(self.form, table, grid, skipping=self.rows.keys())
+            self.archived, plan.removed, more = archive.take_in(
+                self.form, table, grid, skipping=self.rows.keys(), most=self.backend.most_removed
+            )
         version = grid.sheet.version
-        if plan or table.scrubs:
-            try:
-                version = self.backend.write(self.form.spec, grid.sheet, plan, self._ready)
-            except (Trouble, TryAgain) as failure:
-                if not getattr(failure, "maybe_written", False):
-                    self._restore_undoable()
-                raise
+        if writes := plan or table.scrubs or grid.sheet.needs_write:
+            version = self.backend.write(self.form.spec, grid.sheet, plan, partial(self._ready, grid))
             with self.cache.reading:
                 grid.follow(plan, version)
                 self.cache.grid = None if plan.removed else grid
                 self.cache.known, self.cache.scrubbed = frozenset({version}), version
-        if plan or self.rows or table.scrubs or grid.sheet.tab != table.tab:
+        if writes or self.rows or grid.sheet.tab != table.tab:
             self._finish(grid, version, scrubbed=not (leaving and more))
         return archive.tidy(self.form, table, hourly=tidying and not more and not leaving) or more or capped
 
@@ -167,13 +165,14 @@ class _Round:
             time.sleep(freshness.absence)
         return grid or empty_grid(self.form.spec)
 
-    def _ready(self, version: str) -> None:
+    def _ready(self, grid: Grid, version: str) -> None:
         """The last step before the rows show."""
         ids = list(self.rows)
         with writing():
             adopting.lock_if_current(self.table)
             # Somebody may have been forgotten since these rows were made.
-            current = Table.objects.filter(pk=self.table.pk, scrubs=self.table.scrubs).update(coming=version)
+            unchanged = Table.objects.filter(pk=self.table.pk, scrubs=self.table.scrubs)
+            current = unchanged.update(coming=version, headings=self._headings(grid))
             if not current or not leases.take(f"table:{self.form.id}", self.holder, LEASE_SECONDS):
                 raise TryAgain
             for batch in batches(ids):
@@ -184,23 +183,15 @@ class _Round:
                     ],
                     ignore_conflicts=True,
                 )
-                for record in KeptRevision.objects.filter(ticket__in=batch, seen__isnull=False, undoable__isnull=False):
-                    self.undoable[record.pk] = record.undoable or []
-                    record.keep(merge.overwritten(record.kept))
             Archived.objects.bulk_create(
                 self.archived, update_conflicts=True, update_fields=["volume"], unique_fields=["ticket"]
             )
         self.cache.known |= {version}
 
-    def _restore_undoable(self) -> None:
-        if self.undoable:
-            with writing():
-                for record in KeptRevision.objects.select_for_update().filter(pk__in=self.undoable):
-                    kept = record.kept
-                    record.keep(merge.Kept(kept.written, kept.seen, kept.undoable.union(self.undoable[record.pk])))
+    def _headings(self, grid: Grid) -> list[dict[str, str]]:
+        return [grid.headings, *(old for old in self.table.headings if old != grid.headings)][:KEPT_HEADINGS]
 
     def _finish(self, grid: Grid, version: str, *, scrubbed: bool) -> None:
-        headings = {key: column.heading for key, column in grid.columns.items()}
         by_revision = defaultdict(list)
         for pk, row in self.rows.items():
             by_revision[row.revision].append(pk)
@@ -210,7 +201,7 @@ class _Round:
                 coming="",
                 tab=grid.sheet.tab,
                 form_version=self.form.version,
-                headings=[headings, *(old for old in self.table.headings if old != headings)][:KEPT_HEADINGS],
+                headings=self._headings(grid),
                 scrubs=F("scrubs") - (self.table.scrubs if scrubbed else 0),
             )
             if not stayed:

@@ -1,8 +1,7 @@
 """A table in an .xlsx file.
 
 openpyxl makes a new workbook and calamine reads one. A write swaps the changed rows' XML and copies everything else, so
-whatever staff added survives, and nearly all its time is spent in zlib, which leaves the GIL to the turns. Deleting
-rows moves formulas and ranges; wolfxl does that, in a process of its own.
+whatever staff added survives, and nearly all its time is spent in zlib, which leaves the GIL to the turns.
 """
 
 from sheets.excel.workbook import Workbook, render

@@ -3,8 +3,7 @@
 import io
 import re
 
-from sheets.excel.package import letters
-from sheets.excel.ranges import LAST_ROW
+from sheets.excel.tags import LAST_ROW, letters
 from sheets.row import STATE, STATE_COLOURS, columns_of
 from slots.spec import FormSpec
 from slots.vocabulary import STATE_NAMES

@@ -1,52 +1,74 @@
-"""An .xlsx file as its named parts, and small edits to their XML."""
+"""An .xlsx file as its named parts."""
 
 import io
 import posixpath
 import re
 import zipfile
+import zlib
+from html import unescape
 from xml.etree import ElementTree
-from xml.sax.saxutils import escape
 
 from sheets.backend import Cause, Trouble
+from sheets.excel import dialects
+from sheets.excel.tags import attribute, element, with_attribute
 
 MAX_UNPACKED = 200 * 2**20
+MAX_CELLS = 5_000_000  # from A1 to the furthest value. The reader holds them all, the empty ones too.
+MAX_STYLES = 200_000  # Excel's own limit is about 65,000 for cells, and as many again with names
 WORKBOOK, STYLES, STRINGS = "xl/workbook.xml", "xl/styles.xml", "xl/sharedStrings.xml"
-_SHARED = re.compile(rb't="s"[^>]*>\s*<v>(\d+)<')
-_STRING = re.compile(rb"<si\s*/>|<si>.*?</si>", re.S)
+_TYPES, _PROPERTIES = "[Content_Types].xml", "docProps/core.xml"
+_AUTHOR = re.compile(rb"<(\w+:lastModifiedBy)\b[^>]*>([^<]*)</\1>")
+# Windows and Office come with these, so a whole office may have the same one.
+_STOCK_NAME = re.compile(r"admin(istrator)?|((microsoft office|windows|wps|微软)\s*)?(user|用户)|wps office", re.I)
+_STYLES_TYPE = b"application/vnd.openxmlformats-officedocument.spreadsheetml.styles+xml"
+_STYLES_LINK = b"http://schemas.openxmlformats.org/officeDocument/2006/relationships/styles"
+# How a zip that is cut short, corrupt, encrypted or no workbook fails.
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, KeyError, ValueError, ElementTree.ParseError)
 
 
-def attribute(tag: bytes, name: bytes) -> bytes | None:
-    """An attribute of the first tag in `tag`."""
-    found = re.match(rb'[^>]*?\s%b="([^"]*)"' % name, tag)
-    return found[1] if found else None
+def split_sheet(xml: bytes) -> tuple[bytes, bytes, bytes]:
+    """What comes before the rows, the rows, and what comes after."""
+    start, end = xml.index(b">", xml.index(b"<sheetData")) + 1, xml.rindex(b"</sheetData>")
+    return xml[:start], xml[start:end], xml[end:]
 
 
-def with_attribute(tag: bytes, name: bytes, value: bytes) -> bytes:
-    if found := re.match(rb'[^>]*?\s%b="([^"]*)"' % name, tag):
-        return tag[: found.start(1)] + value + tag[found.end(1) :]
-    return re.sub(rb"\s*/?>", lambda end: b' %b="%b"%b' % (name, value, end[0]), tag, count=1)
-
-
-def xml_text(text: str) -> bytes:
-    # Readers decode _x000D_ and its like, so that underscore is itself encoded.
-    return re.sub("_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", escape(text, {'"': "&quot;"})).encode()
-
-
-def letters(column: int) -> bytes:
-    """A for 0."""
-    return (letters(column // 26 - 1) if column >= 26 else b"") + bytes([65 + column % 26])
-
-
-def column_of(name: bytes) -> int:
-    return name[-1] - 65 + (26 * (column_of(name[:-1]) + 1) if len(name) > 1 else 0)
+def _links_of(part: str) -> str:
+    folder, name = posixpath.split(part)
+    return posixpath.join(folder, "_rels", f"{name}.rels")
 
 
 class Package:
     def __init__(self, content: bytes) -> None:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if sum(item.file_size for item in archive.infolist()) > MAX_UNPACKED:
-                raise Trouble(Cause.TOO_LARGE)
-            self.parts = {name: archive.read(name) for name in archive.namelist()}
+        """Raises Trouble if the file is damaged or too large."""
+        try:
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                if sum(item.file_size for item in archive.infolist()) > MAX_UNPACKED:
+                    raise Trouble(Cause.TOO_LARGE)
+                self._as_read = {name: archive.read(name) for name in archive.namelist()}
+            self.parts = dict(self._as_read)
+            self._respell()
+        except _DAMAGE as error:
+            raise Trouble(Cause.UNREADABLE) from error
+
+    def _respell(self) -> None:
+        parts = self.parts
+        parts |= {name: dialects.unprefixed(xml) for name, xml in parts.items() if name.endswith(".xml")}
+        sheets, styles = self.sheets().values(), parts.get(STYLES, b"")
+        cells = max(sum(parts[sheet].count(b"<c") for sheet in sheets), parts.get(STRINGS, b"").count(b"<si"))
+        if cells > MAX_CELLS or styles.count(b"<xf") > MAX_STYLES or styles.count(b"<") > 20 * MAX_STYLES:
+            raise Trouble(Cause.TOO_LARGE)
+        parts |= {sheet: dialects.addressed(parts[sheet]) for sheet in sheets}
+        if not self.related(WORKBOOK, "styles"):
+            link = b'<Relationship Id="styles" Type="%b" Target="styles.xml"/></Relationships>' % _STYLES_LINK
+            parts[_links_of(WORKBOOK)] = parts[_links_of(WORKBOOK)].replace(b"</Relationships>", link)
+        if STYLES.encode() not in parts[_TYPES]:
+            kind = b'<Override PartName="/%b" ContentType="%b"/></Types>' % (STYLES.encode(), _STYLES_TYPE)
+            parts[_TYPES] = parts[_TYPES].replace(b"</Types>", kind)
+        parts[STYLES] = dialects.with_cell_styles(styles)
+
+    def changed(self) -> list[str]:
+        """The parts that differ from the file's."""
+        return [name for name, part in self.parts.items() if part != self._as_read.get(name)]
 
     def pack(self) -> bytes:
         content = io.BytesIO()
@@ -57,13 +79,34 @@ class Package:
 
     def related(self, part: str, kind: str) -> dict[str, str]:
         """The parts of this kind that `part` refers to, by the reference's id."""
-        folder, name = posixpath.split(part)
-        links = ElementTree.fromstring(self.parts.get(f"{folder}/_rels/{name}.rels", b"<none/>"))
         return {
-            link.attrib["Id"]: posixpath.normpath(posixpath.join(folder, link.attrib["Target"])).lstrip("/")
-            for link in links
+            link.attrib["Id"]: posixpath.normpath(
+                posixpath.join(posixpath.dirname(part), link.attrib["Target"])
+            ).lstrip("/")
+            for link in ElementTree.fromstring(self.parts.get(_links_of(part), b"<none/>"))
             if link.attrib["Type"].endswith(f"/{kind}")
         }
+
+    def referrers(self, picture: str) -> int:
+        return sum(picture in self.related(part, "image").values() for part in self.parts)
+
+    def drop_unused_links(self, part: str) -> None:
+        """Removes the web and mail addresses, and the pictures, that `part` no longer mentions."""
+        links = self.related(part, "hyperlink") | self.related(part, "image")
+        mentioned = set(re.findall(rb'\s\w+:\w+="([^"]*)"', self.parts[part])) if links else set()
+        if unused := {name.encode() for name in links} - mentioned:
+            self.parts[_links_of(part)] = element(b"Relationship").sub(
+                lambda link: b"" if attribute(link[0], b"Id") in unused else link[0], self.parts[_links_of(part)]
+            )
+        for target in {links[name.decode()] for name in unused}:
+            if "/media/" in target and not self.referrers(target):
+                self._drop(target)
+
+    def _drop(self, part: str) -> None:
+        if self.parts.pop(part, None) is not None:
+            mention = rb'<[^<>]*["/]%b"[^<>]*/>' % re.escape(posixpath.basename(part).encode())
+            for name in (_TYPES, _links_of(WORKBOOK)):
+                self.parts[name] = re.sub(mention, b"", self.parts[name])
 
     def sheets(self) -> dict[str, str]:
         """Each worksheet's part, by its name."""
@@ -74,6 +117,15 @@ class Package:
             for name, value in sheet.attrib.items()
             if name.endswith("}id") and value in parts
         }
+
+    def take_author(self) -> str:
+        """Who saved the file. The name is removed: it is not true of our save, and some programs would keep it."""
+        found = _AUTHOR.search(self.parts.get(_PROPERTIES, b""))
+        if found is None:
+            return ""
+        self.parts[_PROPERTIES] = found.string.replace(found[0], b"")
+        name = unescape(found[2].decode(errors="replace")).strip()
+        return "" if _STOCK_NAME.fullmatch(name) else name
 
     def counts_from_1904(self) -> bool:
         return bool(re.search(rb'date1904="(1|true)"', self.parts[WORKBOOK]))
@@ -91,16 +143,4 @@ class Package:
 
     def drop_calculation_chain(self) -> None:
         """Excel builds it again, and calls the file damaged if it names a cell whose formula has gone."""
-        if self.parts.pop("xl/calcChain.xml", None) is not None:
-            for name in ("[Content_Types].xml", "xl/_rels/workbook.xml.rels"):
-                self.parts[name] = re.sub(rb"<[^<>]*calcChain\.xml[^<>]*/>", b"", self.parts[name])
-
-    def scrub(self) -> None:
-        """Empties the shared strings that no cell uses. They keep their places, so no cell changes."""
-        if STRINGS in self.parts:
-            sheets = (part for name, part in self.parts.items() if name.endswith(".xml") and "sheets/" in name)
-            used = {int(found[1]) for sheet in sheets for found in _SHARED.finditer(sheet)}
-            places = iter(range(len(self.parts[STRINGS])))
-            self.parts[STRINGS] = _STRING.sub(
-                lambda found: found[0] if next(places) in used else b"<si><t/></si>", self.parts[STRINGS]
-            )
+        self._drop("xl/calcChain.xml")

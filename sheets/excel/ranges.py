@@ -4,16 +4,17 @@ import re
 from xml.sax.saxutils import escape
 
 from sheets.cells import spell
-from sheets.excel.package import Package, attribute, column_of, letters, with_attribute, xml_text
-from sheets.excel.splice import stretch
-from sheets.grid import Line, Plan, cell_at
+from sheets.excel.package import Package
+from sheets.excel.tags import LAST_ROW, attribute, column_of, element, letters, with_attribute, xml_text
+from sheets.grid import Plan
+from sheets.layout import Line, cell_at
 from sheets.row import Column
 
-LAST_ROW = 1_048_576
+_FILTER = element(b"autoFilter")
 MAX_LIST = 255  # characters in a drop-down that is spelled out in its rule
 _OURS = b'errorTitle="Slotsheet"'  # never shown, since a drop-down here refuses nothing
 _RULES = re.compile(rb"<dataValidations\b[^>]*/>|<dataValidations\b[^>]*>(.*?)</dataValidations>", re.S)
-_RULE = re.compile(rb"<dataValidation\b[^>]*/>|<dataValidation\b.*?</dataValidation>", re.S)
+_RULE = element(b"dataValidation")
 # The format fixes the order of a worksheet's elements. These come after the rules.
 _AFTER_RULES = re.compile(
     rb"<(?:hyperlinks|printOptions|pageMargins|pageSetup|headerFooter|rowBreaks|colBreaks|customProperties|cellWatches"
@@ -23,21 +24,56 @@ _AFTER_RULES = re.compile(
 _BEFORE_RULES = re.compile(rb".*</(?:sheetData|autoFilter|customSheetViews|conditionalFormatting)>", re.S)
 
 
-def follow(package: Package, part: str, plan: Plan, old_headings: Line) -> None:
+def follow(package: Package, part: str, plan: Plan, lines: list[Line]) -> None:
+    """`lines` are the cells before the write."""
     xml = package.parts[part]
     start, end = xml.index(b"<sheetData"), xml.rindex(b"</sheetData>")
     rows, columns = plan.added.stop, plan.new_columns.stop
 
     def grow_filter(found: re.Match[bytes]) -> bytes:
-        return stretch(found[0], rows, columns if plan.new_columns else 0) if _covers(found[0], plan) else found[0]
+        if not _covers(found[0], plan):
+            return found[0]
+        old = _span(found[0])[1]
+        new = _block(lines, plan.top, range(min(old.start, *plan.places), max(old.stop, max(plan.places) + 1)))
+        grown = re.sub(rb'(?<=\sref=")\$?[A-Z]+', letters(new.start), stretch(found[0], rows, new.stop), count=1)
+        return re.sub(rb'(?<=colId=")\d+', lambda place: b"%d" % (int(place[0]) + old.start - new.start), grown)
 
     head = re.sub(rb"<dimension\b[^>]*>", lambda found: stretch(found[0], rows, columns), xml[:start])
-    tail = re.sub(rb"<autoFilter\b[^>]*>", grow_filter, xml[end:], count=1)
+    tail = _FILTER.sub(grow_filter, xml[end:], count=1)
     if plan.redress:
         head, tail = _widths(head, plan), _drop_downs(tail, plan)
     package.parts[part] = b"".join([head, memoryview(xml)[start:end], tail])
     for table in package.related(part, "table").values():
-        _follow_table(package, table, plan, old_headings)
+        _follow_table(package, table, plan, lines[plan.top])
+
+
+def filter_is_narrow(xml: bytes, lines: list[Line], top: int) -> bool:
+    """Whether the filter leaves out a column beside it. Sorting would then put that column's notes on other tickets."""
+    found = _FILTER.search(xml, max(xml.rfind(b"</sheetData>"), 0))
+    first, columns = _span(found[0]) if found else (None, range(0))
+    return first == top and _block(lines, top, columns) != columns
+
+
+def _block(lines: list[Line], top: int, columns: range) -> range:
+    """The columns, with their neighbours on both sides as far as an empty one."""
+
+    def used(column: int) -> bool:
+        return column >= 0 and any(cell_at(line, column) not in (None, "") for line in lines[top:])
+
+    start, stop = columns.start, columns.stop
+    while used(start - 1):
+        start -= 1
+    while used(stop):
+        stop += 1
+    return range(start, stop)
+
+
+def stretch(tag: bytes, rows: int, columns: int) -> bytes:
+    """The tag with its `ref` grown to reach at least so many rows and columns."""
+    first, _, last = (attribute(tag, b"ref") or b"A1").partition(b":")
+    name, row = re.findall(rb"([A-Z]+)\$?(\d*)", last or first)[0]
+    corner = letters(max(column_of(name), columns - 1)) + (b"%d" % max(int(row), rows) if row else b"")
+    return with_attribute(tag, b"ref", b"%b:%b" % (first, corner))
 
 
 def _span(tag: bytes) -> tuple[int, range]:
@@ -102,7 +138,7 @@ def _widths(head: bytes, plan: Plan) -> bytes:
 
 def _drop_downs(tail: bytes, plan: Plan) -> bytes:
     old = _RULES.search(tail)
-    rules = [rule for rule in _RULE.findall(old[1] or b"") if _OURS not in rule] if old else []
+    rules = [rule[0] for rule in _RULE.finditer(old[1] or b"") if _OURS not in rule[0]] if old else []
     taken = {name for rule in rules for name in re.findall(rb"[A-Z]+", attribute(rule, b"sqref") or b"")}
     rules += [
         _drop_down(letters(place), plan.top, column)

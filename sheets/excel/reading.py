@@ -1,59 +1,99 @@
 """The cells of the sheet that has our headings."""
 
+import contextlib
 import io
 import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from sheets.backend import Cause, Trouble
 from sheets.cells import UNREADABLE
-from sheets.excel.package import Package, attribute, column_of
-from sheets.grid import TITLE_ROWS, Line, cell_at, find_headings
+from sheets.excel import ranges
+from sheets.excel.package import MAX_CELLS, Package
+from sheets.excel.tags import attribute, column_of
+from sheets.grid import Sheet
+from sheets.layout import TITLE_ROWS, Line, cell_at, find_headings
 
-MAX_CELLS = 5_000_000  # from A1 to the furthest value. The reader holds them all, the empty ones too.
-_WIDE = re.compile(rb' r="([A-Z]{2,3})\d+"[^>]*[^/]>')
-_ADDRESS = re.compile(rb"([A-Z]+)(\d+)")
+if TYPE_CHECKING:
+    from python_calamine import CalamineWorkbook
+
+_VALUED = rb'<c r="%b"[^>]*(?<!/)>'
+_FAR_COLUMN, _FAR_ROW = re.compile(_VALUED % rb"([A-Z]{2,})\d+"), re.compile(_VALUED % rb"[A-Z]+(\d{3,})")
+_ADDRESS = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*>')
+_FORMULA = re.compile(rb"<f[\s/>]")
 # An error, and a formula without a result. The reader gives both as empty, which would clear a field.
 _NO_VALUE = (re.compile(rb' t="e"'), re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>"))
 
 
-def read_lines(content: bytes, preferred: str) -> tuple[str, list[Line]]:
+def opened(content: bytes) -> "CalamineWorkbook":
     from python_calamine import CalamineWorkbook
 
-    package, book = Package(content), CalamineWorkbook.from_filelike(io.BytesIO(content))
+    return CalamineWorkbook.from_filelike(io.BytesIO(content))
+
+
+@contextlib.contextmanager
+def _damage() -> Iterator[None]:
+    from python_calamine import CalamineError
+
+    try:
+        yield
+    except CalamineError as error:
+        raise Trouble(Cause.UNREADABLE) from error
+
+
+def read_sheet(content: bytes, version: str, preferred: str) -> Sheet:
+    package = Package(content)
     parts = {name: package.parts[part] for name, part in package.sheets().items()}
     small = [name for name, xml in parts.items() if _area(xml) <= MAX_CELLS]
-    best, chosen = 0, None
-    # A copy of our sheet has the same headings, so the one that we wrote last is tried first.
-    for name in sorted(small, key=lambda name: name != preferred):
-        sheet = book.get_sheet_by_name(name)
-        score = find_headings(list(map(list, sheet.to_python(skip_empty_area=False, nrows=TITLE_ROWS))))[0]
-        if score > best:
-            best, chosen = score, sheet
-        if score and name == preferred:
-            break
-    if chosen is None or (preferred in parts and preferred not in small):
-        raise Trouble(Cause.NO_HEADINGS if len(small) == len(parts) else Cause.TOO_LARGE)
-    lines: list[Line] = chosen.to_python(skip_empty_area=False)  # type: ignore[assignment]
-    _mark_unreadable(parts[chosen.name], lines)
-    return chosen.name, lines
-
-
-def _cell_around(xml: bytes, offset: int) -> tuple[bytes, int, int]:
-    start = max(xml.rfind(b"<c ", 0, offset + 1), 0)
-    tag = xml[start : xml.find(b">", start) + 1]
-    found = _ADDRESS.fullmatch(attribute(tag, b"r") or b"")
-    return (tag, int(found[2]) - 1, column_of(found[1])) if found else (tag, 0, 0)
+    if preferred in parts and preferred not in small:
+        raise Trouble(Cause.TOO_LARGE)
+    best, chosen = (0, 0), None
+    with _damage():
+        book = opened(package.pack() if package.changed() else content)
+        # A copy of our sheet has the same headings, so the one that we wrote last is tried first.
+        for name in sorted(small, key=lambda name: name != preferred):
+            tab = book.get_sheet_by_name(name)
+            found = find_headings(list(map(list, tab.to_python(skip_empty_area=False, nrows=TITLE_ROWS))))
+            if found[0] > best[0]:
+                best, chosen = found, tab
+            if found[0] and name == preferred:
+                break
+        if chosen is None:
+            raise Trouble(Cause.NO_HEADINGS if len(small) == len(parts) else Cause.TOO_LARGE)
+        lines: list[Line] = chosen.to_python(skip_empty_area=False)  # type: ignore[assignment]
+    xml = parts[chosen.name]
+    _mark_unreadable(xml, lines)
+    narrow = ranges.filter_is_narrow(xml, lines, best[1])
+    return Sheet(
+        version, chosen.name, lines, author=package.take_author(), typed_end=_typed_end(xml, lines), needs_write=narrow
+    )
 
 
 def _area(xml: bytes) -> int:
-    columns = max(map(column_of, set(_WIDE.findall(xml))), default=25) + 1
-    return columns * (_cell_around(xml, max(xml.rfind(b"</c>"), 0))[1] + 1)
+    """At least the cells from A1 to the furthest value, wherever in the file that is."""
+    columns = max(map(column_of, set(_FAR_COLUMN.findall(xml))), default=25) + 1
+    return columns * max(map(int, set(_FAR_ROW.findall(xml))), default=99)
+
+
+def _cells_with(pattern: re.Pattern[bytes], xml: bytes) -> Iterator[tuple[bytes, int, int]]:
+    """The opening tag, row and column of each cell in which `pattern` is found."""
+    for found in pattern.finditer(xml, 0, max(xml.rfind(b"</sheetData>"), 0)):
+        if cell := _ADDRESS.match(xml, max(xml.rfind(b"<c ", 0, found.start()), 0)):
+            yield cell[0], int(cell[2]) - 1, column_of(cell[1])
 
 
 def _mark_unreadable(xml: bytes, lines: list[Line]) -> None:
     for pattern in _NO_VALUE:
-        for found in pattern.finditer(xml):
-            tag, row, column = _cell_around(xml, found.start())
-            # Below the last ticket these are formulas filled down ahead, and must not make the row look taken.
-            taken = row < len(lines) and column < len(lines[row]) and any(lines[row])
-            if taken and cell_at(lines[row], column) == "" and attribute(tag, b"t") != b"str":
+        for tag, row, column in _cells_with(pattern, xml):
+            lines.extend([] for _ in range(row + 1 - len(lines)))
+            if cell_at(lines[row], column) in (None, "") and attribute(tag, b"t") != b"str":
+                lines[row].extend([""] * (column + 1 - len(lines[row])))
                 lines[row][column] = UNREADABLE
+
+
+def _typed_end(xml: bytes, lines: list[Line]) -> int:
+    formulas = {(row, column) for _, row, column in _cells_with(_FORMULA, xml)}
+    for row in reversed(range(len(lines))):
+        if any(cell and (row, column) not in formulas for column, cell in enumerate(lines[row])):
+            return row + 1
+    return 0

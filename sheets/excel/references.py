@@ -1,34 +1,104 @@
-"""Other sheets' formulas and charts, after rows of ours were deleted. wolfxl moves only those on the sheet itself."""
+"""Formulas and ranges, when rows are deleted or the first cell of a filled-down formula is overwritten."""
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Collection
+from html import unescape
 from xml.sax.saxutils import escape
 
-from sheets.excel.package import Package
-from sheets.excel.ranges import LAST_ROW
+from sheets.excel.tags import LAST_ROW
 
-# Not a filled-down formula: it is stored once for many cells, and goes on pointing at the same rows.
-_FORMULA = re.compile(rb'<(?:c:)?f\b(?![^>]*t="shared")[^>]*>[^<]+')
+_CORNER = r"(\$?[A-Z]{0,3}\$?)(\d+)"
+_QUOTED = r"'(?:[^']|'')+'"
+# Only the first choice is a reference. The others step over text, a Table's columns and names that look like one.
+_TOKEN = re.compile(
+    rf"((?:{_QUOTED}|(?:\[\d+\])?[\w.]+(?::[\w.]+)?)!)?{_CORNER}(?::{_CORNER})?(?![\w.(!\[])"
+    rf'|"[^"]*"|{_QUOTED}|\[[^][]*\]|[\w.]+'
+)
+_FORMULA = re.compile(rb"(<(?:(?:\w+:)?f|formula[12]?|definedName|\w+Formula)(?:\s[^>]*)?(?<!/)>)([^<]+)")
+_SHARED = re.compile(rb'(<c r="(\w+)"[^>]*>\s*)<f\b(?=[^>]*\st="shared")[^>]*?\ssi="(\d+)"[^>]*?(?:/>|>([^<]*)</f>)')
+_RANGE = re.compile(rb"(\$?[A-Z]*\$?)(\d+)(?::(\$?[A-Z]*\$?)(\d+))?")
 
 
-def follow_deletion(package: Package, tab: str, deleted: list[int]) -> None:
-    rows = sorted(index + 1 for index in deleted)
-    name = re.escape(escape(tab).encode())
-    corner = rb"(\$?[A-Z]{1,3}\$?)(\d+)"
-    reference = re.compile(
-        rb"((?<![\w\]\x80-\xff])%b!|(?:'|&apos;)%b(?:'|&apos;)!)%b(?::%b)?" % (name, name, corner, corner)
-    )
+def unshared(sheet: bytes, wanted: Callable[[bytes, bytes], bool]) -> bytes:
+    """A filled-down formula is stored only in its first cell. This gives each of its cells its own.
 
-    def moved(found: re.Match[bytes]) -> bytes:
-        first, last = int(found[3]), int(found[5] or found[3])
-        first -= bisect_left(rows, first)
-        last -= bisect_right(rows, last) if last < LAST_ROW else 0
-        if found[4] is None:
-            return found[1] + (b"#REF!" if last < first else b"%b%d" % (found[2], first))
-        # A range that lost all its rows stays a range, since new tickets will fill it.
-        return b"%b%b%d:%b%d" % (found[1], found[2], first, found[4], max(first, last))
+    `wanted` chooses the formulas, from the first cell's address and its formula.
+    """
+    if b't="shared"' not in sheet:
+        return sheet
+    from openpyxl.formula.translate import Translator
 
-    ours = package.sheets()[tab]
-    for part, xml in package.parts.items():
-        if part != ours and part.startswith(("xl/worksheets/", "xl/charts/")):
-            package.parts[part] = _FORMULA.sub(lambda formula: reference.sub(moved, formula[0]), xml)
+    firsts = {
+        group: Translator(f"={unescape(formula.decode())}", address.decode())
+        for _, address, group, formula in _SHARED.findall(sheet)
+        if formula and wanted(address, formula)
+    }
+
+    def own(cell: re.Match[bytes]) -> bytes:
+        if cell[3] not in firsts:
+            return cell[0]
+        return b"%b<f>%b</f>" % (cell[1], escape(firsts[cell[3]].translate_formula(cell[2].decode())[1:]).encode())
+
+    return _SHARED.sub(own, sheet)
+
+
+class Deletion:
+    """Rows, counted from 1, that leave the sheet `tab`. Those that are only `emptied` keep their place."""
+
+    def __init__(self, tab: str, rows: Collection[int], emptied: Collection[int] = ()) -> None:
+        self.tab, self.gone = tab, set(rows)
+        self._closed = sorted(self.gone.difference(emptied))
+
+    def row(self, number: int) -> int:
+        """Where this row is afterwards or, for a deleted one, the row that takes its place."""
+        return number - bisect_left(self._closed, number)
+
+    def _last(self, number: int) -> int:
+        return number - bisect_right(self._closed, number) if number < LAST_ROW else number
+
+    def takes(self, first: int, last: int) -> bool:
+        return all(number in self.gone for number in range(first, last + 1))
+
+    def area(self, ref: bytes) -> bytes:
+        """A range that loses all its rows stays a range, since new tickets will fill it."""
+        found = _RANGE.fullmatch(ref)
+        if found is None:  # whole columns
+            return ref
+        first = self.row(int(found[2]))
+        end = b":%b%d" % (found[3], max(first, self._last(int(found[4])))) if found[4] else b""
+        return b"%b%d%b" % (found[1], first, end)
+
+    def remaining(self, refs: bytes) -> bytes:
+        """A list of ranges, without those that lose all their rows."""
+        found = ((ref, _RANGE.fullmatch(ref)) for ref in refs.split())
+        return b" ".join(
+            self.area(ref) for ref, at in found if not at or not self.takes(int(at[2]), int(at[4] or at[2]))
+        )
+
+    def formulas(self, xml: bytes, *, on_tab: bool, slide: int | None = None) -> bytes:
+        """`xml` with its formulas following the rows. Only `on_tab` does a reference without a sheet mean ours.
+
+        A rule's formula is written for its first cell. There a row without `$` moves by `slide`, as that cell did.
+        """
+
+        def reference(token: re.Match[str]) -> str:
+            sheet, left, top, right, bottom = token.groups()
+            name = sheet and sheet[:-1].removeprefix("'").removesuffix("'").replace("''", "'")
+            if not top or not (left or bottom) or not (name.lower() == self.tab.lower() if sheet else on_tab):
+                return token[0]
+
+            def moved(column: str, number: str, move: Callable[[int], int]) -> int:
+                return move(int(number)) if slide is None or column.endswith("$") else max(int(number) + slide, 1)
+
+            first = moved(left, top, self.row)
+            if bottom:
+                return f"{sheet or ''}{left}{first}:{right}{max(first, moved(right, bottom, self._last))}"
+            return (sheet or "") + ("#REF!" if first > moved(left, top, self._last) else f"{left}{first}")
+
+        def formula(found: re.Match[bytes]) -> bytes:
+            old = unescape(found[2].decode())
+            new = _TOKEN.sub(reference, old)
+            return found[0] if new == old else found[1] + escape(new).encode()
+
+        return _FORMULA.sub(formula, xml)

@@ -4,7 +4,7 @@ import datetime as dt
 import re
 
 from sheets.cells import Cell, number_format
-from sheets.excel.package import attribute, with_attribute
+from sheets.excel.tags import attribute, with_attribute
 
 _STYLES = re.compile(rb"<cellXfs\b[^>]*>(.*?)</cellXfs>", re.S)
 _STYLE = re.compile(rb"<xf\b[^>]*/>|<xf\b.*?</xf>", re.S)
@@ -19,9 +19,7 @@ class Styles:
     def __init__(self, xml: bytes) -> None:
         self._xml = xml
         styles, formats = _STYLES.search(xml), _FORMATS.search(xml)
-        if styles is None:
-            raise ValueError("no cell styles")
-        self._styles: list[bytes] = _STYLE.findall(styles[1])
+        self._styles: list[bytes] = _STYLE.findall(styles[1]) if styles else []
         tags = re.findall(rb"<numFmt\b(?:\"[^\"]*\"|[^\">])*>", formats[1] or b"") if formats else []
         self._formats = {
             int(re.findall(rb'numFmtId="(\d+)"', tag)[0]): re.findall(rb'formatCode="([^"]*)"', tag)[0] for tag in tags

@@ -1,7 +1,7 @@
 """A plan as the requests of one `batchUpdate`."""
 
 import datetime as dt
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from sheets.cells import Cell, to_serial
@@ -12,6 +12,7 @@ from slots.vocabulary import STATE_NAMES
 
 Request = dict[str, Any]
 _PIXELS_A_CHARACTER = 8
+_MOST_CHOICES = 500  # in a drop-down
 
 
 def requests_for(tab: int, plan: Plan) -> Iterator[Request]:
@@ -29,11 +30,14 @@ def requests_for(tab: int, plan: Plan) -> Iterator[Request]:
     for index, cells in plan.cells.items():
         for run in runs_of(cells) if index not in plan.added else ():
             yield _cells(tab, index, run.start, [[cells[place] for place in run]])
-    if plan.redress:
-        for place, column in plan.places.items():
-            yield from _dress(tab, plan.top, place, column)
     for run in reversed(runs_of(plan.removed)):
         yield {"deleteDimension": {"range": _span(tab, "ROWS", run)}}
+
+
+def requests_to_dress(tab: int, plan: Plan, places: Iterable[int]) -> Iterator[Request]:
+    """The formats and drop-downs of these columns, if the form has changed."""
+    for place in places if plan.redress else ():
+        yield from _dress(tab, plan.top, place, plan.places[place])
 
 
 def requests_to_begin(tab: int, columns: Sequence[Column]) -> Iterator[Request]:
@@ -109,7 +113,7 @@ def _dress(tab: int, top: int, place: int, column: Column) -> Iterator[Request]:
         shown = {"type": "DATE_TIME", "pattern": column.format} if column.temporal else {"type": "TEXT"}
         cell = {"userEnteredFormat": {"numberFormat": shown}}
         yield {"repeatCell": {"range": cells, "cell": cell, "fields": "userEnteredFormat.numberFormat"}}
-    if column.choices:
+    if 0 < len(column.choices) <= _MOST_CHOICES:
         condition = {"type": "ONE_OF_LIST", "values": [{"userEnteredValue": choice} for choice in column.choices]}
         yield {"setDataValidation": {"range": cells, "rule": {"condition": condition, "showCustomUi": True}}}
 

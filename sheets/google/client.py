@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal
 
 from sheets.backend import Cause, Trouble
+from slots.platform import outbound
 
 if TYPE_CHECKING:
     from gspread import HTTPClient
@@ -64,6 +65,7 @@ def _connect(key: tuple[tuple[str, str], ...], relay: str) -> "HTTPClient":
 
     credentials, signing_in = _credentials(dict(key)), Session()
     session = AuthorizedSession(credentials, auth_request=Request(signing_in), refresh_timeout=TIMEOUT[1])
+    session.max_redirects = signing_in.max_redirects = 0
     for each in (session, signing_in) if relay else ():
         each.mount("https://", Relayed())
         each.trust_env = False
@@ -119,5 +121,5 @@ class Client:
 def _cause(status: int, text: str) -> Cause:
     if status == 403:
         return Cause.API_OFF if "SERVICE_DISABLED" in text else Cause.NOT_SHARED
-    named = {401: Cause.BAD_KEY, 404: Cause.NOT_FOUND, 408: Cause.UNREACHABLE, 429: Cause.QUOTA}
-    return named.get(status, Cause.UNREACHABLE if status >= 500 else Cause.REFUSED)
+    named = {401: Cause.BAD_KEY, 404: Cause.NOT_FOUND, 429: Cause.QUOTA}
+    return named.get(status, Cause.UNREACHABLE if outbound.is_passing(status) else Cause.REFUSED)

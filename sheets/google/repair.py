@@ -7,7 +7,8 @@ write sends cells to somebody else's row. The read before the write still has wh
 from collections import Counter
 
 from sheets.cells import Cell, spell
-from sheets.grid import Line, Plan, cell_at, find_headings
+from sheets.grid import Plan
+from sheets.layout import Line, cell_at, find_headings
 from sheets.row import REVISION, TICKET
 
 

@@ -9,10 +9,11 @@ from collections.abc import Callable, Collection
 
 from sheets.backend import Cause, Freshness, Trouble, TryAgain
 from sheets.cells import UNREADABLE
-from sheets.google.batch import Request, requests_for, requests_to_begin
+from sheets.google.batch import Request, requests_for, requests_to_begin, requests_to_dress
 from sheets.google.client import Client, NoSuchTab
 from sheets.google.repair import repair
-from sheets.grid import ABSENT, Plan, Sheet, find_headings
+from sheets.grid import ABSENT, Plan, Sheet
+from sheets.layout import find_headings
 from slots.spec import FormSpec
 
 _ERROR = re.compile(r"#(?:N/A|REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|ERROR!) \(.*\)", re.S)
@@ -65,11 +66,14 @@ class Tab:
                 requests.append({"addSheet": {"properties": {"sheetId": self.tab, "title": title}}})
             requests += requests_to_begin(self.tab, list(plan.places.values()))
         requests += requests_for(self.tab, plan)
-        if not requests:
+        # After "Convert to table" Google refuses a format or drop-down on its columns, and with it the whole batch.
+        looks = [list(requests_to_dress(self.tab, plan, places)) for places in (plan.places, plan.new_columns, ())]
+        batches = [requests + look for index, look in enumerate(looks) if look not in looks[:index]]
+        if not batches[0]:
             return sheet.version
         self.client.pace("write", False)
         ready("")
-        self._update(requests)
+        self._update_with_any(batches)
         try:
             checked = self._fetch(insist=True)
             if undo := repair(sheet.lines, plan, checked.lines):
@@ -80,6 +84,17 @@ class Tab:
             raise Trouble(trouble.cause, maybe_written=True) from None
         self.checked = checked
         return f"written-{secrets.token_hex(8)}"  # no read has it, so the next one is merged
+
+    def _update_with_any(self, batches: list[list[Request]]) -> None:
+        """Sends the first that Google does not refuse."""
+        try:
+            if batches[0]:
+                self._update(batches[0])
+        except Trouble as trouble:
+            if trouble.cause is not Cause.REFUSED or len(batches) == 1:
+                raise
+            self.client.pace("write", True)
+            self._update_with_any(batches[1:])
 
     def _update(self, requests: list[Request]) -> None:
         try:

@@ -47,6 +47,7 @@ class FakeTab:
     rows: int = 1000
     columns: int = 26
     looks: list = field(default_factory=list)  # the requests that change no value
+    typed: set = field(default_factory=set)  # the columns that "Convert to table" gave a type
 
     def put(self, row, column, value):
         if row >= self.rows or column >= self.columns:
@@ -175,6 +176,8 @@ class FakeGoogle:
             self.title = details["properties"]["title"]
         else:
             where = details.get("range") or details.get("properties") or details["rule"]["ranges"][0]
+            if name in ("setDataValidation", "repeatCell") and where.get("startColumnIndex") in self._tab(where).typed:
+                raise Refusal(400, "This operation is not allowed on cells in typed columns.")
             self._tab(where).looks.append({name: details})
 
     def _resize(self, inserting, span, inherit):

@@ -1,10 +1,11 @@
 import datetime as dt
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sheets.cells import from_serial, native, spell, to_serial
-from sheets.merge import Kept, merge, overwritten
+from sheets.merge import Kept, merge, survey
 from sheets.row import columns_of, stamp
 from slots.spec import FieldSpec, FieldType
 from tests.support import NOW, example
@@ -27,23 +28,38 @@ def test_an_untouched_row_gives_nothing_however_old(written, current):
     assert merge(COLUMNS, written, Kept(written), current, NOW).edits == ()
 
 
-@given(ROWS, st.lists(st.tuples(ROWS, st.booleans()), min_size=1, max_size=6), ROWS)
+def saving(cells, kept, current, author=""):
+    return merge(COLUMNS, cells, kept, current, NOW, save=survey(COLUMNS, [(cells, kept)], author, NOW))
+
+
+@given(ROWS, st.lists(st.tuples(ROWS, st.sampled_from(["", "Wei", "Sam"])), min_size=1, max_size=6), ROWS)
 def test_saving_any_copy_again_gives_nothing(written, saves, current):
     kept = Kept(written)
-    for cells, write_between in saves:
-        kept = merge(COLUMNS, cells, kept, current, NOW).kept
-        kept = overwritten(kept) if write_between else kept
-        again = merge(COLUMNS, cells, kept, current, NOW)
-        assert (again.edits, again.kept) == ((), kept)
+    for cells, author in saves:
+        kept = saving(cells, kept, current, author).kept
+        assert saving(cells, kept, current, author).edits == ()
 
 
-def test_going_back_is_an_undo_until_we_write_the_row_and_a_doubt_after():
-    written, edited = {"limit": "5000"}, {"limit": "20000"}
-    first = merge(COLUMNS, {"limit": "2万"}, Kept(written), written, NOW)
-    assert edits(first) == [("limit", "20000")]
-    assert edits(merge(COLUMNS, written, first.kept, edited, NOW)) == [("limit", "5000")]
-    late = merge(COLUMNS, written, overwritten(first.kept), edited, NOW)
-    assert (late.edits, [doubt.text for doubt in late.doubts], late.kept.seen) == ((), ["5000"], {"limit": ("2万",)})
+@pytest.mark.parametrize(
+    ("authors", "first_also", "then_also", "verdict"),
+    [
+        (("Wei", "Wei"), "", "", "undo"),
+        (("", ""), "金卡", "金卡", "undo"),
+        (("Wei", "Wei"), "金卡", "金卡", "undo"),
+        (("Wei", "Sam"), "金卡", "", "old copy"),
+        (("Wei", "Sam"), "金卡", "金卡", "doubt"),
+        (("Wei", "Sam"), "", "", "doubt"),
+        (("Wei", "Wei"), "金卡", "", "doubt"),
+        (("Wei", "Wei"), "", "金卡", "doubt"),
+        (("", ""), "", "", "doubt"),
+    ],
+)
+def test_the_rest_of_the_save_says_why_a_cell_went_back(authors, first_also, then_also, verdict):
+    written, edited = {"limit": "5000"}, {"limit": "20000", "card_type": first_also}
+    first = saving({"limit": "2万", "card_type": first_also}, Kept(written), written, authors[0])
+    back = saving(written | {"card_type": then_also}, first.kept, edited, authors[1])
+    undone, doubted = ("limit", "5000") in edits(back), "limit" in [doubt.key for doubt in back.doubts]
+    assert (undone, doubted) == (verdict == "undo", verdict == "doubt")
 
 
 def test_a_stamp_belongs_to_one_ticket_revision_and_content():

@@ -121,9 +121,13 @@ class Staff:
         return spell(from_serial(self.row(number).get(heading)))
 
     def put(self, number, heading, value, copy=None):
+        self.put_all({(number, heading): value}, copy)
+
+    def put_all(self, cells, copy=None):
         def change(lines):
-            row, column = spot(lines, number, heading)
-            lines[row][column] = value
+            for (number, heading), value in cells.items():
+                row, column = spot(lines, number, heading)
+                lines[row][column] = value
 
         self.edit(change, copy)
 
@@ -139,6 +143,8 @@ class Staff:
 
 
 class ExcelStaff(Staff):
+    author = None
+
     def __init__(self, bot):
         self.path = places.default_path(bot.form.spec.slug)
 
@@ -149,6 +155,7 @@ class ExcelStaff(Staff):
         return openpyxl.load_workbook(io.BytesIO(copy or self.copy()))
 
     def save(self, book):
+        book.properties.lastModifiedBy = self.author
         book.save(draft := self.path.with_name("saving.xlsx"))
         draft.replace(self.path)
 

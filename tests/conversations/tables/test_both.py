@@ -159,6 +159,51 @@ def test_a_colleagues_untouched_copy_is_a_doubt_and_not_an_undo(bot, staff):
     assert (staff.row(number)["Room"], bot.problems) == ("Blue", [("doubt", number)])
 
 
+@pytest.mark.parametrize(("how", "room"), [("keep", "Blue"), ("take", "Red"), ("type", "Green")])
+def test_a_doubt_stays_on_the_ticket_until_somebody_settles_it(bot, staff, how, room):
+    number = bot.open("ann", room="Red")
+    old = staff.copy()
+    staff.put(number, "Room", "Blue")
+    bot.sync()
+    staff.edit(lambda lines: None, old)
+    bot.sync()
+    Notice.objects.update(at=timezone.now() - dt.timedelta(days=90))
+    moving.try_now(bot.form)
+    bot.open("ann", people="2")
+    [doubt] = sync.ticket_problems(bot.record(number))
+    assert (doubt.column, doubt.kept, doubt.other) == ("Room", "Blue", "Red")
+    if how == "keep":
+        sync.dismiss(bot.form.id, doubt.id)
+    elif how == "take":
+        assert [sync.settle(bot.form.id, doubt.id, "dee") for _ in range(2)] == ["", ""]
+    else:
+        staff.put(number, "Room", "Green")
+    bot.sync()
+    assert (staff.row(number)["Room"], bot.problems) == (room, [])
+
+
+@pytest.mark.parametrize("theirs", [9, 3], ids=["another value", "a copy of ours"])
+def test_a_second_column_with_a_fields_heading_stays_staffs(bot, staff, theirs):
+    number = bot.open("ann", people="3")
+    staff.add_column("People", {number: theirs}, at=4 if theirs == 9 else 1)
+    bot.sync()
+    staff.edit(lambda lines: lines[1].__setitem__(5, 4))
+    bot.sync()
+    assert bot.staff_edits() == [("people", "4")]
+    bot.open("ann", people="5")
+    assert [cell for heading, cell in zip(*staff.lines(), strict=True) if heading == "People"] == [theirs, 5]
+
+
+def test_a_line_break_in_a_heading_is_no_new_name(bot, staff):
+    bot.reshape(language="zh")
+    bot.open("ann", people="3")
+    staff.edit(lambda lines: lines[0].__setitem__(2, "状\n态"))
+    before = staff.lines()[0]
+    bot.say("ann", Human())
+    bot.sync()
+    assert (staff.lines()[0], staff.lines()[1][2]) == (before, "转人工")
+
+
 def test_a_sort_a_title_and_staffs_own_rows_and_columns_are_kept(bot, staff):
     first, second = bot.open("ann", room="Red"), bot.open("bo", room="Blue")
     staff.reverse()
@@ -315,7 +360,6 @@ def test_old_finished_tickets_move_to_the_archive_with_staffs_cells(bot, staff):
 
 def test_archives_are_bounded_rebuilt_and_cleaned_of_the_forgotten(bot, staff, monkeypatch):
     monkeypatch.setattr(archive, "VOLUME_ROWS", 2)
-    monkeypatch.setattr(archive, "ROWS_A_ROUND", 2)
     numbers = [bot.finish(f"user{n}", 40, note=f"words{n}") for n in range(3)]
     bot.sync()
     moving.archive_after(bot.form, 30)

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import io
+import os
 import re
 import shutil
 import subprocess
@@ -20,9 +21,12 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.table import Table as ExcelTable
 
 from conversations.background import leases
-from conversations.tables import moving, places, sync, tasks, writer
+from conversations.models import TicketRecord
+from conversations.tables import cache, moving, places, sync, tasks, watching, writer
+from sheets import deadline
 from sheets.excel import Workbook
 from sheets.excel.package import Package
+from slots.models import Form
 from slots.spec import FieldSpec, FieldType, Option
 from tests.conversations.tables.support import FORM, WHOLE, as_rows, bytes_in
 from tests.support import missing
@@ -57,7 +61,7 @@ def held_by_excel(monkeypatch):
 def test_a_new_workbook_is_ready_for_people(bot, excel):
     bot.open("ann", **WHOLE)
     sheet = excel.book().worksheets[0]
-    assert (sheet.title, sheet.freeze_panes, sheet.auto_filter.ref) == ("Visit", "B2", "A1:M2")
+    assert (sheet.title, sheet.freeze_panes, sheet.auto_filter.ref) == ("Visit", "B2", "A1:N2")
     assert [sheet[at].number_format for at in ("G2", "H2", "I2")] == ["yyyy-mm-dd", "hh:mm", "@"]
     assert sheet.column_dimensions["F"].width > sheet.column_dimensions["E"].width >= 12
     assert [rule.formula1 for rule in sheet.data_validations.dataValidation][1] == '"Red,Blue,Green"'
@@ -90,10 +94,10 @@ def test_what_staff_add_survives(bot, excel):
     number = bot.open("ann", **WHOLE)
     book = excel.book()
     sheet = book.worksheets[0]
-    sheet["N1"], sheet["N2"], sheet["E2"].font = "Double", "=E2*2", Font(bold=True)
+    sheet["O1"], sheet["O2"], sheet["E2"].font = "Double", "=E2*2", Font(bold=True)
     sheet["E2"].number_format, sheet["G2"].number_format = "0.00", "d mmm yy"
     sheet["D2"].comment = Comment("asked twice", "staff")
-    sheet.add_data_validation(DataValidation(type="whole", sqref="N2:N9"))
+    sheet.add_data_validation(DataValidation(type="whole", sqref="O2:O9"))
     chart = BarChart()
     chart.add_data(Reference(sheet, 5, 1, 5, 9))
     book.create_sheet("Sums").add_chart(chart)
@@ -106,7 +110,7 @@ def test_what_staff_add_survives(bot, excel):
     assert {name for name in before if before[name] != after[name]} <= {SHEET, "xl/workbook.xml"}
     sheet = book.worksheets[0]
     assert (sheet["E2"].value, sheet["E2"].font.b, sheet["E2"].number_format) == (7, True, "0.00")
-    assert (sheet["N2"].value, sheet["G2"].number_format, book.calculation.fullCalcOnLoad) == (
+    assert (sheet["O2"].value, sheet["G2"].number_format, book.calculation.fullCalcOnLoad) == (
         "=E2*2",
         "d mmm yy",
         True,
@@ -117,7 +121,7 @@ def test_what_staff_add_survives(bot, excel):
 def test_formulas_names_and_charts_follow_a_deleted_row(bot, excel):
     numbers = [bot.open(user, people="1") for user in ("ann", "bo", "cy")]
     book = excel.book()
-    book["Visit"]["N4"], sums = "=E4*2", book.create_sheet("Sums")
+    book["Visit"]["O4"], sums = "=E4*2", book.create_sheet("Sums")
     sums.append(["=Visit!$E$4", "='Visit'!E3", "=SUM(Visit!E2:E4,Visit!E:E)", "=E4"])
     book.defined_names["Last"] = DefinedName("Last", attr_text="Visit!$E$4")
     chart = BarChart()
@@ -127,7 +131,7 @@ def test_formulas_names_and_charts_follow_a_deleted_row(bot, excel):
     bot.forget(numbers[1])
     book = excel.book()
     assert next(book["Sums"].values) == ("=Visit!$E$3", "='Visit'!#REF!", "=SUM(Visit!E2:E3,Visit!E:E)", "=E4")
-    assert (book["Visit"]["N3"].value, book.defined_names["Last"].attr_text) == ("=E3*2", "Visit!$E$3")
+    assert (book["Visit"]["O3"].value, book.defined_names["Last"].attr_text) == ("=E3*2", "Visit!$E$3")
     assert b"$E$2:$E$3" in Package(excel.copy()).parts["xl/charts/chart1.xml"]
 
 
@@ -135,7 +139,7 @@ def test_an_excel_table_and_the_drop_downs_follow_the_rows_and_the_form(bot, exc
     bot.open("ann", **WHOLE)
     book = excel.book()
     book.worksheets[0].auto_filter.ref = None
-    book.worksheets[0].add_table(ExcelTable(displayName="Log", ref="A1:M2"))
+    book.worksheets[0].add_table(ExcelTable(displayName="Log", ref="A1:N2"))
     book.create_sheet("Sums")["A1"] = "=SUM(Log[People])"
     excel.save(book)
     bot.say("bo", room="Red")
@@ -144,7 +148,7 @@ def test_an_excel_table_and_the_drop_downs_follow_the_rows_and_the_form(bot, exc
     bot.reshape([*fields, FieldSpec("paid", "Paid", FieldType.BOOLEAN)])
     book = excel.book()
     sheet = book.worksheets[0]
-    assert (sheet.tables["Log"].ref, book["Sums"]["A1"].value) == ("A1:N3", "=SUM(Log[Guests])")
+    assert (sheet.tables["Log"].ref, book["Sums"]["A1"].value) == ("A1:O3", "=SUM(Log[Guests])")
     assert sheet.tables["Log"].column_names == [cell.value for cell in sheet[1]]
     assert [rule.formula1 for rule in sheet.data_validations.dataValidation][1:] == ['"Red,Pink"', '"Yes,No"']
 
@@ -193,6 +197,7 @@ def test_a_copy_of_our_sheet_is_staffs_own(bot, excel):
 def test_while_excel_holds_the_file_edits_and_undos_are_read_and_the_lag_is_reported(bot, excel, held_by_excel):
     number = bot.open("ann", room="Red")
     held_by_excel.append(True)
+    excel.author = "Wei"
     for room in ("Blue", "Red", "Green"):
         excel.put(number, "Room", room)
         assert read(bot)
@@ -204,6 +209,43 @@ def test_while_excel_holds_the_file_edits_and_undos_are_read_and_the_lag_is_repo
     held_by_excel.clear()
     bot.sync()
     assert (excel.row(number)["People"], bot.health.behind, bot.health.cause, bot.problems) == (2, 0, "", [])
+
+
+@pytest.mark.parametrize("authors", [(None, None), ("Wei", "Sam"), ("office", "office")])
+def test_while_the_bot_cannot_write_an_older_copy_reverts_nothing(bot, excel, held_by_excel, authors):
+    first, second = bot.open("ann", people="1"), bot.open("bo", people="1")
+    old = excel.copy()
+    held_by_excel.append(True)
+    for excel.author, number in zip((*authors, authors[1]), (first, second, second), strict=True):
+        excel.put(number, "People", 30, old)
+        bot.sync()
+    assert (bot.values(first), bot.values(second), bot.problems) == (*[{"people": "30"}] * 2, [("doubt", first)])
+
+
+@pytest.mark.parametrize(
+    ("author", "also", "outcome"),
+    [("Wei", {}, ("40", [])), (None, {"Room": "Red"}, ("40", [])), ("Administrator", {}, ("60", ["doubt"]))],
+)
+def test_typing_the_old_value_again_is_an_undo_if_the_save_shows_whose_copy_it_is(bot, excel, author, also, outcome):
+    number, excel.author = bot.open("ann", people="40"), author
+    still_open = excel.copy()
+    for people in (60, 40):
+        excel.put_all({(number, heading): cell for heading, cell in {"People": people, **also}.items()}, still_open)
+        bot.sync()
+    assert (bot.values(number)["people"], [kind for kind, _ in bot.problems]) == outcome
+
+
+@pytest.mark.parametrize(
+    ("heading", "typed", "key", "value"),
+    [("Day", 12.25, "day", "-12-25"), ("Day", 12.3, "day", "2031-05-06"), ("Start", 9.3, "start", "09:30")],
+)
+def test_a_short_date_or_time_typed_with_a_point_is_not_in_1900(bot, excel, heading, typed, key, value):
+    number, book = bot.open("ann", **WHOLE), excel.book()
+    book.active.cell(2, excel.lines()[0].index(heading) + 1).value = typed
+    excel.save(book)
+    bot.sync()
+    assert bot.values(number)[key].endswith(value)
+    assert ["12.30" in problem.message for problem in bot.health.problems] == [True] * (typed == 12.3)
 
 
 def stray_cell(whole):
@@ -223,6 +265,54 @@ def test_an_unreadable_file_is_left_as_it_is(bot, excel, spoil):
     excel.path.write_bytes(whole)
     bot.sync()
     assert excel.row(number)["People"] == 2
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="Only a named pipe hangs like a stalled drive.")
+def test_a_file_that_hangs_is_waited_for_once_and_reported(bot, excel, monkeypatch):
+    number = bot.open("ann", room="Red")
+    excel.path.unlink()
+    os.mkfifo(excel.path)
+    monkeypatch.setattr(deadline, "SECONDS", 0.5)
+    assert not read(bot)
+    monkeypatch.setattr(deadline, "SECONDS", 600)  # a second wait would hang the test
+    bot.open("ann", people="2")
+    assert "not answering" in bot.health.cause
+    excel.path.unlink()
+    bot.sync()
+    assert (excel.row(number)["People"], bot.health.cause) == (2, "")
+
+
+def test_a_save_is_read_before_the_next_replaces_it_even_while_the_writer_is_busy(bot, excel):
+    first, second = bot.open("ann", room="Red"), bot.open("bo", room="Red")
+    old = excel.copy()
+    with cache.cache_of(bot.form.id).writing:
+        for number in (first, second):
+            excel.put(number, "Room", "Blue", old)
+            watching.read_saves(watching.watched_tables())
+    assert bot.values(first) == bot.values(second) == {"room": "Blue"}
+
+
+def test_a_deleted_forms_cells_leave_memory(bot, excel):
+    bot.open("ann", room="Red")
+    assert cache.cache_of(bot.form.id).grid
+    Form.objects.all().delete()
+    watching.watched_tables()
+    assert cache.cache_of(bot.form.id).grid is None
+
+
+def test_the_filter_takes_in_a_new_column_of_staffs_without_a_turn(bot, excel):
+    bot.open("ann", room="Red")
+    excel.add_column("Called", {}, at=99)
+    bot.sync()
+    sheet = excel.book().worksheets[0]
+    assert sheet.auto_filter.ref == sheet.dimensions
+
+
+def test_a_fault_of_ours_is_not_blamed_on_the_workbook(bot, excel, monkeypatch):
+    bot.open("ann", room="Red")
+    monkeypatch.setattr(Package, "recalculate_on_load", lambda _: 1 / 0)
+    bot.open("ann", people="2")
+    assert "error of its own" in bot.health.cause
 
 
 def test_a_save_between_our_read_and_our_write_is_not_overwritten(bot, excel, monkeypatch):
@@ -267,6 +357,12 @@ def test_the_download_has_every_ticket_and_touches_no_table(bot, excel):
     book = openpyxl.load_workbook(io.BytesIO(sync.download(bot.form)), data_only=True)
     rows = as_rows(list(book.worksheets[0].values))
     assert [(row["Ticket"], row["User"]) for row in rows] == list(zip(numbers, ["ann", "=1+1"], strict=True))
+    assert [{"Opened", "Submitted", "Finished"} & row.keys() for row in rows] == [
+        {"Opened", "Submitted", "Finished"},
+        {"Opened"},
+    ]
+    book = openpyxl.load_workbook(io.BytesIO(sync.download(bot.form, TicketRecord.objects.filter(state="done"))))
+    assert [row["Ticket"] for row in as_rows(list(book.active.values))] == numbers[:1]
     assert not places.default_path("visit").exists()
 
 

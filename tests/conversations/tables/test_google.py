@@ -8,6 +8,7 @@ import pytest
 
 from conversations.tables import cache, google, moving, sync, writer
 from sheets.google import parse_key
+from slots.spec import FieldSpec, FieldType, Stage
 from tests.conversations.tables.support import FORM, WHOLE, Bot, ExcelStaff, spot
 from tests.fakes.google_sheets import ADDRESS, ID, FakeTab, key_file
 
@@ -17,7 +18,7 @@ def test_a_write_holds_only_the_changed_cells(bot, sheets, fake):
     bot.open("ann", people="5")
     starts = {request["updateCells"]["start"]["columnIndex"] for request in fake.sent[-1]["requests"]}
     values = [cell for request in fake.sent[-1]["requests"] for cell in request["updateCells"]["rows"][0]["values"]]
-    assert starts in ({4, 12}, {4, 11})  # the time of the update only if the minute turned
+    assert starts in ({4, 13}, {4, 12})  # the time of the update only if the minute turned
     assert len(values) <= 3
 
 
@@ -31,6 +32,18 @@ def test_a_failed_write_is_reported_and_then_made_exactly_once(bot, sheets, fake
     bot.sync()
     assert [(row["Ticket"], row.get("People")) for row in sheets.rows()] == [(first, 2), (second, None)]
     assert (bot.health.behind, bot.health.cause, bot.problems) == (0, "", [])
+
+
+def test_formatting_that_a_typed_column_refuses_blocks_no_value(bot, sheets, fake):
+    number = bot.open("ann", **WHOLE)
+    fake.tabs[0].typed = set(range(len(sheets.lines()[0])))
+    bot.say("ann", people="5")
+    bot.reshape(stages=(Stage("New"), Stage("Seen")))
+    assert (sheets.row(number)["People"], bot.health.cause) == (5, "")
+    assert "Seen" in str(fake.tabs[0].looks)
+    fake.tabs[0].typed = set(range(26))
+    bot.reshape([*FORM.fields, FieldSpec("host", "Host", FieldType.TEXT)])
+    assert ("Host" in sheets.lines()[0], bot.health.cause) == (True, "")
 
 
 def test_a_full_grid_grows_and_a_renamed_tab_is_followed(bot, sheets, fake):

@@ -1,10 +1,12 @@
 """Any order of turns, edits, saves from old copies, sorts, deleted rows and locks, through the real reader and writer.
 
 Each edit and answer has a number of its own, so the journal shows whether it was taken once, twice or never.
+The table is a third back end, added as docs/extending-tables.md describes.
 """
 
 import copy
 import itertools
+import uuid
 from dataclasses import replace
 
 from django.db import transaction
@@ -12,9 +14,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from conversations.models import JournalEntry
-from conversations.tables import adopting, cache, places
-from sheets.backend import Cause, Trouble
-from sheets.grid import Grid, Sheet
+from conversations.tables import adopting, cache, moving, places
+from sheets.backend import Cause, Freshness, Trouble
+from sheets.grid import ABSENT, Sheet
 from slots.spec import FieldSpec, FieldType
 from tests.conversations.tables.support import FORM, Bot, as_rows, spot
 
@@ -26,39 +28,54 @@ STEP = st.one_of(
     st.tuples(st.just("edit"), CELL),
     st.tuples(st.just("edit"), CELL),
     st.tuples(
-        st.sampled_from(["write", "write", "reopen", "swap", "swap", "save", "sort", "lock", "restart"]), st.just(())
+        st.sampled_from(["write", "write", "reopen", "swap", "swap", "save", "sort", "lock", "lock", "restart"]),
+        st.just(()),
     ),
     st.tuples(st.just("delete"), st.tuples(st.sampled_from(USERS))),
 )
 
 
-class MemoryTable:
+class Records:
+    """Rows have ids, and come in another order after each write."""
+
     most_rows, most_removed, read_ahead = 100, 100, False
+    freshness = Freshness(poll=5)
 
     def __init__(self):
-        self.lines, self.saves, self.locked = None, 0, False
+        self.headings, self.records, self.saves, self.locked, self.author = [], {}, 0, False, ""
+
+    @property
+    def lines(self):
+        return copy.deepcopy([self.headings, *self.records.values()])
 
     def version(self):
-        return str(self.saves)
+        return None
 
     def read(self, tab=""):
-        return self.lines and Sheet(self.version(), "", copy.deepcopy(self.lines))
+        sheet = Sheet(str(self.saves), "1", self.lines, ids=["", *self.records], author=self.author)
+        return sheet if self.headings else None
 
     def write(self, form, sheet, plan, ready):
         ready("")
         if self.locked:
             raise Trouble(Cause.LOCKED)
-        grid = Grid(copy.deepcopy(sheet), {column.key: column for column in plan.places.values()})
-        grid.follow(plan, "")
-        self.lines, self.saves = grid.sheet.lines, self.saves + 1
-        return self.version()
+        if sheet.version == ABSENT:
+            self.headings, sheet.tab = list(sheet.lines[0]), "1"
+        self.records = dict(reversed(self.records.items()))
+        for index, cells in plan.cells.items():
+            record = uuid.uuid4().hex if index in plan.added else sheet.ids[index]
+            for place, cell in cells.items():
+                self.records.setdefault(record, [None] * len(self.headings))[place] = cell
+        self.saves += 1
+        return str(self.saves)
 
 
 class Office:
     """Two members of staff with the table open, whose copies grow old until they open them again."""
 
-    def __init__(self, table):
-        self.bot, self.table, self.counter = Bot(SPEC), table, itertools.count(1)
+    def __init__(self, table, names):
+        self.bot, self.table, self.counter, self.names = Bot(SPEC), table, itertools.count(1), names
+        moving.move(self.bot.form, kind="records", spreadsheet="base", tab="1")
         self.numbers = {user: self.bot.open(user) for user in USERS}
         self.latest, self.given = {}, []
         self.reopen()
@@ -87,16 +104,16 @@ class Office:
         self.save()
 
     def save(self):
-        self.table.lines, self.table.saves = copy.deepcopy(self.open), self.table.saves + 1
+        self.table.records = {uuid.uuid4().hex: list(line) for line in self.open[1:]}
+        self.table.author, self.table.saves = self.names[0], self.table.saves + 1
         adopting.look(self.bot.form, places.load(self.bot.form), self.table)
 
     def reopen(self):
-        self.open = copy.deepcopy(self.table.lines)
+        self.open = self.table.lines
 
     def swap(self):
-        """The bot writes between two people's saves. Before it has, going back counts as an undo."""
-        self.table.locked = False
-        self.write()
+        """The colleague saves, whether or not the bot has written, or could write, since the last save."""
+        self.names = self.names[::-1]
         self.open, self.colleagues = self.colleagues, self.open
         self.save()
 
@@ -111,13 +128,13 @@ class Office:
 
 
 @settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
-@given(st.lists(STEP, min_size=8, max_size=25))
-def test_no_answer_or_edit_is_lost_or_taken_twice(bot, monkeypatch, steps):
-    table = MemoryTable()
-    monkeypatch.setattr(places, "backend_of", lambda *_: table)
+@given(st.lists(STEP, min_size=8, max_size=25), st.sampled_from([("", ""), ("Wei", "Sam"), ("Wei", "")]))
+def test_no_answer_or_edit_is_lost_or_taken_twice(bot, monkeypatch, steps, names):
+    table = Records()
+    monkeypatch.setitem(places.KINDS, "records", places.Kind(table.freshness, lambda *_: table, lambda *_: "here"))
     cache._caches.clear()
     with transaction.atomic():
-        office = Office(table)
+        office = Office(table, names)
         for name, arguments in steps:
             getattr(office, name)(*arguments)
         table.locked = False
