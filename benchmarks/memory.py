@@ -1,4 +1,4 @@
-"""What preferences add to a turn: whole turns with memory, against the same turns with memory's code taken out.
+"""What preferences add to a turn: whole turns on a form that remembers, against the same form without that.
 
 python benchmarks/memory.py [TICKETS]
 """
@@ -8,8 +8,6 @@ import sys
 import time
 from collections import defaultdict
 from dataclasses import replace
-from typing import Any
-from unittest import mock
 
 from scratch import django_on_sqlite, example
 
@@ -24,43 +22,31 @@ TURNS = {
 
 
 def measure(count: int) -> None:
-    from conversations import tickets
-    from conversations.engine import context_of, decide
     from conversations.models import Conversation, Turn
     from conversations.turns import running
-    from conversations.turns.remembering.aside import Aside
     from memory.preferences import profile_of
     from slots import catalog
-
-    class Forgetful(Aside):
-        def decide(self, ticket: Any, understand: Any) -> Any:
-            self.changes = understand(self.text, context_of(self.form.spec, ticket, self.now))
-            return decide(self.form.spec, ticket, self.changes, self.now, number=tickets.new_number())
-
-        def commit(self, record: Any, outcome: Any) -> Any:
-            return record, outcome.reply
 
     spec = example("exam-paper")
     bare = replace(spec, slug="bare", fields=tuple(replace(field, remember=False) for field in spec.fields))
     users = {
-        aside: Conversation.objects.create(form=catalog.save_form(form), channel="api", user="teacher")
-        for aside, form in ((Aside, spec), (Forgetful, bare))
+        remembers: Conversation.objects.create(form=catalog.save_form(form), channel="api", user="teacher")
+        for remembers, form in ((True, spec), (False, bare))
     }
     spent = defaultdict(list)
     for place in range(WARM_UP + count):
         for name, text in TURNS.items():
-            for aside, conversation in list(users.items())[:: 1 if place % 2 else -1]:
+            for remembers, conversation in list(users.items())[:: 1 if place % 2 else -1]:
                 turn = Turn.objects.create(conversation=conversation, message_id=f"{place}-{name}", text=text)
-                with mock.patch.object(running, "Aside", aside):
-                    start = time.thread_time()
-                    running.run_pending(conversation.pk)
-                    spent[name, aside].append((time.thread_time() - start) * 1000)
+                start = time.thread_time()
+                running.run_pending(conversation.pk)
+                spent[name, remembers].append((time.thread_time() - start) * 1000)
                 turn.refresh_from_db()
                 assert (turn.answer["state"] == "done") == (name == "closing"), turn.reply
-    assert [habit.lasting for habit in profile_of(users[Aside].pk).habits.values()] == [True] * 4
+    assert [habit.lasting for habit in profile_of(users[True].pk).habits.values()] == [True] * 4
     print(f"Median CPU ms of {count} tickets\n{'':22}{'without':>8}{'with':>8}{'added':>8}")
     for name in TURNS:
-        without, with_memory = (statistics.median(spent[name, aside][WARM_UP:]) for aside in (Forgetful, Aside))
+        without, with_memory = (statistics.median(spent[name, remembers][WARM_UP:]) for remembers in (False, True))
         print(f"{name:22}{without:8.2f}{with_memory:8.2f}{with_memory - without:8.2f}")
 
 

@@ -17,7 +17,7 @@ from conversations.engine.draft import Draft
 from conversations.engine.events import Actor, Event, EventKind
 from conversations.engine.handoff import Cause, called_for, dead_end, fired_rule, hand_over
 from conversations.engine.merge import apply_changes, expire, refuse_contact, reopen_contact_choice
-from conversations.engine.reply import acknowledge, answer_asides, compose, opening_words, welcome
+from conversations.engine.reply import acknowledge, answer_asides, compose, opening_words, welcome, withheld_note
 from conversations.engine.staff import by_staff
 from conversations.engine.stages import is_locked, tell_stage
 from conversations.engine.states import (
@@ -34,7 +34,6 @@ from conversations.engine.states import (
     move,
 )
 from conversations.engine.ticket import OPEN, Ticket, applies
-from conversations.engine.wording import listing
 from slots.spec import NUMERIC, FormSpec
 from understanding import changes as said
 from understanding.changes import Change
@@ -88,7 +87,7 @@ def _has(changes: list[Change], *kinds: type[Change]) -> bool:
 def _outcome(draft: Draft, changes: list[Change], closing: str = "") -> Outcome:
     for change in changes:
         if isinstance(change, do.Withheld):
-            draft.notes.insert(0, draft.phrase("withheld", names=listing(draft.form.language, change.names)))
+            draft.notes.insert(0, withheld_note(draft.form, change.names))
     tell_stage(draft)
     return Outcome(draft.ticket, tuple(draft.events), compose(draft, closing), tuple(draft.rejected))
 

@@ -8,7 +8,7 @@ from decimal import Decimal
 from conversations.engine.draft import Draft
 from conversations.engine.events import Actor, EventKind
 from conversations.engine.ticket import BLANK, CLOSED, OPEN, Answer, Ticket, applies
-from conversations.engine.wording import complaint, is_date
+from conversations.engine.wording import complaint, is_date, period_in
 from slots.bounds import Fault, fault_of, well_formed
 from slots.spec import NUMERIC, TODAY, FieldSpec, FieldType, FormSpec, join_options, split_options
 from slots.text import fold
@@ -81,8 +81,13 @@ def _change_field(draft: Draft, change: FieldChange) -> None:
 
 def _set(draft: Draft, spec: FieldSpec, value: str, change: Change) -> None:
     old = draft.ticket.answer(spec.key)
+    if spec.type in (FieldType.DATE, FieldType.DATETIME) and period_in(value) and draft.actor is Actor.USER:
+        if old.value is not None:
+            draft.record(EventKind.CLEARED, spec.key, old=old.value, words=change.words)
+        draft.put(spec.key, Answer(Status.ASKED, held=value))
+        return
     if spec.type is FieldType.DATETIME and not well_formed(spec, value):
-        value = _complete(value, old.value or old.held)
+        value = _complete(value, old.value or ("" if period_in(old.held) else old.held))
         if not well_formed(spec, value):
             _hold_half(draft, spec, value, change)
             return

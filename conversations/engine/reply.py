@@ -1,17 +1,28 @@
 """Wording a reply from the ticket as it has become, so that it cannot claim what did not happen."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from conversations.engine.draft import Draft
 from conversations.engine.events import EventKind
 from conversations.engine.ticket import CLOSED, OPEN, Ticket
-from conversations.engine.wording import MOST_OPTIONS_LISTED, PHRASES, is_date, listing, options_of, phrase, shown
+from conversations.engine.wording import (
+    MOST_OPTIONS_LISTED,
+    PHRASES,
+    is_date,
+    listing,
+    options_of,
+    period_in,
+    phrase,
+    shown,
+)
 from slots.spec import LISTED, NUMERIC, FieldSpec, FieldType, FormSpec
 from slots.vocabulary import State
 from understanding.changes import AskOptions, AskProgress, Change, Question, SmallTalk, Unclear, Undecided
 
 LONGEST_ECHO = 40
+MAIN_VALUES = 5
 
 
 def compose(draft: Draft, closing: str = "") -> str | None:
@@ -101,6 +112,34 @@ def faq_buttons(form: FormSpec, close: tuple[int, ...]) -> list[str]:
     return [form.faqs[number].questions[0] for number in close if number < len(form.faqs)]
 
 
+def offers(form: FormSpec, changes: Sequence[Change]) -> list[str]:
+    """The close FAQs or options that the reply names, as messages that choose one."""
+    for change in changes:
+        if isinstance(change, Question) and change.faq is None and change.close:
+            return faq_buttons(form, change.close)
+        if isinstance(change, Undecided) and change.among:
+            return list(change.among)
+    return []
+
+
+def withheld_note(form: FormSpec, names: tuple[str, ...]) -> str:
+    return phrase(form.language, "withheld", names=listing(form.language, names))
+
+
+def summary(form: FormSpec, ticket: Ticket) -> str:
+    """A ticket in one line for its owner: its number, its main values, where it stands, and the shown staff fields."""
+    values = {key: value[:LONGEST_ECHO] for key, value in ticket.valid_values(form).items()}
+    own = [key for key in ticket.user_values(form) if form.by_key[key].type not in (FieldType.PHONE, FieldType.EMAIL)]
+    main = {key: values[key] for key in own[:MAIN_VALUES]}
+    of_staff = {key: value for key, value in values.items() if form.by_key[key].staff and form.by_key[key].shown}
+    parts = [standing(form, ticket), pairs(form, of_staff) if ticket.in_force else ""]
+    state = phrase(form.language, "pairs").join(filter(None, parts))
+    name = "summary" if main else "summary_bare"
+    return phrase(form.language, name, number=ticket.number, values=in_brief(form, main), standing=state).replace(
+        "\n", " "
+    )
+
+
 def is_cancelled(ticket: Ticket) -> bool:
     reasons = (words[name] for words in PHRASES.values() for name in ("reason_cancelled", "reason_restarted"))
     return ticket.state is State.FAILED and ticket.reason in reasons
@@ -122,6 +161,8 @@ def question(form: FormSpec, ticket: Ticket, spec: FieldSpec) -> str:
     if spec.key in ticket.offer:
         value = shown(language, spec, ticket.offer[spec.key]).replace("?", "").replace("？", "")
         return phrase(language, "ask_typo", label=spec.label, value=value)
+    if period := period_in(held):
+        return phrase(language, "ask_day_in", label=spec.label, first=period[0], last=period[1])
     if held and spec.type is FieldType.DATETIME:
         name = "ask_time_of" if is_date(held) else "ask_date_of"
         return phrase(language, name, label=spec.label, held=shown(language, spec, held))
@@ -152,8 +193,10 @@ def welcome(form: FormSpec) -> str:
     return phrase(form.language, "space").join(sentences)
 
 
-def buttons(form: FormSpec, ticket: Ticket | None) -> list[str]:
-    """Whole messages that answer the last reply, for a channel that can show buttons."""
+def buttons(form: FormSpec, ticket: Ticket | None, pending: Mapping[str, Any] | None = None) -> list[str]:
+    """Whole messages that answer the last reply, for a channel that has buttons. `pending` is the conversation's."""
+    if pending and pending.get("buttons"):
+        return list(pending["buttons"])
     if ticket is None or ticket.state in CLOSED:
         return [opening_words(form)]
     spec, names, options = form.by_key.get(ticket.asking or ""), [], []

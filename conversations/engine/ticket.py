@@ -19,7 +19,7 @@ class Answer:
     status: Status = Status.UNASKED
     value: str | None = None
     at: str = ""  # when the value was given, in ISO form
-    held: str = ""  # half a datetime, or a value given before its field applies
+    held: str = ""  # half a datetime, a week or month without its day, or a value given before its field applies
     passes: int = 0  # how often the user didn't know or refused
     waived: bool = False  # staff handed the ticket back without it, and the bot may not ask
     by_staff: bool = False  # so neither the user's undo nor a derived default overwrites it

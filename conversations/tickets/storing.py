@@ -156,18 +156,25 @@ def _redacted(form: LiveForm, change: Change) -> Change:
     return replace(change, **{name: _safe(form, getattr(change, name)) for name in names})
 
 
-def staff_reply(record: TicketRecord, text: str, author: str) -> Turn:
+def staff_reply(
+    record: TicketRecord, text: str, author: str, *, message_id: str | None = None, verbatim: bool = False
+) -> Turn:
     """Sends a member of staff's words to the user, and hands the ticket over so that the answer reaches staff.
 
+    A repeated `message_id` gives the first turn back. `verbatim` skips the denylist, for staff who have seen the cut.
     Raises ValueError for an empty or overlong text.
     """
     form = catalog.required(record.form_id)
     if not clean(text) or len(text) > MAX_MESSAGE:
         raise ValueError(f"A reply needs 1 to {MAX_MESSAGE} characters.")
     with writing():
+        mine = TicketRecord.objects.select_for_update().get(pk=record.pk).conversation.turns
+        if message_id and (sent := mine.filter(message_id=message_id).first()):
+            return sent
         apply(record.pk, [HandOver(quietly=True)], Origin(Actor.STAFF, "desk", author))
         take_in_hand(record)
-        return tell(form, record.conversation, _safe(form, text), record=record, author=author)
+        words = clean(text) if verbatim else _safe(form, text)
+        return tell(form, record.conversation, words, record=record, author=author, message_id=message_id)
 
 
 def take_in_hand(record: TicketRecord) -> None:
@@ -176,7 +183,13 @@ def take_in_hand(record: TicketRecord) -> None:
 
 
 def tell(
-    form: LiveForm, conversation: Conversation, text: str, *, record: TicketRecord | None = None, author: str = ""
+    form: LiveForm,
+    conversation: Conversation,
+    text: str,
+    *,
+    record: TicketRecord | None = None,
+    author: str = "",
+    message_id: str | None = None,
 ) -> Turn:
     """Adds a message for the user that answers none of theirs: staff's if it has an `author`, else the bot's."""
     with writing():
@@ -185,7 +198,7 @@ def tell(
             ticket=record,
             speaker=Turn.Speaker.STAFF if author else Turn.Speaker.BOT,
             author=author,
-            message_id=uuid.uuid4().hex,
+            message_id=message_id or uuid.uuid4().hex,
             status=Turn.Status.DONE,
             reply=text,
         )

@@ -13,7 +13,7 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from conversations.engine.reply import buttons, welcome
+from conversations.engine.reply import welcome
 from conversations.tickets.cards import card
 from conversations.trials.rehearsal import Exchange, Rehearsal
 from slots.authoring.advice import advise
@@ -36,7 +36,7 @@ def _played(form: FormSpec, denylist: Denylist, steps: list[str]) -> dict[str, A
     return {
         "welcome": welcome(form),
         "lines": lines,
-        "buttons": buttons(form, rehearsal.ticket),
+        "buttons": rehearsal.buttons,
         "card": card(form, rehearsal.ticket),
     }
 

@@ -1,4 +1,4 @@
-"""A turn, as a worker runs it: read the row, understand, decide, commit."""
+"""A turn, as a worker runs it: read the row, run the pipeline, commit."""
 
 import logging
 import threading
@@ -17,17 +17,20 @@ from conversations.background import leases
 from conversations.engine.wording import phrase
 from conversations.models import Conversation, TicketRecord, Turn
 from conversations.tables import sync
-from conversations.trials.rehearsal import is_miss
-from conversations.turns import assist, screening, waiting
-from conversations.turns.remembering.aside import Aside
+from conversations.tickets.owned import OwnedTickets
+from conversations.turns import assist, waiting
+from conversations.turns.pipeline import is_miss, take_turn
+from conversations.turns.remembering.stored import StoredMemory
+from conversations.turns.scene import Scene
 from slots import catalog
 from slots.catalog import LiveForm
 from slots.platform import sql
 from slots.platform.database import writing
 from slots.privacy import store
+from slots.spec import FormSpec
 from slots.vocabulary import State
 from understanding import offline
-from understanding.changes import Change, Context
+from understanding.changes import Context, Reading
 
 logger = logging.getLogger(__name__)
 MOST_ATTEMPTS = 3
@@ -36,16 +39,16 @@ STUCK = 60.0  # seconds, well past every deadline inside a turn
 
 
 @dataclass
-class _Hand:
-    """A thread's hold on a conversation."""
+class _Runner:
+    """The thread that is answering a conversation."""
 
     since: float = field(default_factory=time.monotonic)
     turn: Turn | None = None
-    woken: bool = False  # again, meanwhile
+    woken: bool = False  # another message arrived while it was busy
 
 
 _lock = threading.Lock()
-_hands: dict[int, _Hand] = {}
+_runners: dict[int, _Runner] = {}
 _stuck: Counter[int] = Counter()  # threads that a conversation has not given back; Python cannot end one
 
 
@@ -60,11 +63,11 @@ class _Elsewhere(Exception):
 def run_pending(conversation_id: int) -> None:
     """Answers the conversation's waiting messages, oldest first. Safe to call any number of times at once."""
     with _lock:
-        earlier = _hands.get(conversation_id)
+        earlier = _runners.get(conversation_id)
         if earlier and time.monotonic() - earlier.since < STUCK:
             earlier.woken = True  # leave it to that thread, and keep this one free for others
             return
-        hand = _hands[conversation_id] = _Hand()
+        runner = _runners[conversation_id] = _Runner()
         if earlier:
             _stuck[conversation_id] += 1
     try:
@@ -72,34 +75,34 @@ def run_pending(conversation_id: int) -> None:
             logger.error("Turn %s of %s hangs", earlier.turn.pk, earlier.turn.conversation.ticket)
             _count_failure(earlier.turn, MOST_ATTEMPTS)
         while True:
-            more = _run_oldest(conversation_id, hand)
+            more = _run_oldest(conversation_id, runner)
             with _lock:
-                if _hands.get(conversation_id) is not hand or not (more or hand.woken):
-                    _let_go(conversation_id, hand)
+                if _runners.get(conversation_id) is not runner or not (more or runner.woken):
+                    _release(conversation_id, runner)
                     return
-                hand.since, hand.woken = time.monotonic(), False
+                runner.since, runner.woken = time.monotonic(), False
     except BaseException:
         with _lock:
-            _let_go(conversation_id, hand)
+            _release(conversation_id, runner)
         raise
 
 
-def _let_go(conversation_id: int, hand: _Hand) -> None:
-    if _hands.get(conversation_id) is hand:
-        del _hands[conversation_id]
+def _release(conversation_id: int, runner: _Runner) -> None:
+    if _runners.get(conversation_id) is runner:
+        del _runners[conversation_id]
     elif _stuck[conversation_id] > 1:
         _stuck[conversation_id] -= 1
     else:
         del _stuck[conversation_id]
 
 
-def _run_oldest(conversation_id: int, hand: _Hand) -> bool:
+def _run_oldest(conversation_id: int, runner: _Runner) -> bool:
     """Whether there may be more to do."""
     turns = sql.select(Turn, 2, conversation_id=conversation_id, status=Turn.Status.PENDING.value)
     conversation = sql.first(Conversation, id=conversation_id) if turns else None
     if conversation is None:
         return False
-    turn = hand.turn = turns[0]
+    turn = runner.turn = turns[0]
     turn.conversation = conversation
     if _stuck[conversation_id] >= MOST_ATTEMPTS:  # or it would use up every thread in time
         _count_failure(turn, MOST_ATTEMPTS)
@@ -118,53 +121,68 @@ def _run_oldest(conversation_id: int, hand: _Hand) -> bool:
         close_old_connections()
         _count_failure(turn)
         return True
-    return len(turns) > 1 or bool(settings.CELERY_BROKER_URL)  # another worker may have left one to this
+    # With several workers, look again: another one skips a conversation whose lease this one holds.
+    return len(turns) > 1 or bool(settings.CELERY_BROKER_URL)
 
 
-def _record(form: LiveForm, conversation: Conversation) -> TicketRecord | None:
-    """The conversation's ticket, with what staff have changed in its row."""
+def _tickets(form: LiveForm, conversation: Conversation) -> OwnedTickets:
+    """The user's tickets, after what staff have changed in the table."""
+    owned = OwnedTickets(form, conversation)
     if conversation.ticket_id is None:
-        return None
+        return owned
     sync.read_edits(form, confirming=False)
     record = sql.first(TicketRecord, id=conversation.ticket_id)
     if record and record.state == State.CONFIRMING and sync.read_edits(form, confirming=True):
         record = sql.first(TicketRecord, id=record.pk)
     if record:
-        conversation.ticket, record.conversation = record, conversation
-    return record
+        owned.hold(record)
+    return owned
 
 
 def _run(form: LiveForm, turn: Turn, held: ExitStack) -> None:
     conversation, now = turn.conversation, timezone.localtime(turn.sent_at)
-    record = _record(form, conversation)
-    ticket = record.ticket if record else None
-    with_staff = ticket is not None and ticket.state is State.HANDOFF
+    owned, memory = _tickets(form, conversation), StoredMemory(form, conversation)
+    before = owned.in_hand
+    with_staff = before is not None and before.state is State.HANDOFF
 
-    def understand(text: str, context: Context) -> list[Change]:
-        reading = offline.read(form.spec, text, context)
-        if not (with_staff or reading.sure):
-            _claim(turn, held)
-            reading = assist.refine(form, text, context, reading, lambda: _recent(turn))
-        return [*reading.changes, *screening.changes_of(form.spec, store.current(), turn.withheld)]
+    def read(spec: FormSpec, text: str, context: Context) -> Reading:
+        reading = offline.read(spec, text, context)
+        if with_staff or reading.sure:
+            return reading
+        _claim(turn, held)
+        return assist.refine(form, text, context, reading, lambda: _recent(turn))
 
-    memory = Aside(form, conversation, turn.pk, turn.text, now)
-    outcome = memory.decide(ticket, understand)
+    scene = Scene(form.spec, store.current(), now, read, owned, memory, conversation.pending)
+    result = take_turn(scene, turn.text, turn.withheld)
     with writing():
-        record = tickets.store_outcome(form, conversation, record, outcome, tickets.CHAT)
-        record, reply = memory.commit(record, outcome)
+        for ticket, outcome in result.decisions:
+            owned.store(ticket, outcome)
+        result = memory.commit(scene, result, turn.pk)
+        record, in_hand = owned.record_of(result.about), owned.record_of(result.in_hand)
+        if result.wishes:  # forgetting deletes or rewrites tickets
+            record = in_hand = in_hand and sql.first(TicketRecord, id=in_hand.pk)
+            conversation.refresh_from_db()
+        _carry_over(conversation, ticket_id=in_hand and in_hand.pk, pending=result.pending)
         answer = tickets.describe(form, record) if record else None
         _finish(
             form,
             turn,
             status=Turn.Status.DONE,
             ticket_id=record and record.pk,
-            reply=reply,
+            reply=result.reply,
             answer=answer,
-            asked=(ticket and ticket.asking) or "",
+            asked=(before and before.asking) or "",
             asking=(answer and answer["asking"]) or "",
-            missed=is_miss(memory.changes) and not with_staff,
+            missed=is_miss(result.changes) and not with_staff,
         )
     waiting.announce(turn)
+
+
+def _carry_over(conversation: Conversation, **columns: object) -> None:
+    """Stores what the next turn starts from. If staff have put another ticket in hand meanwhile, it runs again."""
+    changed = any(getattr(conversation, name) != value for name, value in columns.items())
+    if changed and not sql.update(conversation, columns, ticket_id=conversation.ticket_id):
+        raise tickets.StaleTicket
 
 
 def _claim(turn: Turn, held: ExitStack) -> None:

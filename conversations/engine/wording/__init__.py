@@ -32,6 +32,12 @@ def is_date(value: str) -> bool:
     return well_formed(FieldSpec("", "", FieldType.DATE), value)
 
 
+def period_in(value: str) -> tuple[str, str] | None:
+    """The first and last day of a week or month that was given without its day, written "first/last"."""
+    first, _, last = value.partition("/")
+    return (first, last) if is_date(first) and is_date(last) else None
+
+
 def options_of(language: Language, spec: FieldSpec) -> str:
     values = [option.value for option in spec.options]
     return listing(language, values[:MOST_OPTIONS_LISTED]) + ("…" if len(values) > MOST_OPTIONS_LISTED else "")

@@ -1,17 +1,26 @@
-"""Plays an evaluation's texts through the redaction, the reader and the merge of a live turn."""
+"""Plays an evaluation's texts through a live turn's pipeline."""
 
-from collections.abc import Iterator
+import datetime as dt
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from conversations.engine import Ticket, context_of, merge
+from conversations.engine import Outcome, Ticket, merge
 from conversations.trials.evaluation.folder import Dialogue, SingleValue
+from conversations.trials.rehearsal import Rehearsal
+from conversations.turns import screening
+from conversations.turns.pipeline import take_turn
 from slots.denylist import Denylist
-from slots.spec import NUMERIC, FieldSpec, FormSpec
-from slots.text import clean
-from slots.values import find_values, parse_value
-from understanding.changes import Context, Reading, Set
+from slots.spec import FieldSpec, FormSpec
+from understanding import offline
+from understanding.changes import Change, Context, Reading
 from understanding.model import Settings, consult
-from understanding.offline import read
+
+History = list[tuple[str, str]]  # each of the user's messages, with the reply to it
+
+
+def _merge_only(form: FormSpec, ticket: Ticket, changes: Iterable[Change], now: dt.datetime, *_: object) -> Outcome:
+    """Stands in for `decide`: the data's own bot asks the questions, and its dialogue goes on after a yes."""
+    return Outcome(merge(form, ticket, changes, now), (), None)
 
 
 @dataclass
@@ -25,39 +34,36 @@ class Predictor:
 
     def states(self, dialogue: Dialogue) -> Iterator[dict[str, str]]:
         """The values after each turn. The data's question stands in for ours, and our own values are the state."""
-        form, ticket = dialogue.form, Ticket(dialogue.id)
-        history: list[tuple[str, str]] = []
+        form, now, ticket = dialogue.form, dialogue.now, Ticket(dialogue.id)
+        history: History = []
         said = ""
         for turn in dialogue.turns:
-            bot = self._redacted(turn.bot, form)
+            bot = screening.screen(form, self.denylist, turn.bot, now).text
             history += [(said, bot)] if said else []
-            said = self._redacted(turn.user, form)
-            context = replace(context_of(form, ticket, dialogue.now), asked=turn.asked, bot_said=bot)
-            ticket = merge(form, ticket, self._read(form, said, context, history).changes, dialogue.now)
+            said, ticket = self._play(form, ticket, turn.user, Context(now, asked=turn.asked, bot_said=bot), history)
             yield ticket.values(form)
 
     def value(self, case: SingleValue) -> str | None:
-        """The text read as the answer to a question for its type, or else the one such value that it contains."""
-        field = FieldSpec("value", "-", case.type)
-        form = FormSpec("value", "-", (field,), case.language)
-        text = self._redacted(case.text, form)
-        reading = self._read(form, text, Context(case.now, asked=(field.key,)), [])
-        if answer := next((change.value for change in reading.changes if isinstance(change, Set)), None):
-            return answer
-        if whole := parse_value(field, text, case.now):
-            return whole
-        kinds = ("number", "money") if case.type in NUMERIC else (case.type.value, "datetime")
-        found = [each for each in find_values(text, case.now) if each.valid and each.kind in kinds]
-        return parse_value(field, found[0].value, case.now) if len(found) == 1 else None
+        """The text, read as the answer to a question for its type."""
+        form = FormSpec("value", "-", (FieldSpec("value", "-", case.type),), case.language)
+        _, ticket = self._play(form, Ticket("value"), case.text, Context(case.now, asked=("value",)), [])
+        return ticket.answer("value").value
 
-    def _redacted(self, text: str, form: FormSpec) -> str:
-        return self.denylist.redact(clean(text), form).text
+    def _play(self, form: FormSpec, ticket: Ticket, text: str, given: Context, history: History) -> tuple[str, Ticket]:
+        """The screened text, and the ticket after it."""
 
-    def _read(self, form: FormSpec, text: str, context: Context, history: list[tuple[str, str]]) -> Reading:
-        offline = read(form, text, context)
-        if self.model is None or offline.sure:
-            return offline
-        consultation = consult(self.model, form, text, context, offline, lambda: history[-3:])
+        def read(form: FormSpec, text: str, context: Context) -> Reading:
+            return self._read(form, text, replace(context, asked=given.asked, bot_said=given.bot_said), history)
+
+        scene = replace(Rehearsal(form, self.denylist, ticket, read=read).scene(given.now), decide=_merge_only)
+        screened = screening.screen(form, self.denylist, text, given.now)
+        return screened.text, take_turn(scene, screened.text, screened.withheld).in_hand or ticket
+
+    def _read(self, form: FormSpec, text: str, context: Context, history: History) -> Reading:
+        reading = offline.read(form, text, context)
+        if self.model is None or reading.sure:
+            return reading
+        consultation = consult(self.model, form, text, context, reading, lambda: history[-3:])
         self.calls += 1
         self.fallbacks += consultation.failure is not None
         return consultation.reading

@@ -79,7 +79,7 @@ def test_of_two_workers_in_one_turn_only_one_commits(dinner, monkeypatch, texts)
         say(dinner, text)
     [turn] = unheard(dinner, monkeypatch, texts[-1])
     with hanging(monkeypatch, turn.conversation_id):
-        running._hands.clear()  # as another process sees it
+        running._runners.clear()  # as another process sees it
         running.run_pending(turn.conversation_id)
     assert people() == "12"
 
@@ -113,7 +113,7 @@ def test_a_hanging_turn_holds_up_nobody_else_and_is_set_aside(dinner, monkeypatc
     with hanging(monkeypatch, stuck.conversation_id):
         assert say(dinner, "帮我组织聚餐", user="bo").status == "done"
         assert say(dinner, "再加两个人").status == "pending"
-        running._hands[stuck.conversation_id].since -= running.STUCK
+        running._runners[stuck.conversation_id].since -= running.STUCK
         tasks.sweep_inbox()
         stuck.refresh_from_db()
         assert (stuck.status, people()) == ("set_aside", "12")

@@ -1,0 +1,140 @@
+"""One turn, from a screened message to a reply. It stores nothing: its caller stores the result, or does not."""
+
+import datetime as dt
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from conversations.engine import Actor, Outcome, Ticket, context_of
+from conversations.engine.commands import Withheld
+from conversations.engine.flow import corrects_ticket, opens_ticket
+from conversations.engine.reply import offers, withheld_note
+from conversations.engine.ticket import CLOSED, OPEN
+from conversations.turns import earlier, screening
+from conversations.turns.remembering import talk as memory
+from conversations.turns.scene import Plan, Scene, Wish
+from slots.spec import FormSpec
+from slots.vocabulary import State
+from understanding import memory_talk, offline, ticket_talk
+from understanding.changes import Change, Context, Keyword, No, Question, Restart, SmallTalk, Unclear, Yes
+
+QUESTION_LASTS = dt.timedelta(minutes=10)
+
+
+@dataclass(frozen=True)
+class Result:
+    decisions: Sequence[tuple[Ticket | None, Outcome]]  # each with the ticket that it was made from
+    in_hand: Ticket | None
+    about: Ticket | None  # the ticket that the message was about
+    reply: str
+    pending: Mapping[str, Any] | None
+    wishes: Sequence[Wish]
+    changes: tuple[Change, ...]  # what the engine was given
+
+
+def is_miss(changes: Sequence[Change]) -> bool:
+    """Whether the message was not understood, or asked something that no FAQ answers."""
+    return any(change in (Unclear(), Question(None)) for change in changes)
+
+
+def take_turn(scene: Scene, text: str, withheld: Sequence[str] = ()) -> Result:
+    """`text` and `withheld` are what `screening.screen` left of the message."""
+    form, in_hand = scene.form, scene.tickets.in_hand
+    cut = screening.changes_of(form, scene.denylist, withheld)
+
+    # 1. Understand. The first step that knows the message says what to do, unless a cut word calls for a person.
+    plan = None
+    if not any(isinstance(change, Keyword) for change in cut):
+        plan = _answer_to_pending(scene, text) or memory.request(scene, text) or earlier.request(scene, text)
+    plan = plan or memory.habit(scene, text) or _for_the_form(scene, text)
+
+    # 2. Decide.
+    decisions, about, changes, sentences = [], plan.ticket or in_hand, [], [plan.says]
+    if plan.changes is None:
+        sentences[:0] = [withheld_note(form, change.names) for change in cut if isinstance(change, Withheld)]
+    else:
+        changes = [*plan.changes, *cut]
+        changes += memory.usual_values(scene, plan.ticket, changes)
+        outcome = scene.decide(form, plan.ticket, changes, scene.now, Actor.USER, scene.tickets.new_number())
+        decisions, about = [(plan.ticket, outcome)], outcome.ticket
+        sentences.append(outcome.reply or "")
+        if _takes_hand(in_hand, about):
+            in_hand = about
+
+    # 3. Go on with the ticket that the user was filling in, if the message was about something else.
+    same = about is not None and in_hand is not None and about.number == in_hand.number
+    if in_hand and in_hand.state in OPEN and not (plan.awaits or in_hand.paused_at or (decisions and same)):
+        again = scene.decide(form, in_hand, [], scene.now)
+        decisions.append((in_hand, again))
+        about = again.ticket if same else about
+        in_hand = again.ticket
+        sentences.append(again.reply or "")
+    elif _just_closed(decisions) and about and (waiting := scene.tickets.unfinished(besides=about.number)):
+        sentences.append(scene.phrase("still_unfinished", number=waiting.number))
+
+    offered = offers(form, changes)
+    pending = plan.pending or (scene.question("offer", offered) if offered else None)
+    return Result(decisions, in_hand, about, _joined(form, sentences), pending, plan.wishes, tuple(changes))
+
+
+def _answer_to_pending(scene: Scene, text: str) -> Plan | None:
+    """Any message that is not the answer lets the question lapse."""
+    asked = scene.pending
+    if not asked:
+        return None
+    lapsed = "at" not in asked or scene.now - dt.datetime.fromisoformat(asked["at"]) > QUESTION_LASTS
+    if asked["kind"] == "which":
+        return None if lapsed else earlier.chosen(scene, text, asked)
+    if asked["kind"] not in ("cancel", "forget", "update"):
+        return None
+    agreed = _yes_or_no(scene, text, asked["kind"])
+    if agreed is None:
+        return None
+    if lapsed or not agreed:  # a late yes must not be taken for a yes to anything else either
+        return Plan(says=scene.phrase("question_lapsed" if agreed else "kept_as_is"))
+    return earlier.cancel_agreed(scene, asked) if asked["kind"] == "cancel" else memory.agreed(scene, asked)
+
+
+def _yes_or_no(scene: Scene, text: str, kind: str) -> bool | None:
+    repeated = ticket_talk.answer_to_cancel(scene.form, text) if kind == "cancel" else memory_talk.agrees(text) or None
+    if repeated is not None:
+        return repeated
+    read = offline.read(scene.form, text, Context(scene.now, confirming=True)).changes
+    said = {change for change in read if not isinstance(change, SmallTalk)}
+    return True if said == {Yes()} else False if said == {No()} else None
+
+
+def _for_the_form(scene: Scene, text: str) -> Plan:
+    """An ordinary message: it is read for the ticket in hand, for one that waits, or as a first message."""
+    form, now, ticket = scene.form, scene.now, scene.tickets.in_hand
+    context = context_of(form, ticket, now)
+    if ticket is not None and ticket.state in CLOSED:
+        # A quick reading settles which ticket it is for, so that a model is asked only once.
+        glance = list(offline.read(form, text, context).changes)
+        stays = Restart() in glance or corrects_ticket(form, ticket, glance, now)
+        if not stays and (waiting := scene.tickets.unfinished()):
+            ticket = earlier.taken_up(waiting)
+            context = context_of(form, ticket, now)
+        elif opens_ticket(form, ticket, glance, now):
+            context = Context(now)
+    named = memory.with_offer_named(form, ticket, text)
+    changes = scene.read(form, named, context).changes
+    if named != text:
+        changes = tuple(replace(change, words=text) for change in changes)
+    return earlier.guarded(scene, Plan(ticket, changes), text)
+
+
+def _takes_hand(in_hand: Ticket | None, decided: Ticket | None) -> bool:
+    """Cancelling another ticket leaves the one in hand where it is."""
+    if in_hand is None or decided is None or decided.number == in_hand.number:
+        return True
+    return decided.state is not State.FAILED
+
+
+def _just_closed(decisions: Sequence[tuple[Ticket | None, Outcome]]) -> bool:
+    return any(old and old.state in OPEN and new.ticket and new.ticket.state in CLOSED for old, new in decisions)
+
+
+def _joined(form: FormSpec, sentences: list[str]) -> str:
+    said = [sentence for sentence in sentences if sentence]
+    return ("\n" if any("\n" in sentence for sentence in said) else " " if form.language == "en" else "").join(said)
