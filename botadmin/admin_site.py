@@ -46,6 +46,6 @@ class Site(admin.AdminSite):
         context = {
             "recent_forms": recent,
             "may_author": may_author(request.user),
-            "sections": sections(self.get_app_list(request)),
+            "sections": sections(self.get_app_list(request), administrator=is_administrator(request.user)),
         }
         return super().index(request, context | (extra_context or {}))

@@ -49,7 +49,7 @@ def announce(host: str, port: int) -> str:
     else:
         hosts = [f"[{host}]" if ":" in host else host]
     settings.ALLOWED_HOSTS += hosts
-    address = f"http://{hosts[0]}:{port}"
+    settings.SLOTSHEET_LOCAL_URL = address = f"http://{hosts[0]}:{port}"
     if not settings.SLOTSHEET_URL and not _is_loopback(host):
         settings.SLOTSHEET_URL = address
     return settings.SLOTSHEET_URL or address

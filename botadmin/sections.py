@@ -3,11 +3,13 @@
 from typing import Any
 
 from django.db.models.options import Options
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 _PURPOSES = {
     "slots.form": _("What the bot collects, and how it asks."),
     "auth.user": _("Who can log in, with which role and for which forms. People who chat need no account."),
+    "mail": _("The mailbox from which notices are sent."),
     "privacy.storedentry": _(
         "Details that are cut out of every message before it is stored. "
         "A form can ask for one only with a written reason."
@@ -23,8 +25,10 @@ def purpose(options: Options) -> str:
     return str(_PURPOSES.get(options.label_lower, ""))
 
 
-def sections(app_list: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def sections(app_list: list[dict[str, Any]], *, administrator: bool = False) -> list[dict[str, Any]]:
     """The admin's lists, out of their apps, each with its purpose. Those not named above come last."""
-    places = {label: place for place, label in enumerate(_PURPOSES)}
-    entries = [entry | {"purpose": purpose(entry["model"]._meta)} for app in app_list for entry in app["models"]]
-    return sorted(entries, key=lambda entry: places.get(entry["model"]._meta.label_lower, len(places)))
+    entries = {entry["model"]._meta.label_lower: entry for app in app_list for entry in app["models"]}
+    if administrator:
+        entries["mail"] = {"name": _("Mail"), "admin_url": reverse("mail")}
+    ordered = [label for label in dict.fromkeys([*_PURPOSES, *entries]) if label in entries]
+    return [entries[label] | {"purpose": _PURPOSES.get(label, "")} for label in ordered]

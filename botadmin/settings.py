@@ -1,8 +1,10 @@
 """Django's settings, all from the environment. docs/settings.md lists each variable."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import dj_database_url
 
@@ -21,6 +23,15 @@ def _count(name: str, default: int) -> int:
     return int(text)
 
 
+def _mail_server() -> str:
+    text = os.environ.get("EMAIL_URL", "").strip()
+    with suppress(ValueError):
+        url = urlsplit(text)
+        if not text or (url.scheme in ("smtp", "smtps", "smtp+ssl", "smtp+tls") and url.hostname and url.port != 0):
+            return text
+    raise SystemExit("EMAIL_URL must look like smtp://host:25 or smtps://user:password@host:465.")
+
+
 PACKAGE = Path(__file__).resolve().parent
 # The wheel carries templates/ and static/ inside this package; a checkout has them beside it.
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
@@ -28,6 +39,7 @@ ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 SLOTSHEET_HOME = data_folder()
 # The address that other people use to reach this server. `serve --host 0.0.0.0` fills it in.
 SLOTSHEET_URL = os.environ.get("SLOTSHEET_URL", "").rstrip("/")
+SLOTSHEET_LOCAL_URL = "http://127.0.0.1:8000"  # for links where no other address is known; `serve` corrects it
 # A relay that takes the place of Google's servers.
 SLOTSHEET_GOOGLE_URL = os.environ.get("SLOTSHEET_GOOGLE_URL", "").rstrip("/")
 
@@ -47,7 +59,7 @@ INSTALLED_APPS = [
     "memory.episodes",
     "conversations",
     "conversations.tables",
-    "conversations.outgoing.actions",
+    "conversations.outgoing",
     "conversations.turns.assist",
     "conversations.forgetting",
     "conversations.channels.embed",
@@ -133,6 +145,8 @@ SLOTSHEET_WEB_THREADS = _count("SLOTSHEET_WEB_THREADS", 32)
 # The only worker has more threads than the web server, so that turns which wait for a model leave some for the tables.
 SLOTSHEET_WORKER_THREADS = _count("SLOTSHEET_WORKER_THREADS", 16 if CELERY_BROKER_URL else 40)
 SLOTSHEET_WECOM_API = (os.environ.get("SLOTSHEET_WECOM_API") or "https://qyapi.weixin.qq.com/cgi-bin").rstrip("/")
+
+EMAIL_URL, EMAIL_FROM = _mail_server(), os.environ.get("EMAIL_FROM", "").strip()
 
 LOGGING = {
     "version": 1,

@@ -3,7 +3,6 @@ from django.urls import include, path
 
 from botadmin import views
 from conversations.forgetting.admin import settings_page
-from conversations.outgoing.actions.views import handoff_notice
 from conversations.tables import views as tables
 from conversations.trials.checking import views as checking
 from slots.editor.views import suggest
@@ -20,7 +19,7 @@ urlpatterns = [
     path("", include("conversations.channels.embed.urls")),
     path("", include("conversations.channels.wecom.urls")),
     path("admin/table/<str:slug>/", tables.page, name="form_table"),
-    path("admin/handoff-notice/<str:slug>/", handoff_notice, name="handoff_notice"),
+    path("", include("conversations.outgoing.urls")),
     path("admin/", admin.site.urls),
     path("editor/suggest/", suggest, name="editor-suggest"),
     path("i18n/", include("django.conf.urls.i18n")),

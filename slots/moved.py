@@ -10,7 +10,7 @@ from types import ModuleType
 
 # A module's entry covers the modules inside it. An entry with a colon is one name, whose module may be gone.
 MOVED = {
-    "conversations.actions": "conversations.outgoing.actions",
+    "conversations.actions": "conversations.outgoing",
     "conversations.assist": "conversations.turns.assist",
     "conversations.cards": "conversations.tickets.cards",
     "conversations.channels.setup_pages": "slots.editor.tabs",

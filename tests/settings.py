@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 
-for name in [name for name in os.environ if name.startswith(("OPENAI_", "SLOTSHEET_"))]:
+for name in [name for name in os.environ if name.startswith(("EMAIL_", "OPENAI_", "SLOTSHEET_"))]:
     del os.environ[name]
 os.environ.pop("DATABASE_URL", None)
 os.environ.pop("CELERY_BROKER_URL", None)

@@ -11,19 +11,25 @@ from django.utils import timezone
 from conversations.models import Lease
 from slots.platform.database import writing
 
+LASTING = "rate:"  # leases with this start count uses, and outlast their holder
+
+
+def free() -> Q:
+    return Q(until__lte=timezone.now())
+
 
 def take(name: str, holder: str, seconds: float) -> bool:
     """Takes the lease, or extends one's own. False if another holder has it."""
     now = timezone.now()
     until = now + dt.timedelta(seconds=seconds)
     with writing():
-        if Lease.objects.filter(Q(holder=holder) | Q(until__lte=now), name=name).update(holder=holder, until=until):
+        if Lease.objects.filter(Q(holder=holder) | free(), name=name).update(holder=holder, until=until):
             return True
         return Lease.objects.get_or_create(name=name, defaults={"holder": holder, "until": until})[1]
 
 
 def is_held(name: str) -> bool:
-    return Lease.objects.filter(name=name, until__gt=timezone.now()).exists()
+    return Lease.objects.filter(~free(), name=name).exists()
 
 
 def release(name: str, holder: str) -> None:
@@ -47,4 +53,4 @@ def held(name: str, seconds: float) -> Iterator[str | None]:
 def release_all() -> None:
     """For a server that runs the only worker: whoever held a lease before it started is dead."""
     with writing():
-        Lease.objects.all().delete()
+        Lease.objects.exclude(name__startswith=LASTING).delete()

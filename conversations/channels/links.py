@@ -1,5 +1,7 @@
 """Addresses to give to other people."""
 
+from urllib.parse import urlsplit
+
 from django.conf import settings
 from django.http import HttpRequest
 
@@ -9,3 +11,7 @@ def public_url(request: HttpRequest | None, path: str) -> str:
     if settings.SLOTSHEET_URL or request is None:
         return f"{settings.SLOTSHEET_URL}{path}"
     return request.build_absolute_uri(path)
+
+
+def is_only_here(address: str) -> bool:
+    return urlsplit(address).hostname in ("127.0.0.1", "localhost", "::1", None)

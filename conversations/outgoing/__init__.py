@@ -1,1 +1,1 @@
-"""What goes to other systems: the outbox, and the webhooks and notices that travel through it."""
+"""What goes to other systems: the outbox, and the webhook action and the notices that travel through it."""

@@ -9,6 +9,7 @@ import logging
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,11 +17,14 @@ from celery import shared_task
 from django.db import close_old_connections
 from django.db.models import Exists, OuterRef
 from django.dispatch import Signal
-from django.utils import timezone
+from django.utils import timezone, translation
 
 from conversations.background import leases, timers
 from conversations.models import Conversation, Delivery, TicketRecord
+from slots import catalog
 from slots.platform.database import after_commit, writing
+from slots.spec import FormSpec
+from slots.vocabulary import LOCALES
 
 logger = logging.getLogger(__name__)
 PAUSES = (2, 8, 30, 120, 600, 1800)  # seconds before each further try
@@ -76,6 +80,30 @@ def sender(kind: str, *, retry: Send | None = None, pauses: Sequence[float] = PA
     return register
 
 
+def in_language_of(form: FormSpec) -> AbstractContextManager[None]:
+    return translation.override(LOCALES[form.language])
+
+
+def for_form(send: Callable[[FormSpec, Delivery], None]) -> Send:
+    """A sender that gets the form as it is now, so that a mended address is used, and words causes in its language."""
+
+    def with_form(delivery: Delivery) -> None:
+        form = catalog.required(delivery.conversation.form_id).spec
+        with in_language_of(form):
+            send(form, delivery)
+
+    return with_form
+
+
+def tried_since(delivery: Delivery) -> dt.datetime | None:
+    """Notes that a try begins. If one has begun before, even one that a crash cut short, gives its earliest time."""
+    if "tried" in delivery.payload:
+        return delivery.created_at
+    with writing():
+        Delivery.objects.filter(pk=delivery.pk).update(payload=delivery.payload | {"tried": True})
+    return None
+
+
 def enqueue(
     kind: str, key: str, conversation: Conversation, payload: Any, ticket: TicketRecord | None = None
 ) -> Delivery:
@@ -99,6 +127,12 @@ def retry(delivery: Delivery) -> None:
                 kind.retry(delivery)
         elif failed.update(status=Delivery.Status.WAITING, attempts=0, due_at=timezone.now()):
             after_commit(lambda: deliver.delay(delivery.kind, delivery.conversation_id))
+
+
+def hurry(kind: str) -> None:
+    """Ends the pause of each waiting delivery of this kind, since what held them up may have been mended."""
+    with writing():
+        Delivery.objects.filter(kind=kind, status=Delivery.Status.WAITING).update(due_at=timezone.now())
 
 
 @shared_task(name="conversations.outbox.deliver")
@@ -189,6 +223,8 @@ def _record(delivery: Delivery, status: str, cause: str, pause: float = 0, tries
     due_at = timezone.now() + dt.timedelta(seconds=pause)
     with writing():
         waiting = Delivery.objects.filter(pk=delivery.pk, status=Delivery.Status.WAITING)
+        if not tries:  # nothing was sent, so the mark of `tried_since` is taken back
+            waiting.update(payload=delivery.payload)
         # No row matches if the user was forgotten meanwhile.
         found = waiting.update(status=status, attempts=delivery.attempts + tries, due_at=due_at, cause=cause[:500])
         if found and status != Delivery.Status.WAITING:

@@ -155,17 +155,17 @@ def with_secrets(form_id: int, public: Document) -> Document:
     for name, sealed in Secret.objects.filter(form=form_id).values_list("name", "sealed"):
         whole, path = deepcopy(public) if whole is public else whole, name.rpartition(":")[2]
         if (value := unseal(sealed)) and (holder := _holder(whole, path)) is not None:
-            holder.setdefault(path.rpartition(".")[2], value)
+            holder[path.rpartition(".")[2]] = value
     return whole
 
 
 def _beyond(public: Any, whole: Any, path: str = "") -> Iterator[tuple[str, object]]:
-    """Each value that only `whole` has, under a path such as `notify.0.secret`."""
+    """Each text of `whole` that `public` lacks or masks, under a path such as `notify.0.secret`."""
     for key, value in enumerate(whole) if isinstance(whole, list) else whole.items():
-        if isinstance(public, dict) and key not in public:
-            yield f"{path}{key}", value
-        elif value != public[key]:
+        if isinstance(value, dict | list):
             yield from _beyond(public[key], value, f"{path}{key}.")
+        elif value != (public.get(key) if isinstance(public, dict) else public[key]):
+            yield f"{path}{key}", value
 
 
 def _holder(document: Any, path: str) -> Document | None:

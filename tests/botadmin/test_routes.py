@@ -40,6 +40,7 @@ RULES = [
     (r"/admin/(jsi18n/|slots/|assist/dailyusage/)?$", AUTHORS),
     (rf"/admin/slots/form/{ID}/($|change|history|share|import|preview|export|qr)", EDITORS),
     (r"/admin/slots/form/((add|start|import|template|preview)/)?$", AUTHORS),
+    (r"/admin/handoff-notice/", ADMINISTRATOR),
     (rf"/admin/.*/{SLUG}/", EDITORS),
     (r"/admin/", ADMINISTRATOR),
     (rf"/desk/.*({SLUG}|{NUMBER}|{ID})", WATCHERS),
@@ -48,7 +49,7 @@ RULES = [
     (r"/classroom/", LOGGED_IN),
     (r"/editor/", LOGGED_IN),
     (r"/api/", set()),  # only a token opens these, never a login
-    (r"/($|healthz|chat/|i18n/|wecom/|embed/)", EVERYONE),
+    (r"/($|healthz|chat/|i18n/|wecom/|embed/|act/)", EVERYONE),
 ]
 
 

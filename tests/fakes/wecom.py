@@ -106,6 +106,10 @@ class FakeWeCom:
         self._add({"origin": 4, "msgtype": "event", "event": event})
         return self.announce()
 
+    def customer_recalls(self, user):
+        last = next(item for item in reversed(self.feed) if item.get("external_userid") == user)
+        return self.event(user, "user_recall_msg", recall_msgid=last["msgid"])
+
     def customer_enters(self, user):
         code = uuid.uuid4().hex
         self.welcomes[code] = user
@@ -181,6 +185,7 @@ class FakeWeCom:
         user, text = asked["touser"], self._text(asked)
         if user in self.hidden:
             raise Refusal(81013)
+        assert user != "@all" and "|" not in user, "this would reach many people"
         checked = asked.get("duplicate_check_interval", 1800) if asked.get("enable_duplicate_check") else 0
         if len(self._lately(user, 60)) < 30 and not (checked and text in self._lately(user, checked)):
             self._sent[user].append((time.time(), text))
@@ -231,6 +236,8 @@ class FakeWeCom:
         self.received[self.welcomes.pop(asked["code"])].append(self._text(asked))
 
     def _kf_service_state_get(self, asked):
+        if asked["external_userid"] in self.hidden:
+            raise Refusal(40096)
         return {"service_state": self.states[asked["external_userid"]]}
 
     def _kf_service_state_trans(self, asked):

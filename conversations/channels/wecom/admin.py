@@ -1,7 +1,6 @@
 """The admin's page that connects a form to WeCom, and tests the connection."""
 
 from dataclasses import replace
-from urllib.parse import urlsplit
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -10,8 +9,8 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from conversations.channels.links import public_url
-from conversations.channels.wecom import api, errors, group
+from conversations.channels.links import is_only_here, public_url
+from conversations.channels.wecom import api, errors
 from conversations.channels.wecom.errors import WeComError
 from conversations.channels.wecom.forms import AppForm, ChoicesForm
 from conversations.channels.wecom.models import Account, Setting
@@ -31,11 +30,14 @@ def setup(request: HttpRequest, form: Form) -> HttpResponse:
     setting = Setting.objects.filter(form=form).first() or Setting(form=form)
     action, app = request.POST.get("action"), catalog.live(form).spec.wecom
     values = AppForm(form, request.POST if action == "values" else None)
-    choices = ChoicesForm(setting, request.POST if action in ("choices", "no_group") else None)
+    choices = ChoicesForm(request.POST if action == "choices" else None, initial={"handoff": setting.handoff})
     if values.save(request.user.get_username()):
         messages.success(request, _("The values are saved. Now give WeCom the callback address."))
     elif choices.is_valid():
-        _choose(request, setting, choices, keep_group=action == "choices")
+        setting.handoff = choices.cleaned_data["handoff"]
+        with writing():
+            setting.save()
+        messages.success(request, _("The handoff settings are saved."))
     elif action == "test":
         _test(request, app or WeCom())
     elif action == "disconnect":
@@ -48,30 +50,14 @@ def setup(request: HttpRequest, form: Form) -> HttpResponse:
             "app": app,
             "values": values,
             "choices": choices,
-            "has_group": bool(setting.robot_key),
             "address": address,
-            "local": urlsplit(address).hostname in ("127.0.0.1", "localhost", "::1"),
+            "local": is_only_here(address),
             "last_message": turns.order_by("-id").values_list("received_at", flat=True).first(),
             "troubles": [WeComError(code).cause for code in set(troubled) if code is not None],
             "codes": [(code, errors.CAUSES[code]) for code in errors.COMMON],
         }
         return show(request, "wecom/setup.html", _("WeCom"), form, **context)
     return redirect(request.path)
-
-
-def _choose(request: HttpRequest, setting: Setting, choices: ChoicesForm, *, keep_group: bool) -> None:
-    new_key = choices.cleaned_data["robot"] if keep_group else ""
-    setting.handoff, setting.site_url = choices.cleaned_data["handoff"], request.build_absolute_uri("/").rstrip("/")
-    setting.robot_key = new_key or (setting.robot_key if keep_group else "")
-    with writing():
-        setting.save()
-    messages.success(request, _("The handoff settings are saved."))
-    if new_key:
-        try:
-            group.post(new_key, _("Slotsheet will post the handoffs of “%s” here.") % setting.form.title)
-            messages.success(request, _("A test message is in the group."))
-        except WeComError as error:
-            messages.error(request, _("The test failed. %(cause)s") % {"cause": error.cause})
 
 
 def _test(request: HttpRequest, app: WeCom) -> None:

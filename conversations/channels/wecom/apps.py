@@ -1,5 +1,3 @@
-from importlib import import_module
-
 from django.apps import AppConfig
 
 
@@ -7,9 +5,11 @@ class WeComConfig(AppConfig):
     name = "conversations.channels.wecom"
 
     def ready(self) -> None:
+        from conversations.channels import interface
+        from conversations.channels.wecom import customers, employees
         from conversations.channels.wecom.connection import CONNECTION
         from slots.schema.form import declare
 
         declare(CONNECTION)
-        for module in ("employees", "customers", "group"):  # each registers its receivers and its sender
-            import_module(f"{self.name}.{module}")
+        interface.register(employees.Employees())
+        interface.register(customers.Customers())

@@ -10,7 +10,8 @@ from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from conversations.channels.wecom import messages, pulling, tasks
+from conversations.channels import interface
+from conversations.channels.wecom import messages, pulling, tasks, text
 from conversations.channels.wecom.crypto import Forged, unseal
 from conversations.turns import inbox
 from slots import catalog
@@ -84,9 +85,9 @@ def _take(form: LiveForm, app: WeCom, message: dict[str, str]) -> None:
     user, message_id = message.get("FromUserName", ""), message.get("MsgId", "")
     try:
         if kind == "text":
-            inbox.accept(form, channel, user, message.get("Content", ""), message_id, sent_at)
+            inbox.accept(form, channel, user, text.unquoted(message.get("Content", "")), message_id, sent_at)
         elif kind != "event":
-            messages.ask_for_text(form, channel, user, message_id, sent_at)
+            interface.ask_for_text(form, channel, user, message_id, sent_at)
         elif message.get("Event") == "kf_msg_or_event":
             open_kfid = message.get("OpenKfId", "")
             inbox.check_id("OpenKfId", open_kfid)

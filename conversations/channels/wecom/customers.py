@@ -1,42 +1,49 @@
 """Replies to outside customers through 微信客服, and their transfer to WeCom's own agents."""
 
 import datetime as dt
-from typing import Any
 
 from django.db.models import F, QuerySet
-from django.dispatch import receiver
 from django.utils import timezone
 
-from conversations import tickets
+from conversations.channels import interface, lengths
 from conversations.channels.wecom import api, errors, messages, text
 from conversations.channels.wecom.errors import WeComError
 from conversations.channels.wecom.models import Customer, Setting
 from conversations.models import Conversation, Delivery, Turn
 from conversations.outgoing import outbox
 from conversations.turns import inbox
-from slots import catalog
 from slots.platform.database import writing
-from slots.spec import WeCom
+from slots.spec import FormSpec, WeCom
 from slots.vocabulary import State
 
-KIND = "wecom-kf"  # replies and transfers are one kind, so that the goodbye goes first
+KIND = messages.CUSTOMERS  # replies and transfers are one kind, so that the goodbye goes first
 MOST_REPLIES = 5
 WINDOW = dt.timedelta(hours=48)
 QUEUED, WITH_AGENT = 2, 3  # WeCom's session states
 BURST_WAIT = 5.0
 
 
-@receiver(tickets.replied)
-def _on_reply(conversation: Conversation, turn: Turn, **_: Any) -> None:
-    if messages.is_on(messages.CUSTOMERS, conversation):
-        messages.enqueue_reply(KIND, conversation, turn)
+class Customers(messages.WeComChannel):
+    kind = KIND
+
+    def queue(self, conversation: Conversation, turn: Turn) -> None:
+        super().queue(conversation, turn)
         if turn.speaker != Turn.Speaker.STAFF:
             transfer_if_due(conversation)
+
+    def send(self, form: FormSpec, delivery: Delivery) -> None:
+        customer = Customer.objects.select_related("conversation").get(pk=delivery.conversation_id)
+        with messages.reported():
+            app = self.app_for(form, delivery.conversation)
+            if delivery.payload.get("transfer"):
+                _transfer(app, customer)
+            elif delivery.payload["staff"] or not customer.with_agents:
+                _reply(app, customer, delivery)
 
 
 def transfer_if_due(conversation: Conversation) -> None:
     if _belongs_with_agents(conversation):
-        outbox.enqueue(KIND, messages.new_key(), conversation, {"transfer": True}, ticket=conversation.ticket)
+        outbox.enqueue(KIND, interface.new_key(), conversation, {"transfer": True}, ticket=conversation.ticket)
 
 
 def _belongs_with_agents(conversation: Conversation) -> bool:
@@ -60,18 +67,6 @@ def _session(customer: Customer) -> api.Json:
 def note_agents(customer: Customer, *, have: bool) -> None:
     with writing():
         Customer.objects.filter(pk=customer.pk).update(with_agents=have)
-
-
-@outbox.sender(KIND)
-def send(delivery: Delivery) -> None:
-    form = catalog.required(delivery.conversation.form_id)
-    customer = Customer.objects.select_related("conversation").get(pk=delivery.conversation_id)
-    with messages.reported(form):
-        app = messages.app_for(form, delivery.conversation)
-        if delivery.payload.get("transfer"):
-            _transfer(app, customer)
-        elif delivery.payload["staff"] or not customer.with_agents:
-            _reply(app, customer, delivery)
 
 
 def _transfer(app: WeCom, customer: Customer) -> None:
@@ -126,7 +121,7 @@ def _final_text(customer: Customer, delivery: Delivery) -> str:
     with writing():
         for later in behind.order_by("id") if crowded else ():
             joined = f"{payload['text']}\n\n{later.payload.get('text')}"
-            if later.payload.keys() & {"transfer", "tried"} or text.size(joined) > text.MAX_BYTES:
+            if later.payload.keys() & {"transfer", "tried"} or lengths.size(joined) > text.MAX_BYTES:
                 break
             payload |= {"text": joined, "staff": payload["staff"] or later.payload["staff"]}
             later.delete()

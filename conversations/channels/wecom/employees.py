@@ -1,56 +1,49 @@
-"""Replies to employees, through the self-built app."""
+"""Replies and notices to employees, through the self-built app."""
 
-from typing import Any
+import datetime as dt
+import re
 
-from django.dispatch import receiver
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
-from conversations import tickets
+from conversations.background import rates
 from conversations.channels.wecom import api, errors, messages
 from conversations.channels.wecom.errors import WeComError
-from conversations.channels.wecom.models import Employee
-from conversations.models import Conversation, Delivery, Turn
+from conversations.models import Delivery
 from conversations.outgoing import outbox
-from slots import catalog
-from slots.platform.database import writing
+from slots.spec import FormSpec, WeCom
 
-KIND = "wecom"
 MOST_A_MINUTE = 30  # WeCom drops further ones, and still answers "ok"
 LONGEST_DUPLICATE_CHECK = 4 * 3600
 
 
-@receiver(tickets.replied)
-def _on_reply(conversation: Conversation, turn: Turn, **_: Any) -> None:
-    if messages.is_on(messages.EMPLOYEES, conversation):
-        messages.enqueue_reply(KIND, conversation, turn)
+class Employees(messages.WeComChannel):
+    kind = messages.EMPLOYEES
+
+    def send(self, form: FormSpec, delivery: Delivery) -> None:
+        with messages.reported():
+            app = self.app_for(form, delivery.conversation)
+            _write(app, delivery.conversation.user, delivery.payload["text"], outbox.tried_since(delivery))
+
+    def has_members(self, form: FormSpec) -> bool:
+        return form.wecom is not None
+
+    def tell_member(self, form: FormSpec, member: str, text: str, tried_since: dt.datetime | None) -> None:
+        if re.search(r"^@|[|\s]", member):  # to WeCom, `@all` is everybody and `a|b` is two people
+            raise outbox.GiveUp(_("That is not one member's account in WeCom."))
+        with messages.reported():
+            _write(form.wecom or WeCom(), member, text, tried_since)
 
 
-@outbox.sender(KIND)
-def send(delivery: Delivery) -> None:
-    conversation, now = delivery.conversation, timezone.now()
-    form = catalog.required(conversation.form_id)
-    with messages.reported(form):
-        app = messages.app_for(form, conversation)
-        if not app.agent_id:
-            raise WeComError(errors.INCOMPLETE)
-        body = {"touser": conversation.user, "agentid": int(app.agent_id), **api.text_message(delivery.payload["text"])}
-        if not _book(conversation, delivery):
-            # The last try may have arrived. A first try is never checked: a question is often rightly asked twice.
-            seconds = min(int((now - delivery.created_at).total_seconds()) + 1, LONGEST_DUPLICATE_CHECK)
-            body |= {"enable_duplicate_check": 1, "duplicate_check_interval": seconds}
-        answer = api.call(app, "message/send", body)
-        if answer.get("invaliduser") or answer.get("unlicenseduser"):
-            raise WeComError(errors.NOT_VISIBLE)
-
-
-def _book(conversation: Conversation, delivery: Delivery) -> bool:
-    """Counts a try against the minute's limit, and says whether it is the first of this delivery."""
-    now, first = timezone.now().timestamp(), "tried" not in delivery.payload
-    with writing():
-        employee = Employee.objects.get_or_create(conversation=conversation)[0]
-        employee.sent = [*(at for at in employee.sent if at > now - 60), now]
-        if len(employee.sent) > MOST_A_MINUTE:
-            raise WeComError(errors.PACED)
-        employee.save()
-        Delivery.objects.filter(pk=delivery.pk).update(payload=delivery.payload | {"tried": True})
-    return first
+def _write(app: WeCom, member: str, text: str, tried_since: dt.datetime | None) -> None:
+    if not app.agent_id:
+        raise WeComError(errors.INCOMPLETE)
+    if wait := rates.book(f"wecom {app.corp_id} {app.agent_id} {member.lower()}", MOST_A_MINUTE, 60):
+        raise outbox.Paced(_("WeCom takes only 30 messages a minute for one person."), wait)
+    body = {"touser": member, "agentid": int(app.agent_id), **api.text_message(text)}
+    if tried_since:  # a first try is never checked: a question is often rightly asked twice
+        seconds = min(int((timezone.now() - tried_since).total_seconds()) + 1, LONGEST_DUPLICATE_CHECK)
+        body |= {"enable_duplicate_check": 1, "duplicate_check_interval": max(seconds, 1)}
+    answer = api.call(app, "message/send", body)
+    if answer.get("invaliduser") or answer.get("unlicenseduser"):
+        raise WeComError(errors.NOT_VISIBLE)

@@ -4,16 +4,15 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 # Our own codes are below -1, which WeCom does not use.
-UNREACHABLE, INCOMPLETE, PACED = -2, -3, -4
+UNREACHABLE, INCOMPLETE = -2, -3
 BAD_TOKEN = (40014, 42001)
 NOT_VISIBLE = 81013
 TOO_MANY, TOO_LATE, STALE_PULL_TOKEN, WRONG_STATE, REPEATED = 95001, 95002, 95007, 95018, 95033
-PASSING = (UNREACHABLE, PACED, -1, 45009, 45033, *BAD_TOKEN)
+PASSING = (UNREACHABLE, -1, 45009, 45033, *BAD_TOKEN)
 
 CAUSES = {
     UNREACHABLE: _("WeCom did not answer. Check this server's connection to the internet."),
     INCOMPLETE: _("A value is missing. An administrator fills it in on the form's WeCom page."),
-    PACED: _("WeCom takes only 30 messages a minute for one person."),
     -1: _("WeCom is busy."),
     40001: _("The Secret is wrong, or was reset. An administrator pastes the app's Secret again."),
     40013: _("The company ID is wrong. An administrator copies it again from My Company in WeCom."),
@@ -28,14 +27,13 @@ CAUSES = {
     48007: _("The app does not manage this 微信客服 account. An administrator assigns the account to it in WeCom."),
     60020: _("WeCom does not trust this server's IP address. An administrator adds it to the app's trusted IPs."),
     NOT_VISIBLE: _("This person has left, or may not see the app. An administrator checks who it is visible to."),
-    93000: _("The group robot's address is wrong, or the robot was removed. An administrator pastes it again."),
     TOO_MANY: _("WeChat allows five replies to a customer's message. More can go once the customer writes again."),
     TOO_LATE: _("The customer last wrote over 48 hours ago. WeChat allows no reply until they write again."),
     95016: _("The session has ended or moved on in WeCom, so it cannot be transferred."),
     WRONG_STATE: _("The session is with WeCom's own agents, or has ended. Answer the customer in WeCom."),
     301002: _("The AgentId and the Secret belong to different apps. An administrator copies both from one app."),
 }
-COMMON = (40001, 40013, 40056, 301002, 60020, NOT_VISIBLE, 48002, 48007, TOO_MANY, TOO_LATE, WRONG_STATE, 93000)
+COMMON = (40001, 40013, 40056, 301002, 60020, NOT_VISIBLE, 48002, 48007, TOO_MANY, TOO_LATE, WRONG_STATE)
 
 # The `fail_type` of a message that 微信客服 accepted and then could not deliver.
 _LATE_CAUSES = {

@@ -1,12 +1,9 @@
 """What an administrator types on the set-up page. A secret is never sent back, and an empty box keeps it."""
 
-import re
 from dataclasses import asdict
 from typing import Any
-from urllib.parse import parse_qs
 
 from django import forms
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from conversations.channels.wecom.models import Setting
@@ -61,23 +58,3 @@ class AppForm(forms.Form):
 
 class ChoicesForm(forms.Form):
     handoff = forms.ChoiceField(choices=Setting.Handoff.choices, widget=forms.RadioSelect)
-    robot = _secret(
-        _("The group robot's address"),
-        _(
-            "Add a robot (消息推送) to a WeCom group, and paste its webhook address. "
-            "Everyone in the group will read the ticket's values."
-        ),
-    )
-
-    def __init__(self, setting: Setting, data: Any = None) -> None:
-        super().__init__(data, initial={"handoff": setting.handoff})
-        if setting.robot_key:
-            self.fields["robot"].widget.attrs["placeholder"] = SAVED
-
-    def clean_robot(self) -> str:
-        """Only the key is kept: the rest is always WeCom's own address."""
-        address = self.cleaned_data["robot"]
-        key = parse_qs(address.partition("/webhook/send?")[2]).get("key", [""])[0]
-        if address and not re.fullmatch(r"[\w-]{1,100}", key, re.ASCII):
-            raise forms.ValidationError(gettext("Paste the whole address. It ends in /webhook/send?key= and the key."))
-        return key

@@ -16,8 +16,6 @@ class Setting(models.Model):
 
     form = models.OneToOneField(Form, models.CASCADE, primary_key=True, related_name="wecom_setting")
     handoff = models.CharField(max_length=10, choices=Handoff, default=Handoff.DESK)
-    robot_key = models.CharField(max_length=100, blank=True)  # a secret: the end of the group robot's address
-    site_url = models.CharField(max_length=300, blank=True)  # for links, where SLOTSHEET_URL is not set
 
     def __str__(self) -> str:
         return f"WeCom setting of form {self.pk}"
@@ -41,14 +39,6 @@ class Account(models.Model):
 
     def __str__(self) -> str:
         return self.open_kfid
-
-
-class Employee(models.Model):
-    conversation = models.OneToOneField(Conversation, models.CASCADE, primary_key=True, related_name="+")
-    sent = models.JSONField(default=list)  # the Unix times of the last minute's messages
-
-    def __str__(self) -> str:
-        return f"employee of conversation {self.pk}"
 
 
 class Customer(models.Model):

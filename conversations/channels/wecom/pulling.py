@@ -9,16 +9,19 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations.background import leases
-from conversations.channels.wecom import api, customers, errors, messages
+from conversations.channels import interface
+from conversations.channels.wecom import api, customers, errors, messages, text
 from conversations.channels.wecom.errors import WeComError
 from conversations.channels.wecom.models import Account, Customer
 from conversations.engine.reply import welcome
 from conversations.models import Conversation, Delivery
+from conversations.outgoing import outbox
 from conversations.turns import inbox
 from slots import catalog
 from slots.catalog import LiveForm
 from slots.platform.database import writing
 from slots.spec import WeCom
+from slots.vocabulary import State
 
 logger = logging.getLogger(__name__)
 PAGE = 100  # a page is one transaction
@@ -66,7 +69,9 @@ def _pull_page(account: Account) -> None:
             row.delete()  # so that connecting again is a first connection
         return
     page = _fetch(app, account)
-    items = [item for item in page.get("msg_list", ()) if item["send_time"] >= account.since.timestamp()]
+    items = [item for item in page.get("msg_list", ()) if item.get("send_time", 0) >= account.since.timestamp()]
+    recalled = {item.get("event", {}).get("recall_msgid") for item in items}
+    items = [item for item in items if item.get("msgid", "") not in recalled]  # recalled before it was read
     _check_sessions(app, account, items)
     with writing():
         if not row.filter(cursor=account.cursor).update(cursor=page.get("next_cursor") or account.cursor, trouble=None):
@@ -106,7 +111,11 @@ def _check_sessions(app: WeCom, account: Account, items: list[api.Json]) -> None
     unsure = writers - {event.get("external_userid") for event in events}  # an event also says when it ended
     for customer in _customers(account).filter(with_agents=True, conversation__user__in=unsure):
         customer.open_kfid = account.open_kfid
-        customers.note_agents(customer, have=customers.agents_have(app, customer))
+        try:
+            have = customers.agents_have(app, customer)
+        except WeComError:  # it must hold up no other customer. If the agents have this one, the next reply finds out.
+            have = False
+        customers.note_agents(customer, have=have)
 
 
 def _take(form: LiveForm, account: Account, item: api.Json) -> None:
@@ -116,8 +125,8 @@ def _take(form: LiveForm, account: Account, item: api.Json) -> None:
             if item.get("origin") == FROM_CUSTOMER:
                 _take_message(form, account, item)
             elif "event" in item:
-                _take_event(form, account, item["event"])
-    except (KeyError, inbox.BadMessage) as error:
+                _take_event(form, account, item)
+    except (KeyError, TypeError, ValueError) as error:
         logger.warning("Passed over WeCom message %s: %s", item.get("msgid"), type(error).__name__)
 
 
@@ -132,25 +141,40 @@ def _take_message(form: LiveForm, account: Account, item: api.Json) -> None:
     if Customer.objects.update_or_create(conversation=conversation, defaults=window)[0].with_agents:
         return  # said to a person in WeCom, and no answer to the form
     if item["msgtype"] != "text":
-        messages.ask_for_text(form, channel, user, message_id, sent_at)
+        interface.ask_for_text(form, channel, user, message_id, sent_at)
         return
-    with messages.in_language_of(form):
+    with outbox.in_language_of(form.spec):
         try:
-            inbox.accept(form, channel, user, item["text"]["content"], message_id, sent_at)
+            inbox.accept(form, channel, user, text.unquoted(item["text"]["content"]), message_id, sent_at)
         except inbox.BadMessage as error:
-            messages.answer_directly(form, channel, user, message_id, sent_at, _("[not read]"), str(error))
+            interface.answer_directly(form, channel, user, message_id, sent_at, _("[not read]"), str(error))
     customers.transfer_if_due(conversation)
 
 
-def _take_event(form: LiveForm, account: Account, event: api.Json) -> None:
+def _take_event(form: LiveForm, account: Account, item: api.Json) -> None:
+    event = item["event"]
     customer = _customers(account).filter(conversation__user=event.get("external_userid", "")).first()
     if customer is None:
         return
     if event["event_type"] == "session_status_change":
         customers.note_agents(customer, have=event["change_type"] != SESSION_ENDED)
+    elif event["event_type"] == "user_recall_msg":
+        _note_recall(form, customer.conversation, item)
     elif event["event_type"] == "msg_send_fail":
-        with messages.in_language_of(form):
+        with outbox.in_language_of(form.spec):
             cause = errors.late_cause(event["fail_type"])
         # Under its old id, WeCom would ignore another try.
         lost = Delivery.objects.filter(conversation_id=customer.pk, key=event["fail_msgid"])
-        lost.update(status=Delivery.Status.FAILED, cause=cause, key=messages.new_key())
+        lost.update(status=Delivery.Status.FAILED, cause=cause, key=interface.new_key())
+
+
+def _note_recall(form: LiveForm, conversation: Conversation, item: api.Json) -> None:
+    """The message has been read. Nothing is undone on a guess: staff see the recall, and the bot says what to do."""
+    if not conversation.turns.filter(message_id=item["event"]["recall_msgid"]).exists():
+        return
+    with_staff = conversation.ticket is not None and conversation.ticket.state == State.HANDOFF
+    sent_at = dt.datetime.fromtimestamp(item["send_time"], dt.UTC)
+    with outbox.in_language_of(form.spec):
+        reply = _("I had already read the message that you recalled. If it was wrong, just tell me what is right.")
+        stand_in, reply = _("[recalled a message]"), "" if with_staff else reply
+    interface.answer_directly(form, conversation.channel, conversation.user, item["msgid"], sent_at, stand_in, reply)

@@ -1,42 +1,19 @@
-"""Text as WeCom takes it."""
+"""Text as WeCom gives and takes it."""
 
 import re
-import unicodedata
 
 MAX_BYTES = 2048  # WeCom cuts a longer text without a word
-_BREAKS = (r"\n", r"[。！？；]|[.!?;] ", r"[，、 ]")  # the best first
-_JOINER = "\u200d"
+# A reply to an earlier message comes with that message in front, as WeChat or WeCom spells it.
+_QUOTE = re.compile(
+    r"\A(?:「.*」|(?:这是一条引用/回复消息|This is a quote/reply).*)\s*\n(?:- ?){5,}\n(?=\s*\S)", re.DOTALL
+)
+
+
+def unquoted(text: str) -> str:
+    """The user's own words. Those that they quote are often the bot's, and name every option."""
+    return _QUOTE.sub("", text)
 
 
 def inert(text: str) -> str:
     """WeCom turns `<a href>` in plain text into a link, and `<@name>` into a mention."""
     return re.sub(r"<(?=\s*/?a[\s>]|@)", "＜", text, flags=re.IGNORECASE)
-
-
-def size(text: str) -> int:
-    return len(text.encode())
-
-
-def head(text: str, most: int) -> str:
-    """The longest start of the text within `most` bytes that leaves an accent or a joined emoji whole."""
-    whole = end = len(text.encode()[:most].decode(errors="ignore"))
-    while 0 < end < len(text) and (_JOINER in text[end - 1 : end + 1] or _modifies(text[end])):
-        end -= 1
-    return text[: end or whole]
-
-
-def _modifies(char: str) -> bool:
-    return unicodedata.category(char) in ("Mn", "Mc", "Me", "Sk")
-
-
-def split(text: str) -> list[str]:
-    """Parts within the limit, which end at a line, a sentence or a word where one is in their second half."""
-    parts = []
-    while size(text) > MAX_BYTES:
-        part = head(text, MAX_BYTES)
-        half = len(part) // 2
-        ends = ([found.end() for found in re.compile(mark).finditer(part, half)] for mark in _BREAKS)
-        end = next((found[-1] for found in ends if found), len(part))
-        parts.append(text[:end])
-        text = text[end:]
-    return [part for part in [*parts, text] if part.strip()]

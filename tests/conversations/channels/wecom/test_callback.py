@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from wechatpy.enterprise.crypto import WeChatCrypto
 
-from conversations.channels.wecom import text
+from conversations.channels import lengths
 from conversations.channels.wecom.crypto import unseal
 from conversations.models import Conversation, Turn
 from slots import catalog
@@ -92,10 +92,10 @@ def test_an_event_opens_no_conversation(form, wecom):
 )
 def test_parts_fit_and_lose_nothing(runs):
     whole = "".join(piece * times for piece, times in runs[:6])
-    parts = text.split(whole)
+    parts = lengths.split(whole, 2048)
     assert "".join("".join(parts).split()) == "".join(whole.split())
     assert all(0 < len(part.encode()) <= 2048 and part[0] not in "\u0301\u200d💻" for part in parts)
 
 
 def test_a_part_ends_with_a_sentence():
-    assert all(part.endswith("。") for part in text.split("这是一句不太长的话。" * 200))
+    assert all(part.endswith("。") for part in lengths.split("这是一句不太长的话。" * 200, 2048))

@@ -126,6 +126,7 @@ def test_with_wecoms_agents_the_bot_says_goodbye_transfers_and_stays_silent(agen
     staff_say("在吗")
     assert "95018" in causes()[0]
     wecom.agent_ends("wm1")
+    tickets.apply(TicketRecord.objects.get().pk, [HandBack()], DESK)  # staff's reply had taken it over again
     wecom.customer_says("wm1", "我是学生")
     assert "金卡" in wecom.received["wm1"][-1]
 
@@ -163,3 +164,37 @@ def test_a_customer_who_asks_to_be_forgotten_is_told_and_then_gone(form, wecom, 
     finish_forgetting()
     tasks.catch_up()
     assert not Conversation.objects.exists()
+
+
+@pytest.mark.parametrize(
+    "quoting",
+    [
+        "「办卡助手：您是学生、在职还是退休？」\n- - - - - - - - - - - - - - -\n在职",
+        "这是一条引用/回复消息：\n“办卡助手：\n您是学生还是退休？”\n------\n在职",
+    ],
+)
+def test_a_quoted_reply_is_read_without_its_quote(form, wecom, quoting):
+    for say in (wecom.customer_says, wecom.employee_says):
+        say("li", "我要办卡")
+        say("li", quoting)
+    assert [record.ticket.stored for record in TicketRecord.objects.all()] == [{"identity": "在职"}] * 2
+
+
+def test_a_recalled_message_is_skipped_if_unread_and_else_mentioned(form, wecom):
+    wecom.customer_says("wm1", "我要办卡")
+    wecom.customer_says("wm1", "退休", announce=False)
+    wecom.customer_recalls("wm1")
+    assert (TicketRecord.objects.get().ticket.stored, len(wecom.received["wm1"])) == ({}, 1)
+    wecom.customer_says("wm1", "学生")
+    wecom.customer_recalls("wm1")
+    assert TicketRecord.objects.get().ticket.stored == {"identity": "学生"}
+    assert "撤回" in wecom.received["wm1"][-1]
+
+
+def test_an_error_about_one_customer_holds_up_no_other(form, wecom):
+    wecom.customer_says("wm1", "我要办卡")
+    wecom.agent_takes("wm1")
+    wecom.hidden.add("wm1")
+    wecom.customer_says("wm1", "在吗", announce=False)
+    wecom.customer_says("wm2", "我要办卡")
+    assert len(wecom.received["wm2"]) == 1

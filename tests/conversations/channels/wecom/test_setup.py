@@ -1,13 +1,9 @@
-from dataclasses import replace
-
 import pytest
 
 from conversations.channels.wecom.models import Setting
-from conversations.models import Delivery, TicketRecord
-from conversations.turns import inbox
 from slots import catalog
 from slots.platform.access import Role
-from slots.spec import FieldSpec, FieldType, FormSpec, WeCom
+from slots.spec import WeCom
 from tests.botadmin.pages import logged_in
 from tests.fakes.wecom import ROBOT_KEY, VALUES
 from tests.support import example
@@ -42,7 +38,6 @@ def test_pasted_values_connect_the_form_and_are_never_shown_again(press, wecom):
 
 def test_a_mistyped_value_is_explained_and_nothing_is_saved(press):
     assert "has 43 letters and digits" in press("values", **VALUES | {"aes_key": "short"})
-    assert "Paste the whole address" in press("choices", handoff="desk", robot="https://example.com/")
     assert (stored(), Setting.objects.count()) == (None, 0)
 
 
@@ -70,34 +65,3 @@ def test_only_an_administrator_sets_up(form, role):
         assert client.post(page, {"action": "disconnect"}).status_code in (302, 403)
         assert client.get(page).status_code in (302, 403)
     assert stored() == WeCom(**VALUES)
-
-
-def test_a_handoff_on_any_channel_is_posted_to_the_group_once(press, wecom):
-    assert "A test message is in the group" in press("choices", handoff="desk", robot=ROBOT)
-    for message in ("在职，白金卡，额度五十万", "快点"):
-        inbox.accept(catalog.by_slug("credit-card"), "api", "u-1", message)
-    _, notice = wecom.group
-    assert all(part in notice for part in ("大额申请", "卡种：白金卡", "缺失：是否首卡", "u-1"))
-    link = notice.splitlines()[-1]
-    assert link.startswith("http://testserver/desk/") and TicketRecord.objects.get().number in link
-    press("no_group", handoff="desk")
-    inbox.accept(catalog.by_slug("credit-card"), "api", "u-2", "转人工")
-    assert len(wecom.group) == 2
-
-
-def test_a_long_card_keeps_its_link_and_a_users_words_mention_nobody(inline, wecom):
-    fields = tuple(FieldSpec(f"f{n}", f"Note {n}", FieldType.TEXT) for n in range(13))
-    form = catalog.save_form(FormSpec("notes", "Notes", fields, language="en", triggers=("take notes",)))
-    Setting.objects.create(form=form, robot_key=ROBOT_KEY)
-    for message in ("take notes", *["<@all> " + "lorem " * 50] * 12, "I want to talk to a human"):
-        inbox.accept(catalog.live(form), "api", "u-1", message)
-    (notice,) = wecom.group
-    assert "@all" in notice and "<@" not in notice
-    assert TicketRecord.objects.get().number in notice.partition("…\n/desk/")[2]
-
-
-def test_a_removed_robot_shows_as_a_failed_delivery(inline):
-    form = catalog.save_form(replace(example("credit-card"), language="en"))
-    Setting.objects.create(form=form, robot_key="removed")
-    inbox.accept(catalog.live(form), "api", "u-1", "I want to talk to a human")
-    assert "robot's address is wrong" in Delivery.objects.get(status="failed").cause

@@ -1,28 +1,20 @@
-import re
 from dataclasses import replace
 
 import pytest
 from standardwebhooks import Webhook
 
 from conversations import tickets
-from conversations.engine import Actor
-from conversations.engine.commands import HandBack
 from conversations.models import Delivery, TicketRecord, Turn
-from conversations.outgoing import outbox
-from conversations.outgoing.actions import posting
-from conversations.outgoing.actions.models import HandoffNotice
+from conversations.outgoing import outbox, posting
 from conversations.turns import inbox
 from slots import catalog
-from slots.platform.access import Role
 from slots.spec import Action
-from tests.botadmin.pages import logged_in
 from tests.conversations.channels.openapi import DESCRIPTION, validate
 from tests.fakes.receiver import Receiver
 from tests.support import NOW, example
 
 SECRET = "whsec_c2VjcmV0c2VjcmV0c2VjcmV0"
 VALUES = {"identity": "学生", "card_type": "普卡", "first_card": "yes", "limit": "5000"}
-PAGE = "/admin/handoff-notice/credit-card/"
 
 
 @pytest.fixture
@@ -130,31 +122,3 @@ def test_a_result_that_cannot_be_stored_leaves_the_delivery_waiting(receiver, mo
     assert (ticket().state, Delivery.objects.get().status) == ("executing", "waiting")
     outbox.sweep_outbox()
     assert (ticket().state, len(receiver.ids), len(set(receiver.ids))) == ("done", 2, 1)
-
-
-def test_each_handoff_is_announced_once_an_administrator_sets_an_address(receiver):
-    form, client = card(), logged_in(Role.ADMINISTRATOR)
-    secret = re.search(r"whsec_[^<]+", client.post(PAGE, {"url": receiver.url}).text)[0]
-    assert secret not in client.post(PAGE, {"url": receiver.url}).text + client.get(PAGE).text
-    say(form, "我要办卡", "学生", "转人工", "在吗")
-    [(headers, body)] = receiver.calls
-    sent = Webhook(secret).verify(body, headers)
-    validate(sent, DESCRIPTION["webhooks"]["handoff"]["post"]["requestBody"])
-    assert sent["ticket"] == {"id": ticket().number, "values": {"identity": "学生"}, "handoff_reason": ticket().reason}
-    tickets.apply(TicketRecord.objects.get().pk, [HandBack()], tickets.Origin(Actor.STAFF, "desk"))
-    receiver.statuses = [400]
-    say(form, "转人工")
-    assert (ticket().state, len(set(receiver.ids))) == ("handoff", 2)
-
-
-def test_the_notice_page_checks_tests_and_switches_off(receiver):
-    form, client = card(), logged_in(Role.ADMINISTRATOR)
-    assert "Give a whole address" in client.post(PAGE, {"url": "example"}).text
-    assert not HandoffNotice.objects.exists()
-    client.post(PAGE, {"url": receiver.url})
-    receiver.statuses = [401]
-    assert "HTTP 401" in client.post(PAGE, {"test": ""}, follow=True).text
-    assert "took the test" in client.post(PAGE, {"test": ""}, follow=True).text
-    client.post(PAGE, {"url": ""})
-    say(form, "转人工")
-    assert [payload["type"] for payload in receiver.payloads] == ["test", "test"]

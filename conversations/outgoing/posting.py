@@ -1,27 +1,20 @@
 """One POST to a receiver, with each failure worded for staff. No cause quotes the address, which may hold a key."""
 
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
 
-from django.utils import timezone, translation
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations.outgoing.outbox import GiveUp, TryLater
 from slots.platform import outbound, vault
 from slots.platform.outbound import Failure
-from slots.spec import FormSpec
-from slots.vocabulary import LOCALES
 
 DEADLINE = outbound.DEADLINE
 
 
-def in_language_of(form: FormSpec) -> AbstractContextManager[None]:
-    return translation.override(LOCALES[form.language])
-
-
-def require_secrets(form_id: int, *secrets: str) -> None:
+def require_secrets(form_id: int, secret: str) -> None:
     """With the server's key lost a secret reads as empty, and nothing may then go out unsigned."""
-    if not all(secrets) and vault.unreadable(form_id):
+    if not secret and vault.unreadable(form_id):
         raise TryLater(_("The server's key cannot open this form's secrets. The admin's first page says what to do."))
 
 

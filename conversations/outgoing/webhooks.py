@@ -2,23 +2,26 @@
 
 from typing import Any
 
-from django.dispatch import receiver
 from django.utils.translation import gettext as _
 
 from conversations import tickets
 from conversations.engine import Actor, Ticket
 from conversations.engine.commands import ActionFailed, ActionSucceeded, Retry
 from conversations.models import Delivery, TicketRecord
-from conversations.outgoing import outbox
-from conversations.outgoing.actions import posting
-from slots import catalog
+from conversations.outgoing import outbox, posting
 from slots.catalog import LiveForm
+from slots.spec import FormSpec
 
 KIND = "webhook"
 ACTION = tickets.Origin(Actor.SYSTEM, "action")
 
 
-@receiver(tickets.ticket_changed)
+def register() -> None:
+    tickets.ticket_changed.connect(_start)
+    outbox.sender(KIND, retry=_run_again)(outbox.for_form(_send))
+    outbox.settled.connect(_report)
+
+
 def _start(form: LiveForm, record: TicketRecord, before: Ticket | None, after: Ticket, **kwargs: Any) -> None:
     if after.runs > (before.runs if before else 0):
         record.deliveries.filter(kind=KIND, status=Delivery.Status.FAILED).delete()  # the journal has its cause
@@ -36,17 +39,13 @@ def _run_again(delivery: Delivery) -> None:
         tickets.apply(delivery.ticket_id, [Retry()], tickets.Origin(Actor.STAFF, "desk"))
 
 
-@outbox.sender(KIND, retry=_run_again)
-def _send(delivery: Delivery) -> None:
-    form = catalog.required(delivery.conversation.form_id).spec  # as it is now, so that a mended address is used
-    with posting.in_language_of(form):
-        if form.action.type != "webhook":
-            raise outbox.GiveUp(_("The form no longer has a webhook."))
-        posting.require_secrets(delivery.conversation.form_id, form.action.secret)
-        posting.post(form.action.url, form.action.secret, delivery.key, delivery.payload)
+def _send(form: FormSpec, delivery: Delivery) -> None:
+    if form.action.type != "webhook":
+        raise outbox.GiveUp(_("The form no longer has a webhook."))
+    posting.require_secrets(delivery.conversation.form_id, form.action.secret)
+    posting.post(form.action.url, form.action.secret, delivery.key, delivery.payload)
 
 
-@receiver(outbox.settled)
 def _report(delivery: Delivery, **kwargs: Any) -> None:
     if delivery.kind == KIND and delivery.ticket_id:
         sent = delivery.status == Delivery.Status.SENT

@@ -1,0 +1,95 @@
+"""What Slotsheet asks of a chat service that it sends to. docs/channels.md has the recipe.
+
+Messages come in through `inbox.accept`, whether the service calls us or we hold a connection to it. The API, the chat
+page and the chat box need no `Channel`: their users fetch the replies.
+"""
+
+import datetime as dt
+import uuid
+from abc import ABC, abstractmethod
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from conversations import tickets
+from conversations.models import Conversation, Delivery, Turn
+from conversations.outgoing import outbox
+from conversations.turns import inbox
+from slots.catalog import LiveForm
+from slots.platform.database import writing
+from slots.spec import FormSpec
+
+
+class Channel(ABC):
+    """Its sending methods run in the form's language, and raise `outbox.TryLater` or `outbox.GiveUp` with a cause."""
+
+    kind: str  # of its deliveries. Its conversations' `channel` is this, a colon and the account at the service.
+
+    @abstractmethod
+    def parts(self, text: str) -> list[str]:
+        """The text as messages that the service takes whole, and in which it sees no link or mention."""
+
+    @abstractmethod
+    def send(self, form: FormSpec, delivery: Delivery) -> None:
+        """Sends `delivery.payload["text"]` to the conversation's user. It may be called again after a crash."""
+
+    def queue(self, conversation: Conversation, turn: Turn) -> None:
+        """Puts a reply, a staff reply or news of a ticket in the outbox, inside the transaction that stores it."""
+        for part in self.parts(turn.reply):
+            payload = {"text": part, "staff": turn.speaker == Turn.Speaker.STAFF}
+            outbox.enqueue(self.kind, new_key(), conversation, payload, ticket=turn.ticket)
+
+    def has_members(self, form: FormSpec) -> bool:
+        """Whether the form is connected here to an organisation whose members can be written to first."""
+        return False
+
+    def tell_member(self, form: FormSpec, member: str, text: str, tried_since: dt.datetime | None) -> None:
+        """Sends a notice, inert and within 2,048 bytes. With `tried_since`, an earlier try may have arrived."""
+        raise NotImplementedError
+
+
+_channels: dict[str, Channel] = {}
+
+
+def register(channel: Channel) -> None:
+    """Call it in the `ready()` of the channel's app."""
+    _channels[channel.kind] = channel
+    outbox.sender(channel.kind)(outbox.for_form(channel.send))
+    tickets.replied.connect(_queue)
+
+
+def _queue(conversation: Conversation, turn: Turn, **kwargs: Any) -> None:
+    if channel := _channels.get(conversation.channel.partition(":")[0]):
+        channel.queue(conversation, turn)
+
+
+def with_members(form: FormSpec) -> Channel | None:
+    return next((channel for channel in _channels.values() if channel.has_members(form)), None)
+
+
+def new_key() -> str:
+    """A delivery's key that services take as a message's id: 32 letters and digits."""
+    return uuid.uuid4().hex
+
+
+def ask_for_text(form: LiveForm, channel: str, user: str, message_id: str, sent_at: dt.datetime) -> None:
+    """Answers a picture, a voice message or the like. Nothing of it is fetched or kept."""
+    with outbox.in_language_of(form.spec):
+        reply = _("Sorry, I can only read text. Please type your message.")
+        answer_directly(form, channel, user, message_id, sent_at, _("[not text]"), reply)
+
+
+def answer_directly(
+    form: LiveForm, channel: str, user: str, message_id: str, sent_at: dt.datetime, stand_in: str, reply: str
+) -> None:
+    """A turn that the engine never sees, once for each message id. Staff read `stand_in` as the message."""
+    inbox.check_id("user", user)
+    inbox.check_id("message_id", message_id)
+    with writing():
+        conversation = Conversation.objects.get_or_create(form_id=form.id, channel=channel, user=user)[0]
+        details = {"text": stand_in, "reply": reply, "sent_at": sent_at, "ticket": conversation.ticket}
+        turn, new = conversation.turns.get_or_create(
+            message_id=message_id, defaults=details | {"status": Turn.Status.DONE}
+        )
+        if new and reply:
+            tickets.replied.send(Turn, form=form, conversation=conversation, turn=turn)
