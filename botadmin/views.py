@@ -6,6 +6,7 @@ from django.views.decorators.http import require_safe
 from botadmin import pulse
 from slots import catalog
 from slots.models import Form
+from slots.platform import disk
 
 
 @require_safe
@@ -18,6 +19,8 @@ def home(request: HttpRequest) -> HttpResponse:
 def healthz(request: HttpRequest) -> HttpResponse:
     try:
         Form.objects.exists()
+        if cause := disk.trouble():
+            return JsonResponse({"ok": False, "error": cause}, status=503)
         if not pulse.alive():
             return JsonResponse({"ok": False, "error": "No worker is taking tasks."}, status=503)
     except DatabaseError:

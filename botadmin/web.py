@@ -11,7 +11,8 @@ from django.core.wsgi import get_wsgi_application
 from waitress import wasyncore
 from waitress.server import create_server
 
-MAX_REQUEST = 20 * 1024 * 1024
+from botadmin import crowding
+
 PATIENCE = 15  # seconds that a stop waits for the answers in hand
 
 
@@ -19,16 +20,22 @@ class Web:
     def __init__(self, listener: socket.socket) -> None:
         import_module(settings.ROOT_URLCONF)  # now, and not in several requests' threads at once
         self._server: Any = create_server(
-            get_wsgi_application(),
+            crowding.refusing_large_bodies(get_wsgi_application()),
             sockets=[listener],
             threads=settings.SLOTSHEET_WEB_THREADS,
-            connection_limit=400,  # Windows's select() takes 512 sockets
-            max_request_body_size=MAX_REQUEST,
-            inbuf_overflow=MAX_REQUEST,  # a larger body would be spooled to disk before the denylist saw it
+            connection_limit=crowding.MOST_CONNECTIONS,
+            asyncore_use_poll=True,  # select() fails on a file number over 1023
             clear_untrusted_proxy_headers=False,  # Django decides whether to believe them
             ident="Slotsheet",
         )
+        self._server.channel_class = crowding.Channel
+        self._accepts, self._server.readable = self._server.readable, self._makes_room_and_accepts
         self._loop = threading.Thread(target=self._server.run, name="web", daemon=True)
+
+    def _makes_room_and_accepts(self) -> bool:
+        """The loop asks this on each of its rounds."""
+        crowding.make_room(self._server.active_channels.values())
+        return bool(self._accepts())
 
     def start(self) -> None:
         self._loop.start()

@@ -20,7 +20,7 @@ from slots.platform.database import writing
 
 @admin.register(Token)
 class TokenAdmin(admin.ModelAdmin):
-    list_display = ["name", "hint", "form", "created_at", "revoked_at"]
+    list_display = ["name", "hint", "form", "staff", "created_at", "revoked_at"]
     actions = ["revoke"]
 
     def has_module_permission(self, request: HttpRequest, obj: Token | None = None) -> bool:

@@ -137,6 +137,9 @@ class Token(models.Model):
         verbose_name=_("only this form"),
         help_text=_("Leave empty for a token that reaches every form."),
     )
+    staff = models.BooleanField(
+        _("acts as staff"), default=False, help_text=_("Lets the program set the stage and values of any ticket.")
+    )
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False)
     created_at = models.DateTimeField(_("created"), auto_now_add=True)
     revoked_at = models.DateTimeField(_("revoked"), null=True, editable=False)
@@ -165,6 +168,7 @@ class Delivery(models.Model):
     status = models.CharField(max_length=8, choices=Status, default=Status.WAITING)
     attempts = models.PositiveSmallIntegerField(default=0)
     due_at = models.DateTimeField(default=timezone.now)
+    paused_at = models.DateTimeField(default=timezone.now)  # when `due_at` was set
     cause = models.TextField(blank=True)  # of the last failure
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -180,6 +184,7 @@ class Lease(models.Model):
 
     name = models.CharField(max_length=100, primary_key=True)
     holder = models.CharField(max_length=100)
+    since = models.DateTimeField(default=timezone.now)
     until = models.DateTimeField()
 
     def __str__(self) -> str:

@@ -4,6 +4,7 @@ import pytest
 from botadmin.celery import app
 from conversations.outgoing import outbox
 from conversations.tables import waking
+from slots.platform import disk
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 hypothesis.settings.load_profile("seeded")
@@ -15,6 +16,12 @@ def home(settings, tmp_path):
     settings.SLOTSHEET_HOME = tmp_path / "home"
     settings.SLOTSHEET_HOME.mkdir()
     return settings.SLOTSHEET_HOME
+
+
+@pytest.fixture(autouse=True)
+def room_on_disk(monkeypatch):
+    """A test that fills the database leaves the next one no warning."""
+    monkeypatch.setattr(disk, "_refused", -disk.REMEMBERED)
 
 
 @pytest.fixture

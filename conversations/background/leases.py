@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from django.db.models import Q
 from django.utils import timezone
 
+from conversations.background import clock
 from conversations.models import Lease
 from slots.platform.database import writing
 
@@ -15,17 +16,17 @@ LASTING = "rate:"  # leases with this start count uses, and outlast their holder
 
 
 def free() -> Q:
-    return Q(until__lte=timezone.now())
+    return clock.over("since", "until")
 
 
 def take(name: str, holder: str, seconds: float) -> bool:
     """Takes the lease, or extends one's own. False if another holder has it."""
     now = timezone.now()
-    until = now + dt.timedelta(seconds=seconds)
+    held = {"holder": holder, "since": now, "until": now + dt.timedelta(seconds=seconds)}
     with writing():
-        if Lease.objects.filter(Q(holder=holder) | free(), name=name).update(holder=holder, until=until):
+        if Lease.objects.filter(Q(holder=holder) | free(), name=name).update(**held):
             return True
-        return Lease.objects.get_or_create(name=name, defaults={"holder": holder, "until": until})[1]
+        return Lease.objects.get_or_create(name=name, defaults=held)[1]
 
 
 def is_held(name: str) -> bool:

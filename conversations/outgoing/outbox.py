@@ -19,7 +19,7 @@ from django.db.models import Exists, OuterRef
 from django.dispatch import Signal
 from django.utils import timezone, translation
 
-from conversations.background import leases, timers
+from conversations.background import clock, leases, timers
 from conversations.models import Conversation, Delivery, TicketRecord
 from slots import catalog
 from slots.platform.database import after_commit, writing
@@ -125,14 +125,14 @@ def retry(delivery: Delivery) -> None:
         if kind and kind.retry:
             if failed.exists():
                 kind.retry(delivery)
-        elif failed.update(status=Delivery.Status.WAITING, attempts=0, due_at=timezone.now()):
+        elif failed.update(status=Delivery.Status.WAITING, attempts=0, **_after(0)):
             after_commit(lambda: deliver.delay(delivery.kind, delivery.conversation_id))
 
 
 def hurry(kind: str) -> None:
     """Ends the pause of each waiting delivery of this kind, since what held them up may have been mended."""
     with writing():
-        Delivery.objects.filter(kind=kind, status=Delivery.Status.WAITING).update(due_at=timezone.now())
+        Delivery.objects.filter(kind=kind, status=Delivery.Status.WAITING).update(**_after(0))
 
 
 @shared_task(name="conversations.outbox.deliver")
@@ -154,7 +154,7 @@ def sweep_outbox() -> None:
     """Starts the tries that have come due, and those whose wake-up was lost."""
     waiting = Delivery.objects.filter(status=Delivery.Status.WAITING, kind__in=list(_kinds))
     earlier = waiting.filter(kind=OuterRef("kind"), conversation=OuterRef("conversation"), id__lt=OuterRef("id"))
-    due = waiting.filter(~Exists(earlier), due_at__lte=timezone.now())
+    due = waiting.filter(~Exists(earlier), clock.over("paused_at", "due_at"))
     for kind, conversation_id in list(due.order_by("due_at").values_list("kind", "conversation_id")[:500]):
         deliver(kind, conversation_id)
 
@@ -191,7 +191,7 @@ def send_due(kind: str, conversation_id: int) -> None:
 def _due(kind: str, conversation_id: int) -> Delivery | None:
     waiting = Delivery.objects.filter(kind=kind, conversation_id=conversation_id, status=Delivery.Status.WAITING)
     oldest = waiting.select_related("conversation", "ticket").order_by("id").first()
-    return oldest if oldest and oldest.due_at <= timezone.now() else None
+    return oldest if oldest and waiting.filter(clock.over("paused_at", "due_at"), pk=oldest.pk).exists() else None
 
 
 def _try(delivery: Delivery) -> None:
@@ -219,14 +219,18 @@ def _postpone(delivery: Delivery, cause: str, least: float) -> None:
         _record(delivery, Delivery.Status.FAILED, cause)
 
 
+def _after(pause: float) -> dict[str, dt.datetime]:
+    now = timezone.now()
+    return {"paused_at": now, "due_at": now + dt.timedelta(seconds=pause)}
+
+
 def _record(delivery: Delivery, status: str, cause: str, pause: float = 0, tries: int = 1) -> None:
-    due_at = timezone.now() + dt.timedelta(seconds=pause)
     with writing():
         waiting = Delivery.objects.filter(pk=delivery.pk, status=Delivery.Status.WAITING)
         if not tries:  # nothing was sent, so the mark of `tried_since` is taken back
             waiting.update(payload=delivery.payload)
         # No row matches if the user was forgotten meanwhile.
-        found = waiting.update(status=status, attempts=delivery.attempts + tries, due_at=due_at, cause=cause[:500])
+        found = waiting.update(status=status, attempts=delivery.attempts + tries, cause=cause[:500], **_after(pause))
         if found and status != Delivery.Status.WAITING:
             delivery.refresh_from_db()
             settled.send(Delivery, delivery=delivery)

@@ -9,6 +9,8 @@ from django.core.management import call_command
 from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
+from slots.platform import disk
+
 _sqlite_writer = threading.RLock()
 
 
@@ -25,8 +27,12 @@ def writing() -> Iterator[None]:
     and would deadlock by joining that queue.
     """
     queues = connection.vendor == "sqlite" and not connection.in_atomic_block
-    with _sqlite_writer if queues else nullcontext(), transaction.atomic():
-        yield
+    try:
+        with _sqlite_writer if queues else nullcontext(), transaction.atomic():
+            yield
+    except DatabaseError as error:
+        disk.note(error)
+        raise
 
 
 def after_commit(work: Callable[[], object]) -> None:

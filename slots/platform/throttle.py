@@ -1,6 +1,7 @@
 """Rate limits, counted in this process's memory. A rate reads like `30/minute` or `5/15 minutes`."""
 
 import hashlib
+import time
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -12,8 +13,20 @@ if TYPE_CHECKING:
     from limits.strategies import RateLimiter
 
 
-@cache
+_last_used = 0.0
+
+
 def _limiter() -> "RateLimiter":
+    """Its windows end by the wall clock. If that is set back they would last too long, so counting starts again."""
+    global _last_used
+    before, _last_used = _last_used, time.time()
+    if _last_used < before - 1:
+        _counters().storage.reset()
+    return _counters()
+
+
+@cache
+def _counters() -> "RateLimiter":
     from limits import storage, strategies
 
     return strategies.FixedWindowRateLimiter(storage.MemoryStorage())

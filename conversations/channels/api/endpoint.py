@@ -1,5 +1,6 @@
 """What every route of the API shares: the token, the method and errors as JSON."""
 
+import json
 import logging
 from collections.abc import Callable
 from functools import wraps
@@ -20,6 +21,8 @@ from slots.text import clean
 
 logger = logging.getLogger(__name__)
 CHANNEL = "api"
+MAX_BODY = 64 * 1024  # 4,000 characters take up to 48 kB as JSON escapes
+PAGE = 100
 View = Callable[..., HttpResponse]
 
 
@@ -73,3 +76,17 @@ def reachable(token: Token, slug: str) -> LiveForm:
     if form is None or token.form_id not in (None, form.id):
         raise Refused(f"There is no form “{slug[:80]}” that this token may reach.", status=404)
     return form
+
+
+def json_object(request: HttpRequest, keys: str) -> dict[str, Any]:
+    """The request's body. `keys` names what it should hold, for the error."""
+    if len(request.body) > MAX_BODY:
+        raise Refused(f"The body is over {MAX_BODY} bytes.", status=413)
+    try:
+        body = json.loads(request.body)
+    except (ValueError, RecursionError) as error:
+        place = f" (line {error.lineno}, column {error.colno})" if isinstance(error, json.JSONDecodeError) else ""
+        raise Refused(f"The body is not JSON in UTF-8{place}.") from None
+    if not isinstance(body, dict):
+        raise Refused(f"The body must be a JSON object with {keys}.")
+    return body

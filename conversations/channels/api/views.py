@@ -5,28 +5,27 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 
-from conversations import tickets
-from conversations.channels.api.endpoint import CHANNEL, endpoint, reachable, respond
-from conversations.models import Conversation, Token, Turn
+from conversations.channels import routing
+from conversations.channels.api.endpoint import CHANNEL, PAGE, endpoint, json_object, reachable, respond
+from conversations.engine.wording import listing
+from conversations.models import Token, Turn
+from conversations.outgoing.outbox import in_language_of
 from conversations.turns import inbox
+from slots import catalog
+from slots.catalog import LiveForm
+from slots.models import Form
 from slots.platform.refusals import Refused
+from slots.spec import FormSpec
+from slots.text import MAX_MESSAGE, clean
 
-MAX_BODY = 64 * 1024  # 4,000 characters take up to 48 kB as JSON escapes
-PAGE = 100
+MOST_NAMED = 10  # forms in one question
 
 
 def _body(request: HttpRequest) -> dict[str, Any]:
-    if len(request.body) > MAX_BODY:
-        raise Refused(f"The body is over {MAX_BODY} bytes.", status=413)
-    try:
-        body = json.loads(request.body)
-    except (ValueError, RecursionError) as error:
-        place = f" (line {error.lineno}, column {error.colno})" if isinstance(error, json.JSONDecodeError) else ""
-        raise Refused(f"The body is not JSON in UTF-8{place}.") from None
-    if not isinstance(body, dict):
-        raise Refused("The body must be a JSON object with “user” and “text”.")
+    body = json_object(request, "“user” and “text”")
     for name in ("user", "text", "message_id", "sent_at"):
         if not isinstance(body.get(name), str) and (name in ("user", "text") or body.get(name) is not None):
             raise Refused(f"“{name}” must be a string." if name in body else f"“{name}” is missing.")
@@ -47,21 +46,40 @@ def _moment(text: str | None) -> dt.datetime | None:
 
 @endpoint("POST")
 def post_message(request: HttpRequest, token: Token, slug: str) -> HttpResponse:
-    form, body = reachable(token, slug), _body(request)
-    turn = inbox.accept(form, CHANNEL, body["user"], body["text"], body.get("message_id"), _moment(body.get("sent_at")))
+    return _answer(reachable(token, slug), _body(request))
+
+
+@endpoint("POST")
+def post_to_any_form(request: HttpRequest, token: Token) -> HttpResponse:
+    body = _body(request)
+    user, text, message_id = body["user"], body["text"], body.get("message_id")
+    inbox.check_id("user", user)
+    if message_id is not None:
+        inbox.check_id("message_id", message_id)
+    if len(text) > MAX_MESSAGE or not clean(text):
+        raise Refused(f"“text” needs 1 to {MAX_MESSAGE} characters.")
+    offered = Form.objects.filter(pk=token.form_id) if token.form_id else Form.objects.filter(listed=True)
+    forms = [catalog.live(form) for form in offered]
+    current = forms[0] if token.form_id else routing.last_form(forms, CHANNEL, user)
+    now = _moment(body.get("sent_at"))
+    meant = routing.route(forms, CHANNEL, user, text, current=current, message_id=message_id, now=now)
+    if meant.form:
+        return _answer(meant.form, body | {"text": meant.text}, form=meant.form.spec.slug)
+    specs = [form.spec for form in meant.forms or forms[:MOST_NAMED]]
+    return respond({"reply": _which_of(specs) if specs else None, "ticket": None, "form": None})
+
+
+def _which_of(forms: list[FormSpec]) -> str:
+    with in_language_of(forms[0]):
+        return _("Which of these do you need: %s?") % listing(forms[0].language, [form.title for form in forms])
+
+
+def _answer(to: LiveForm, body: dict[str, Any], **more: str) -> HttpResponse:
+    turn = inbox.accept(to, CHANNEL, body["user"], body["text"], body.get("message_id"), _moment(body.get("sent_at")))
     done = inbox.wait_for(turn, inbox.TURN_WAIT)
     if done is None:
         return respond({"message_id": turn.message_id}, 202)
-    return respond({"reply": done.reply or None, "ticket": done.answer})
-
-
-@endpoint("GET")
-def get_ticket(request: HttpRequest, token: Token, slug: str, user: str) -> HttpResponse:
-    form = reachable(token, slug)
-    found = Conversation.objects.filter(form_id=form.id, channel=CHANNEL, user=user).select_related("ticket").first()
-    if found is None or found.ticket is None:
-        raise Refused("This user has no ticket on this form.", status=404)
-    return respond(tickets.describe(form, found.ticket))
+    return respond({"reply": done.reply or None, "ticket": done.answer, **more})
 
 
 @endpoint("GET")

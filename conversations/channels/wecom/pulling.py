@@ -4,7 +4,7 @@ import datetime as dt
 import logging
 from contextlib import suppress
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -44,11 +44,16 @@ def note_callback(form: LiveForm, corp_id: str, open_kfid: str, token: str, sent
         )[0]
 
 
+def due() -> Q:
+    """No pause is longer than a minute, so a pull that is due much later was planned before the clock was set back."""
+    return Q(due_at__lte=timezone.now()) | Q(due_at__gt=timezone.now() + dt.timedelta(minutes=2))
+
+
 def pull(account_id: int) -> None:
     """Reads on from the stored cursor until nothing is due. Safe to call any number of times at once."""
     name, accounts = f"wecom-pull:{account_id}", Account.objects.filter(pk=account_id)
     with leases.held(name, LEASE) as holder:
-        while holder and (account := accounts.filter(due_at__lte=timezone.now()).first()):
+        while holder and (account := accounts.filter(due()).first()):
             try:
                 _pull_page(account)
             except WeComError as error:

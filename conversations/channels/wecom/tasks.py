@@ -16,7 +16,7 @@ def pull(account_id: int) -> None:
 @shared_task
 def sweep_accounts() -> None:
     """Picks up pulls that failed, or whose wake-up was lost."""
-    for account_id in Account.objects.filter(due_at__lte=timezone.now()).values_list("pk", flat=True):
+    for account_id in Account.objects.filter(pulling.due()).values_list("pk", flat=True):
         pull.delay(account_id)
 
 

@@ -1,11 +1,14 @@
 """The real `serve`, with its embedded worker."""
 
+import http.client
 import json
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 
 import pytest
 
-from botadmin import pulse
+from botadmin import crowding, pulse, stopping
 from tests.fakes.model_server import ModelServer
 from tests.fakes.receiver import Receiver
 from tests.server import Server, eventually, free_port
@@ -32,6 +35,30 @@ def test_what_cannot_run_says_why(server):
     assert "already serving" in server.refusal("serve", "--port", str(free_port()))
     assert "CELERY_BROKER_URL" in server.refusal("worker")
     assert server.say("credit-card", "still-served", "我要办卡")["reply"]
+
+
+def test_idle_connections_lock_nobody_out(server):
+    with ExitStack() as held:
+        for _ in range(crowding.MOST_CONNECTIONS + 100):
+            connection = held.enter_context(closing(http.client.HTTPConnection("127.0.0.1", server.port, timeout=30)))
+            connection.request("GET", "/static/icon.svg")
+            assert connection.getresponse().read()
+
+
+@pytest.mark.parametrize("chunked", [False, True])
+def test_a_body_that_is_too_large_gets_an_answer(server, chunked):
+    with closing(http.client.HTTPConnection("127.0.0.1", server.port, timeout=60)) as connection:
+        parts = [b"x" * 2**20] * 30
+        connection.request("POST", "/api/v1/messages", iter(parts) if chunked else b"".join(parts))
+        answer = connection.getresponse()
+        assert (answer.status, json.load(answer)) == (413, {"error": "The body is over 20 MiB."})
+
+
+def test_closing_the_console_of_windows_stops_and_ctrl_c_is_left_to_python(monkeypatch):
+    monkeypatch.setattr(stopping, "LAST_WAIT", 0)
+    stop = threading.Event()
+    assert (stopping.on_console_event(stop, 0), stop.is_set()) == (False, False)
+    assert (stopping.on_console_event(stop, stopping.CONSOLE_CLOSED), stop.is_set()) == (True, True)
 
 
 def test_slow_receivers_hold_up_no_turn_and_a_crash_loses_no_call(server, tmp_path):

@@ -3,21 +3,25 @@
 import json
 import re
 
+import jsonschema
 import pytest
 from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
 from conversations import tickets
+from conversations.channels.api import tickets as ticket_routes
 from conversations.channels.api import tokens
 from conversations.channels.api.urls import urlpatterns
 from conversations.models import Conversation, TicketRecord, Token, Turn
 from conversations.turns import inbox, running
 from slots import catalog
 from tests.conversations.channels.openapi import DESCRIPTION, validate
+from tests.conversations.outgoing.notices.support import leave, submit
 from tests.support import example
 
 MESSAGES, TICKET = "/forms/{slug}/messages", "/forms/{slug}/users/{user}/ticket"
+CHANGE = "/forms/{slug}/tickets/{number}"
 HISTORY = "/forms/{slug}/users/{user}/messages"
 
 
@@ -25,9 +29,12 @@ class Api:
     def __init__(self, **limits):
         self.secret = tokens.issue(Token(name="tests", **limits))
 
-    def call(self, method, route, body=b"", slug="credit-card", user="ann", query=""):
+    def call(self, method, route, body=b"", slug="credit-card", user="ann", query="", number="T-NONE"):
         content = body if isinstance(body, bytes) else json.dumps(body)
-        address, headers = f"/api/v1{route.format(slug=slug, user=user)}{query}", {"Authorization": self.header}
+        address, headers = (
+            f"/api/v1{route.format(slug=slug, user=user, number=number)}{query}",
+            {"Authorization": self.header},
+        )
         got = Client().generic(method, address, content, "application/json", headers=headers)
         described = DESCRIPTION["paths"][route][method.lower()]["responses"][str(got.status_code)]
         if got.status_code == 204:
@@ -146,13 +153,73 @@ def test_a_wrong_method_or_address_is_answered_in_json(api, client):
     assert "no such address" in client.post("/api/v1/nothing").json()["error"]
 
 
-def test_a_full_disk_refuses_a_message_and_its_repeat_is_taken_once(api):
+def test_a_full_disk_refuses_a_message_and_its_repeat_is_taken_once(api, client):
     with connection.cursor() as cursor:
         cursor.execute("VACUUM")
         cursor.execute("PRAGMA max_page_count=1")  # which SQLite raises to the present size
         try:
             assert api.say("我要办卡" + "。" * 3900, message_id="m")[0] == 503
+            assert "disk is full" in client.get("/healthz").json()["error"]
         finally:
             cursor.execute("PRAGMA max_page_count=1000000")
     assert api.say("我要办卡", message_id="m")[0] == 200
     assert Turn.objects.count() == 1
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        *({"user": user} for user in ("张 三", "a/b", " ann", "ann ", "a\tb", "a" * 201)),
+        *({"sent_at": at} for at in ("2026-03-04T10:00:00Z", "2026-03-04 10:00", "1970-01-01T00:00:00Z", "soon", None)),
+    ],
+)
+def test_the_description_allows_what_the_server_takes(api, given):
+    body = {"user": "ann", "text": "你好"} | given
+    described = jsonschema.Draft202012Validator(DESCRIPTION["components"]["schemas"]["Message"])
+    assert described.is_valid(body) == (api.call("POST", MESSAGES, body)[0] == 200)
+
+
+def test_a_users_tickets_come_newest_first_in_pages(api, monkeypatch):
+    monkeypatch.setattr(ticket_routes, "PAGE", 2)
+    leave()
+    numbers, others = [submit().number for _ in range(3)], submit("bo").number
+    first = api.call("GET", TICKET + "s", slug="leave")[1]
+    second = api.call("GET", TICKET + "s", slug="leave", query=f"?before={first['next']}")[1]
+    assert ([each["id"] for each in first["tickets"] + second["tickets"]], second["next"]) == (numbers[::-1], None)
+    assert api.call("GET", TICKET + "s", slug="leave", query=f"?before={others}")[0] == 400
+    assert api.call("GET", TICKET + "s") == (200, {"tickets": [], "next": None})
+
+
+def test_a_staff_token_changes_all_or_nothing(api):
+    leave()
+    staff, where = Api(staff=True), {"slug": "leave", "number": submit().number}
+    change = {"stage": "已驳回", "values": {"opinion": "月底盘点", "until": "2031年4月7日"}}
+    assert api.call("PATCH", CHANGE, change, **where)[0] == 403
+    assert staff.call("PATCH", CHANGE, change, **where | {"slug": "credit-card"})[0] == 404
+    for wrong in (
+        {"stage": "已阅"},
+        {"stage": 1},
+        {"values": {"until": "?"}},
+        {"values": {"x": "1"}},
+        {"state": "done"},
+    ):
+        assert staff.call("PATCH", CHANGE, change | wrong, **where)[0] == 400
+    assert (TicketRecord.objects.get().stage, Turn.objects.filter(speaker="bot").count()) == ("待审批", 0)
+    for _ in range(2):
+        ticket = staff.call("PATCH", CHANGE, change, **where)[1]
+    assert (ticket["stage"], ticket["values"]["until"]) == ("已驳回", "2031-04-07")
+    assert ["未获批准：月底盘点" in each["text"] for each in api.call("GET", HISTORY, slug="leave")[1]["messages"]] == [
+        True
+    ]
+
+
+def test_one_address_serves_every_form(api):
+    def say(text, through=api):
+        return through.call("POST", "/messages", {"user": "ann", "text": text})[1]
+
+    unsure = say("嗯")
+    assert (unsure["form"], Turn.objects.count()) == (None, 0)
+    title = catalog.by_slug("class-dinner").spec.title
+    assert title in unsure["reply"] and say(title)["form"] == "class-dinner"
+    assert [say(text)["form"] for text in ("我要办卡", "学生")] == ["credit-card"] * 2
+    assert say("我要办卡", Api(form_id=catalog.by_slug("class-dinner").id))["form"] == "class-dinner"

@@ -2,11 +2,13 @@ import datetime as dt
 
 import pytest
 from django.db import connection
+from django.utils import timezone
 
 from conversations.background import leases
 from conversations.models import Conversation, Delivery
 from conversations.outgoing import outbox
 from slots import catalog
+from slots.platform import throttle
 from slots.platform.database import writing
 from tests.support import NOW, example
 
@@ -93,3 +95,18 @@ def test_another_worker_takes_over_when_the_senders_lease_runs_out(receiver, ann
     time_machine.shift(outbox.LEASE)
     outbox.sweep_outbox()
     assert receiver.got == ["a"]
+
+
+def test_a_clock_that_is_set_back_freezes_no_pause_lease_or_throttle(receiver, ann, time_machine):
+    receiver.trouble = outbox.TryLater("busy")
+    outbox.enqueue("note", "a", ann, {})
+
+    def first_uses():
+        return [leases.take("timer", str(timezone.now()), 5), throttle.allow("note", "ann", "1/minute")]
+
+    first_uses()
+    time_machine.shift(-1)
+    assert first_uses() == [False, False]
+    time_machine.shift(-3600)
+    outbox.sweep_outbox()
+    assert (receiver.got, first_uses()) == (["a", "a"], [True, True])
