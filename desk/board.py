@@ -1,18 +1,19 @@
 """Lists of tickets: a form's board and the handoff inbox. Neither reads more than one page of tickets in full."""
 
-import datetime as dt
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from django.core.paginator import Page, Paginator
 from django.db.models import Count, Max, OuterRef, QuerySet, Subquery
-from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from conversations.engine import Ticket
+from conversations.engine.reply import is_cancelled
 from conversations.engine.wording import shown
 from conversations.models import Conversation, TicketRecord, Turn
+from conversations.tickets.cards import stage_tone, state_tone
 from desk.models import Claim
-from desk.search import matching
+from desk.timeline import state_name
 from slots.catalog import LiveForm
 from slots.models import Form
 from slots.spec import NUMERIC, FieldSpec, FieldType, FormSpec
@@ -41,6 +42,14 @@ def cells(form: FormSpec, values: Mapping[str, str]) -> list[Cell]:
     return [Cell(column, field, text(field, values.get(field.key, ""))) for column, field in enumerate(form.fields)]
 
 
+def badges(form: FormSpec, ticket: Ticket) -> list[tuple[str, str]]:
+    """The ticket's stage and its state, each as a style and a name. Beside a stage, "Done" would mislead."""
+    stage = [(stage_tone(form, ticket), ticket.stage)] if ticket.stage else []
+    if stage and ticket.state is State.DONE:
+        return stage
+    return [*stage, (state_tone(ticket), _("Cancelled") if is_cancelled(ticket) else state_name(ticket.state))]
+
+
 def unsent_changes(form: FormSpec, ticket: Ticket) -> dict[str, str]:
     """The fields that were changed after an outside action got them, each with the value that it got."""
     if not ticket.runs or ticket.submitted is None or ticket.result == State.FAILED:
@@ -57,25 +66,11 @@ def stamp(form: LiveForm) -> tuple[object, ...]:
     return form.version, tickets.aggregate(Max("updated_at")), tickets.count(), claims
 
 
-def found(form: LiveForm, search: str, days: int | None) -> QuerySet[TicketRecord]:
-    """Tickets that hold every word of `search`, and changed in the last so many days."""
-    tickets = matching(form.spec, TicketRecord.objects.filter(form_id=form.id), search)
-    return tickets.filter(updated_at__gte=start_of(days)) if days else tickets
-
-
-def start_of(days: int) -> dt.datetime:
-    """The midnight that begins a period of so many days, today included."""
-    return timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0) - dt.timedelta(days - 1)
-
-
-def by_state(tickets: QuerySet[TicketRecord]) -> dict[State, int]:
-    counts = dict(tickets.order_by().values_list("state").annotate(Count("pk")))
-    return {state: counts.get(state, 0) for state in State}
-
-
-def page_of(tickets: QuerySet[TicketRecord], number: str | None) -> tuple[Page, QuerySet[TicketRecord]]:
+def page_of(
+    tickets: QuerySet[TicketRecord], number: str | None, size: int | None = None
+) -> tuple[Page, QuerySet[TicketRecord]]:
     """A page, and its tickets. Only ids are sorted, since the database would otherwise sort whole rows."""
-    page = Paginator(tickets.values_list("pk", flat=True), PAGE).get_page(number)
+    page = Paginator(tickets.values_list("pk", flat=True), size or PAGE).get_page(number)
     records = (
         TicketRecord.objects.filter(pk__in=list(page)).select_related("conversation", "claim__user").defer("search")
     )

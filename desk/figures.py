@@ -11,13 +11,13 @@ from django.utils.translation import gettext as _
 from conversations.engine import Actor, EventKind
 from conversations.engine.ticket import OPEN
 from conversations.models import JournalEntry, TicketRecord, Turn
-from desk.board import start_of
+from desk.periods import Period
 from slots.catalog import LiveForm
 from slots.vocabulary import State
 
 IDLE = dt.timedelta(minutes=30)  # after which an open ticket counts as left
 MOST_QUESTIONS = 12  # the last bar takes all above
-MOST_COLUMNS = 30
+MOST_COLUMNS = 31
 
 
 def percent(part: float, whole: float) -> int:
@@ -64,10 +64,10 @@ def _bars(counts: list[tuple[str, int]]) -> list[Bar]:
     return [Bar(label, count, percent(count, longest)) for label, count in counts] if longest else []
 
 
-def _spans(tickets: QuerySet[TicketRecord], days: int) -> list[Span]:
+def _spans(tickets: QuerySet[TicketRecord], period: Period) -> list[Span]:
     moves = JournalEntry.objects.filter(ticket__in=tickets, kind=EventKind.MOVED, new=State.HANDOFF)
-    handed, start, step = set(moves.values_list("ticket", flat=True)), start_of(days), -(-days // MOST_COLUMNS)
-    counts = [[0, 0, 0] for _day in range(0, days, step)]
+    handed, start, step = set(moves.values_list("ticket", flat=True)), period.start, -(-period.days // MOST_COLUMNS)
+    counts = [[0, 0, 0] for _day in range(0, period.days, step)]
     for pk, opened, state in tickets.values_list("pk", "created_at", "state"):
         column = counts[min((opened - start).days // step, len(counts) - 1)]
         column[0] += 1
@@ -93,9 +93,9 @@ def _left_at(form: LiveForm, tickets: QuerySet[TicketRecord]) -> list[Bar]:
     return _bars([*places, (_("The read-back"), counts[None])])
 
 
-def of_form(form: LiveForm, days: int) -> Figures:
-    tickets = TicketRecord.objects.filter(form_id=form.id, created_at__gte=start_of(days))
-    spans = _spans(tickets, days)
+def of_form(form: LiveForm, tickets: QuerySet[TicketRecord], period: Period) -> Figures:
+    """`tickets` are those opened in the period."""
+    spans = _spans(tickets, period)
     whole = Span(spans[0].first, *(sum(getattr(s, name) for s in spans) for name in ("total", "done", "handed_over")))
     asked = Turn.objects.filter(ticket__in=tickets).exclude(asking="")
     again = dict(asked.values_list("asking").annotate(again=Count("pk") - Count("ticket", distinct=True)))

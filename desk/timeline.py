@@ -36,7 +36,8 @@ def refused_way(way: str | None) -> str:
 
 
 def _who(entry: JournalEntry) -> str:
-    if entry.actor == Actor.USER and entry.kind != EventKind.MOVED:  # a user's words move no state by themselves
+    # A user's words move no state or stage by themselves.
+    if entry.actor == Actor.USER and entry.kind not in (EventKind.MOVED, EventKind.STAGED):
         return _("The user")
     if entry.actor != Actor.STAFF:
         return _("The bot")
@@ -59,6 +60,10 @@ def _what(entry: JournalEntry, label: str) -> str:
         EventKind.CONSTRAINED: _("refused a way of contact"),
         EventKind.PAUSED: _("paused"),
         EventKind.ACTED: _("got the action's result"),
+        EventKind.SUBMITTED: _("submitted the ticket"),
+        EventKind.AMENDED: _("submitted the ticket again, with changes"),
+        EventKind.CANCELLED: _("cancelled the submitted ticket"),
+        EventKind.STAGED: _("changed the stage"),
     }
     return sentences.get(entry.kind, entry.kind) % {"label": label}
 
@@ -77,7 +82,8 @@ def moments(form: FormSpec, ticket: Ticket, entries: Iterable[JournalEntry]) -> 
     told, values = [], ticket.values(form)
     for entry in entries:
         field = form.by_key.get(entry.field)
-        restorable = field is not None and field.derive is None and entry.old not in (None, values.get(entry.field))
+        editable = field is not None and (field.derive is None or field.staff)
+        restorable = editable and entry.old not in (None, values.get(entry.field))
         old, new = _value(form, entry, entry.old), _value(form, entry, entry.new)
         told.append(
             Moment(entry, _who(entry), _what(entry, field.label if field else entry.field), old, new, restorable)

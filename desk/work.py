@@ -1,5 +1,7 @@
 """What staff do to a ticket. The engine decides each change; this module adds claims and who did it."""
 
+import hashlib
+from collections.abc import Mapping
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -15,7 +17,7 @@ from desk.models import Claim
 from slots import catalog
 from slots.platform.database import writing
 from slots.platform.refusals import Refused
-from slots.spec import FieldSpec
+from slots.spec import FieldSpec, FormSpec
 from slots.text import MAX_MESSAGE, clean
 from slots.values import parse_value
 from slots.vocabulary import State
@@ -37,9 +39,9 @@ def _editable(record: TicketRecord, user: User) -> TicketRecord:
     return found
 
 
-def _apply(record: TicketRecord, user: User, change: Change) -> Outcome:
+def _apply(record: TicketRecord, user: User, *changes: Change) -> Outcome:
     """Call it inside a transaction, which a refusal rolls back."""
-    outcome = tickets.apply(record.pk, [change], tickets.Origin(Actor.STAFF, "desk", user.get_username()))
+    outcome = tickets.apply(record.pk, changes, tickets.Origin(Actor.STAFF, "desk", user.get_username()))
     if outcome.rejected:
         raise Refused(" ".join(cause for _change, cause in outcome.rejected))
     return outcome
@@ -81,14 +83,18 @@ def take_from_bot(record: TicketRecord, user: User) -> None:
         claim(record, user)
 
 
-def reply(record: TicketRecord, user: User, text: str) -> None:
-    """Replying to a handed-over ticket claims it, so that two people never answer one user."""
+def reply(
+    record: TicketRecord, user: User, text: str, *, message_id: str | None = None, verbatim: bool = False
+) -> None:
+    """Replying claims the ticket, so that two people never answer one user. A repeated `message_id` does nothing."""
     if not _typed(text):
         raise Refused(_("Write a reply first."))
     with writing():
-        if _locked(record).state == State.HANDOFF:
-            claim(record, user)
-        tickets.staff_reply(record, text, user.get_username())
+        locked = _editable(record, user)
+        if message_id and locked.turns.filter(message_id=message_id).exists():
+            return
+        tickets.staff_reply(record, text, user.get_username(), message_id=message_id, verbatim=verbatim)
+        claim(record, user)
 
 
 def hand_back(record: TicketRecord, user: User) -> None:
@@ -111,18 +117,45 @@ def retry(record: TicketRecord, user: User) -> None:
         _apply(record, user, commands.Retry())
 
 
-def edit(record: TicketRecord, user: User, field: FieldSpec, text: str, seen: str) -> None:
-    """Sets a field from typed text, or empties it, unless it no longer holds the value that the editor had `seen`."""
+def _typed_change(field: FieldSpec, text: str, seen: str | None, current: str) -> Change:
+    """Sets the field from typed text, or empties it, unless it no longer holds the value that the typist had `seen`."""
     text = _typed(text)
     value = parse_value(field, text, timezone.localtime()) if text else None
-    change: Change = Clear(field.key)
-    if text:
-        change = Invalid(field.key) if value is None else Set(field.key, value, words=text)
+    if seen is not None and current not in (clean(seen), value):
+        raise Refused(
+            _("Somebody changed “%(label)s” to “%(value)s” while you were typing. Save again to replace it.")
+            % {"label": field.label, "value": current}
+        )
+    if not text:
+        return Clear(field.key)
+    return Invalid(field.key) if value is None else Set(field.key, value, words=text)
+
+
+def edit(record: TicketRecord, user: User, field: FieldSpec, text: str, seen: str) -> None:
     with writing():
-        current = _editable(record, user).ticket.values(catalog.required(record.form_id).spec).get(field.key, "")
-        if current not in (clean(seen), value):
-            raise Refused(_("Somebody changed this to “%s” while you were typing. Save again to replace it.") % current)
-        _apply(record, user, change)
+        values = _editable(record, user).ticket.values(catalog.required(record.form_id).spec)
+        _apply(record, user, _typed_change(field, text, seen, values.get(field.key, "")))
+
+
+def fingerprint(form: FormSpec, ticket: Ticket) -> str:
+    """Names what somebody who sets a stage has judged: the user's values, and the stage that the ticket was in."""
+    values = hashlib.sha256(repr(ticket.user_values(form)).encode()).hexdigest()[:12]
+    return f"{values}:{ticket.stage}"
+
+
+def advance(
+    record: TicketRecord, user: User, stage: str, typed: Mapping[str, tuple[str, str | None]], seen: str
+) -> None:
+    """Sets staff fields and, if one is given, the stage, as one change. `seen` is the page's `fingerprint`."""
+    with writing():
+        form, ticket = catalog.required(record.form_id).spec, _editable(record, user).ticket
+        judged, _colon, old = seen.partition(":")
+        # A second click finds the ticket in the wanted stage already, and changes nothing.
+        if stage and fingerprint(form, ticket) not in (f"{judged}:{old}", f"{judged}:{stage}"):
+            raise Refused(_("The ticket changed after you last saw it. Look at it again first."))
+        values = ticket.values(form)
+        changes = [_typed_change(form.by_key[key], *texts, values.get(key, "")) for key, texts in typed.items()]
+        _apply(record, user, *changes, *([commands.SetStage(clean(stage))] if stage else []))
 
 
 def settle(record: TicketRecord, user: User, problem_id: int) -> None:

@@ -65,6 +65,7 @@ def forget_user(channel: str, user: str, asker: Asker, form_ids: Iterable[int] |
 
 def _leave_only_farewell(conversation: Conversation, turn_id: int) -> None:
     Profile.objects.filter(pk=conversation.pk).delete()
+    Conversation.objects.filter(pk=conversation.pk).update(pending=None)
     conversation.deliveries.all().delete()
     conversation.turns.filter(pk__lt=turn_id).delete()
     conversation.turns.filter(pk=turn_id).update(text="")
@@ -115,6 +116,8 @@ def erase_words(form: LiveForm, conversations: QuerySet[Conversation], before: d
     """Deletes the chat that arrived before a time, and the words quoted from it. Returns how much there was."""
     sync.lock(form.id)
     quotes.cut_chat(form, conversations, before)
+    # An open question may quote the message that raised it, which is the conversation's last.
+    conversations.filter(pending__isnull=False).exclude(turns__received_at__gte=before).update(pending=None)
     old = Turn.objects.filter(conversation__in=conversations, received_at__lt=before)
     count = old.exclude(status=Turn.Status.PENDING).delete()[0]
     entries = JournalEntry.objects.filter(ticket__conversation__in=conversations, at__lt=before)

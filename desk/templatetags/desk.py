@@ -35,7 +35,14 @@ def form_links(forms: Iterable[tuple[str, str]], current: str) -> str:
 
 @register.filter
 def waited(since: dt.datetime) -> str:
-    minutes = int((timezone.now() - since).total_seconds() // 60)
+    return duration(timezone.now() - since)
+
+
+@register.filter
+def duration(span: dt.timedelta | None) -> str:
+    if span is None:
+        return "—"
+    minutes = int(span.total_seconds() // 60)
     if minutes < 1:
         return _("under a minute")
     if minutes < 120:
@@ -44,7 +51,7 @@ def waited(since: dt.datetime) -> str:
 
 
 def _content(number: str, address: str, hint: str, cell: Cell, focus: bool = False) -> str:
-    if cell.field.derive:
+    if cell.field.derive and not cell.field.staff:
         return format_html('<span class="derived">{}</span>', cell.text)
     return format_html(
         '<a class="cell" id="cell-{0}-{1}" href="{2}" hx-get="{2}" title="{3}"{4}>{5}</a>',

@@ -1,6 +1,8 @@
 """A ticket's page, its buttons, and the editor of one cell."""
 
+import uuid
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 from django.db.models import Count, Max, Q
@@ -10,7 +12,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from conversations.engine.wording import shown
+from conversations.engine import Ticket
 from conversations.models import TicketRecord, Turn
 from conversations.outgoing import outbox
 from conversations.tables import sync
@@ -19,22 +21,30 @@ from desk import board, health, timeline, work
 from desk.models import Claim
 from desk.procedures import recording
 from desk.views.pages import Request, after_acting, logged_in, page, picked, stamp_of, ticket_at, unchanged
+from desk.views.staging import options_of, staff_inputs, typed_values
+from slots import catalog
 from slots.catalog import LiveForm
 from slots.platform.refusals import Refused
-from slots.spec import JOINER, NO, YES, FieldSpec, FieldType, FormSpec, split_options
+from slots.spec import JOINER, FieldType, FormSpec, split_options
 from slots.vocabulary import STATUS_NAMES, State, Status
 
 RECENT = 100  # turns and journal entries shown until "all" is asked for
+
+
+def _advance(request: Request, record: TicketRecord) -> None:
+    typed = typed_values(catalog.required(record.form_id).spec, request.POST)
+    work.advance(record, request.user, request.POST.get("stage", ""), typed, request.POST.get("seen", ""))
+
 
 # Each button of the page, by the last part of its address.
 ACTIONS: dict[str, Callable[[Request, TicketRecord], object]] = {
     "claim": lambda request, record: work.claim(record, request.user, request.POST.get("instead_of", "")),
     "release": lambda request, record: work.release(record, request.user),
     "take": lambda request, record: work.take_from_bot(record, request.user),
-    "reply": lambda request, record: work.reply(record, request.user, request.POST.get("text", "")),
     "hand-back": lambda request, record: work.hand_back(record, request.user),
     "finish": lambda request, record: work.close(record, request.user, done=True),
     "fail": lambda request, record: work.close(record, request.user, done=False, reason=request.POST.get("reason", "")),
+    "stage": _advance,
     "retry": lambda request, record: work.retry(record, request.user),
     "resend": lambda request, record: outbox.retry(
         picked(record.deliveries.exclude(kind=health.ACTION), request.POST.get("delivery"))
@@ -45,19 +55,32 @@ ACTIONS: dict[str, Callable[[Request, TicketRecord], object]] = {
 }
 
 
+def _stage(form: FormSpec, ticket: Ticket) -> dict[str, Any]:
+    onward = [stage.name for stage in form.stages if not stage.frees]
+    return {
+        "staging": bool(form.stages) and ticket.in_force and ticket.kept is None,
+        "correcting": ticket.kept_stage,
+        "next_stage": dict(pairwise(["", *onward])).get(ticket.stage),
+        "inputs": staff_inputs(form, ticket.values(form)),
+        "seen": work.fingerprint(form, ticket),
+    }
+
+
 def _card(form: LiveForm, record: TicketRecord) -> dict[str, Any]:
     ticket = record.ticket
     laid_out, cells = (
-        card(form.spec, ticket),
+        card(form.spec, ticket, for_staff=True),
         {c.field.key: c for c in board.cells(form.spec, ticket.values(form.spec))},
     )
+    stage = _stage(form.spec, ticket)
     names, quiet = STATUS_NAMES[timeline.page_language()], (Status.UNASKED, Status.ASKED, Status.FILLED)
     passed = record.journal.filter(kind__in=["unknown", "refused", "rejected"], actor="user").order_by("-pk")
     words = dict(reversed(passed.values_list("field", "words")[:RECENT]))
     return {
         "card": laid_out,
-        "state_name": timeline.state_name(record.state),
-        "lines": [(line, cells[line.key]) for line in laid_out.lines],
+        "badges": board.badges(form.spec, ticket),
+        "lines": [(line, cells[line.key]) for line in laid_out.lines if not (line.staff and stage["staging"])],
+        **stage,
         "gaps": [
             (line.label, "" if line.status in quiet else names[line.status], words.get(line.key, ""))
             for line in laid_out.lines
@@ -107,6 +130,7 @@ def show(request: Request, number: str) -> HttpResponse:
         record=record,
         table=table,
         problems=problems,
+        reply_id=uuid.uuid4().hex,
         holder=holder,
         unsent=unsent,
         mine=holder == request.user.get_username(),
@@ -129,11 +153,6 @@ def act(request: Request, number: str, action: str) -> HttpResponse:
     except Refused as refusal:
         return after_acting(request, back, str(refusal))
     return after_acting(request, back)
-
-
-def options_of(form: FormSpec, field: FieldSpec) -> list[tuple[str, str]]:
-    values = [YES, NO] if field.type is FieldType.BOOLEAN else [option.value for option in field.options]
-    return [(value, shown(form.language, field, value)) for value in values]
 
 
 @logged_in

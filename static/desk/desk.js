@@ -1,17 +1,20 @@
 // Editing in place, and keeping a refresh away from what is being typed.
 (() => {
-  const BUSY = ".editor, .opening, details.holds[open]";
+  const BUSY = ".editor, .opening, details.holds[open], .pick:checked, .stage-form:not(.refused) .typed-in";
   const on = (name, handler) => document.addEventListener(name, handler);
   const refresh = () => htmx.trigger(document.body, "changed");
   const transcript = document.querySelector(".transcript");
   let owed = false; // a refresh passed over a part that was being edited
+  const carried = []; // what was typed for a change of stage that was refused: its panel is refreshed around it
   let atEnd = true;
 
   on("htmx:oobBeforeSwap", (event) => {
-    if (!event.detail.target.querySelector(BUSY)) return;
+    const { target } = event.detail;
+    if (!target.querySelector(BUSY)) return void carried.push(...target.querySelectorAll(".typed-in"));
     event.preventDefault();
     owed = true;
   });
+  on("htmx:oobAfterSwap", () => carried.splice(0).forEach((input) => document.getElementById(input.id)?.replaceWith(input)));
   on("htmx:configRequest", ({ detail }) => {
     if (detail.elt.id !== "live" || !owed || document.querySelector(BUSY)) return;
     delete detail.headers["X-Seen"];
@@ -24,17 +27,27 @@
     if (elt.closest("td").matches(".opening, :has(.editor)")) return event.preventDefault();
     elt.closest("td").classList.add("opening");
   });
-  on("htmx:afterRequest", ({ detail: { elt, successful } }) => {
+  on("htmx:afterRequest", ({ detail: { elt, xhr, successful } }) => {
     if (elt.id === "live") return void document.body.classList.toggle("offline", !successful);
     elt.closest(".opening")?.classList.remove("opening");
-    if (!successful || !elt.matches("form:not(.editor)")) return;
+    if (elt.matches(".stage-form")) {
+      if (successful) for (const input of elt.querySelectorAll(".typed-in")) input.classList.remove("typed-in");
+      else elt.classList.add("refused");
+      return refresh();
+    }
+    if (xhr.status !== 204 || !elt.matches("form:not(.editor)")) return;
     elt.reset();
     elt.closest("details")?.removeAttribute("open");
-    if (elt.matches(".reply")) atEnd = true;
+    if (elt.matches(".reply")) {
+      atEnd = true;
+      elt.elements.reply_id.value = crypto.getRandomValues(new Uint32Array(4)).join("");
+      document.getElementById("cut").replaceChildren();
+    }
     if (elt.querySelector("#do-claim, #do-take")) document.getElementById("reply").focus();
   });
   on("htmx:afterSettle", ({ target }) => {
     if (target.matches(".editor")) target.querySelector("input[name=value]:not([type])")?.select();
+    if (target.id === "cut") target.scrollIntoView({ block: "nearest" });
     if (transcript && atEnd) transcript.scrollTop = transcript.scrollHeight;
   });
   if (transcript) {
@@ -50,6 +63,10 @@
     refresh();
   }
   on("click", ({ target }) => target.matches("[data-cancel]") && cancel(target.closest(".editor")));
+  on("input", ({ target }) => {
+    target.closest(".stage-form [id^=staff-]")?.classList.add("typed-in");
+    if (target.id === "reply") document.getElementById("cut").replaceChildren();
+  });
   on("change", ({ target }) => target.matches(".filters select") && target.form.requestSubmit());
 
   function neighbour(cell, key) {

@@ -20,7 +20,7 @@ def test_from_the_home_page_by_buttons_and_a_correction_to_the_row(page, server)
     say(page, "说错了，是金卡，额度两万")
     expect(value(page, "card_type")).to_have_text("金卡")
     page.get_by_role("button", name="确认", exact=True).click()
-    expect(page.locator("#ticket-summary .state")).to_have_text("完成")
+    expect(page.locator("#ticket-summary .state")).to_have_text("已提交")
     number = page.locator("#ticket .number").inner_text()
     wanted = {"工单号": number, "状态": "完成", "卡种": "金卡", "期望额度": 20000}
     eventually(lambda: any(wanted.items() <= row.items() for row in server.rows("credit-card")))

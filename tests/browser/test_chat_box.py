@@ -53,7 +53,7 @@ def test_a_guest_fills_in_the_form_without_a_cookie_and_resumes(page, new_page, 
     expect(box.locator(".bubble.user")).to_have_count(2)
     for message in ("是首卡，额度两万", "确认"):
         say(box, message)
-    expect(box.locator("#ticket-summary")).to_contain_text("完成")
+    expect(box.locator("#ticket-summary")).to_contain_text("已提交")
     box.get_by_role("button", name="我的数据").click()
     with page.expect_download() as download:
         box.locator("a[download]").click()

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from slots.document import to_document
 from tests.browser.steps import log_in, say
+from tests.desk.leave import LEAVE
 from tests.server import PASSWORD
 from tests.support import example
 
@@ -17,6 +18,8 @@ def forms(server, tmp_path_factory):
     folder, slugs = tmp_path_factory.mktemp("forms"), ["handoff", "live", "misses"]
     for slug in slugs:
         (folder / f"{slug}.json").write_text(json.dumps(to_document(example("credit-card")) | {"slug": slug}))
+    (folder / "stages.json").write_text(json.dumps(LEAVE | {"slug": "stages"}))
+    slugs.append("stages")
     server.run("import_form", *map(str, folder.iterdir()))
     server.shell(
         "from django.contrib.auth.models import User\n"
@@ -42,9 +45,11 @@ def test_a_handoff_is_claimed_answered_and_handed_back(forms, new_page):
     staff.get_by_role("button", name="认领", exact=True).click()
     expect(staff.locator("#standing")).to_contain_text("handoff 已认领")
     expect(staff.locator("#reply")).to_be_focused()
-    staff.keyboard.insert_text("学生最高可以申请12万，可以吗？")
+    staff.keyboard.insert_text("学生最高可以申请12万，请到杭州市西湖区文三路138号2幢301室领卡")
     staff.keyboard.press("Control+Enter")
-    expect(user.locator(".bubble.staff")).to_contain_text("学生最高可以申请12万")
+    expect(staff.locator("#cut")).to_contain_text("███")
+    staff.get_by_role("button", name="按我的原话发送").click()
+    expect(user.locator(".bubble.staff")).to_contain_text("文三路138号")
     expect(staff.locator("#reply")).to_have_value("")
 
     staff.locator("#reply").fill("还没写完的话")
@@ -59,7 +64,9 @@ def test_a_handoff_is_claimed_answered_and_handed_back(forms, new_page):
     staff.get_by_role("button", name="交还机器人").click()
     expect(user.locator(".bubble.bot").last).to_contain_text("这是您的第一张信用卡吗")
     say(user, "是的")
-    expect(user.locator(".state")).to_have_text("待确认")  # still over the rule's limit, and not handed over again
+    expect(user.locator("#ticket-summary .state")).to_have_text(
+        "待您确认"
+    )  # still over the rule's limit, and not handed over again
     say(user, "确认")
     expect(staff.locator("#standing .state")).to_have_text("完成")
     expect(staff.locator("#handoff-count")).to_be_hidden()
@@ -67,7 +74,7 @@ def test_a_handoff_is_claimed_answered_and_handed_back(forms, new_page):
 
 def test_the_board_refreshes_but_never_under_an_edit(forms, server, new_page):
     page = new_page("en-US")
-    log_in(page, "live", then="/desk/forms/live/")
+    log_in(page, "live", then="/desk/forms/live/?show=all")
     server.say("live", "first", "学生，金卡")
     page.get_by_title("Change 卡种").focus()
     for key in ("ArrowRight", "ArrowRight", "Enter"):
@@ -101,6 +108,44 @@ def test_the_board_refreshes_but_never_under_an_edit(forms, server, new_page):
     for path in ("", "health/", "forms/live/", "forms/live/charts/", f"tickets/{ticket}/"):
         page.goto(f"/desk/{path}")
         assert page.locator("html").evaluate("html => html.scrollWidth") <= 375, path
+
+
+def test_stages_go_from_the_desk_to_the_users_requests(forms, server, new_page):
+    user, staff = new_page(), new_page()
+    user.goto("/chat/stages/")
+    for text in ("请假，年假，3天", "确认"):
+        say(user, text)
+    user.get_by_role("button", name="再办一张").click()
+    expect(user.locator("#requests li")).to_have_count(2)
+    for text in ("事假，1天", "确认"):
+        say(user, text)
+    second, first = user.locator("#requests li").all()
+    number = first.locator(".number").inner_text()
+
+    log_in(staff, "stages", then="/desk/forms/stages/?layout=cards")
+    staff.locator(".lane .card", has_text=number).drag_to(staff.locator("[data-stage=已批准]"))
+    staff.get_by_role("button", name="更改并通知用户").click()
+    expect(staff.locator("[data-stage=已批准]")).to_contain_text(number)
+    expect(first.locator(".state")).to_have_text("已批准")
+    expect(user.locator(".bubble.bot").last).to_contain_text("已批准")
+
+    # The user changes the other ticket while staff are typing their answer to it.
+    staff.locator("[data-stage=待审批] a").click()
+    staff.get_by_label("审批意见").fill("月底太忙")
+    for text in ("天数改成12天", "确认"):
+        say(user, text)
+    expect(staff.locator("#values")).to_contain_text("12")
+    staff.get_by_role("button", name="已驳回").click()
+    expect(staff.locator("#trouble")).to_contain_text("重新看一遍")
+    expect(staff.locator(".refused")).to_have_count(0)
+    staff.get_by_role("button", name="已驳回").click()
+    expect(user.locator(".bubble.bot").last).to_contain_text("未获批准：月底太忙")
+    expect(second.locator(".state")).to_have_text("已驳回")
+
+    user.get_by_role("button", name=f"取消 {number}").click()
+    user.locator("#buttons .chip").first.click()
+    expect(first.locator(".state")).to_have_text("已取消")
+    expect(second.locator(".state")).to_have_text("已驳回")
 
 
 def test_a_miss_becomes_a_synonym_and_its_case_passes(forms, server, page):

@@ -25,7 +25,7 @@ def test_the_board_searches_filters_and_pages(office, monkeypatch):
     office.say("rich", "退休，白金卡，额度50万")
 
     def found(**query):
-        return users(office.ann.get(office.url, query))
+        return users(office.ann.get(office.url, {"show": "all"} | query))
 
     assert found() == found(state="nonsense", days="x", page="x") == ["rich", "Amy", "old"]
     assert found(q="白金 在職") == found(q="ＡＭＹ") == found(q=office.record("Amy").number.lower()) == ["Amy"]

@@ -9,6 +9,7 @@ from conversations.engine import Actor, commands
 from conversations.models import Turn
 from desk.models import Claim
 from slots.spec import FieldSpec, FieldType, Option
+from tests.botadmin.pages import inputs
 from tests.support import example
 
 LARGE = "我是学生，想办金卡，额度20万"
@@ -79,13 +80,32 @@ def test_a_claim_ends_when_the_table_closes_the_ticket(office):
     assert office.press(office.ann, "u", "hand-back").status_code == 409
 
 
-def test_a_reply_claims_the_ticket_and_passes_the_denylist(office):
+def test_a_reply_claims_the_ticket(office):
     office.say("u", LARGE)
     assert [office.press(office.ann, "u", "reply", text=text).status_code for text in (" ", "长" * 4001)] == [409, 409]
-    office.press(office.ann, "u", "reply", text="身份证号是110101199003074512吗？")
-    sent = Turn.objects.get(speaker="staff")
-    assert (sent.author, "1101" in sent.reply) == (office.ann.user.username, False)
+    office.press(office.ann, "u", "reply", text="您好")
+    assert Turn.objects.get(speaker="staff").author == office.ann.user.username
     assert Claim.objects.get().user == office.ann.user
+
+
+@pytest.mark.parametrize(("words", "kept"), [("cut", False), ("own", True)])
+def test_staff_see_a_cut_before_their_reply_is_sent_and_choose(office, words, kept):
+    office.say("u", LARGE)
+    text = "请到杭州市西湖区文三路138号2幢301室领卡"
+    asked = office.press(office.ann, "u", "reply", text=text, words="own")
+    assert "███" in asked.text
+    checked = inputs(asked)["checked"]
+    assert office.press(office.ann, "u", "reply", text=f"{text}。", words=words, checked=checked).status_code == 200
+    assert not Turn.objects.filter(speaker="staff").exists()
+    office.press(office.ann, "u", "reply", text=text, words=words, checked=checked)
+    assert ("138号" in Turn.objects.get(speaker="staff").reply) == kept
+
+
+def test_a_retried_reply_is_stored_once(office):
+    office.say("u", LARGE)
+    for reply_id, text in (("1", "您好"), ("1", "您好"), ("1", "在吗"), ("2", "在吗")):
+        assert office.press(office.ann, "u", "reply", text=text, reply_id=reply_id).status_code == 204
+    assert [turn.reply for turn in Turn.objects.filter(speaker="staff").order_by("pk")] == ["您好", "在吗", "在吗"]
 
 
 def test_after_a_hand_back_the_bot_goes_on_and_the_rule_rests(office):

@@ -47,7 +47,7 @@ def page(request: HttpRequest, user: str, slug: str) -> HttpResponse:
 def serve(request: HttpRequest, visit: Visit) -> HttpResponse:
     """The whole page or, for the chat box, its content alone. The box has no cookie to carry a notice in."""
     if "download" in request.GET:
-        held = held_about(visit.channel, visit.user)
+        held = held_about(visit.channel, visit.user, for_user=True)
         response = JsonResponse(held, json_dumps_params={"ensure_ascii": False, "indent": 1})
         response["Content-Disposition"] = 'attachment; filename="my-data.json"'
         return response
@@ -87,7 +87,7 @@ def _context(visit: Visit) -> dict[str, Any]:
         "lines": lines,
         "opened": len(records),
         "done": learning.done_tickets(conversation.pk) if conversation else 0,
-        "given": [field for field in spec.fields if field.key in given and field.derive is None],
+        "given": [field for field in spec.fields if field.key in given and field.derive is None and not field.staff],
         **visit.extra,
     }
 
@@ -115,7 +115,7 @@ def _change(request: HttpRequest, visit: Visit) -> Message | None:
         profile = preferences.profile_of(conversation.pk)
         if action in ("on", "off"):
             preferences.switch(profile, on=action == "on")
-        elif field and action == "forget_field":
+        elif field and not field.staff and action == "forget_field":
             erasing.forget_field(conversation.pk, field.key, _VISITOR)
             return Message(messages.SUCCESS, _("“%(label)s” and the chat's text are deleted.") % {"label": field.label})
         elif field and remembered and action in ("mute", "unmute"):

@@ -1,18 +1,22 @@
 """One visitor's conversation as a page: showing it, taking a message, and saying whether it has changed."""
 
 import datetime as dt
+import hashlib
 import logging
 import uuid
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import OperationalError
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRedirect
 
+from conversations.channels.web import requests
+from conversations.channels.web.visitors import CHANNEL
 from conversations.engine.reply import buttons, welcome
 from conversations.engine.ticket import OPEN
 from conversations.engine.wording import phrase
@@ -23,7 +27,7 @@ from slots.catalog import LiveForm
 from slots.platform import throttle
 from slots.platform.refusals import Refused
 from slots.text import MAX_MESSAGE
-from slots.vocabulary import LOCALES, State
+from slots.vocabulary import LOCALES
 
 logger = logging.getLogger(__name__)
 SHOWN_TURNS = 100
@@ -41,6 +45,11 @@ class Visit:
     url: str  # where the page posts and polls
     template: str = "chat/page.html"
     extra: dict[str, Any] = field(default_factory=dict)  # more for the template
+    shared: bool = False  # the page serves every listed form
+
+
+def on_shared_page(user: str) -> QuerySet[Conversation]:
+    return Conversation.objects.filter(channel=CHANNEL, user=user, form__listed=True)
 
 
 def within_rate(request: HttpRequest, user: str) -> bool:
@@ -90,10 +99,13 @@ def _show(request: HttpRequest, visit: Visit, *, partial: bool, refused: Refused
     record = conversation.ticket if conversation else None
     turns = conversation.turns.order_by("-id").defer("answer") if conversation else Turn.objects.none()
     latest = list(turns.values_list("id", "status")[:2])
-    stamp = f"{form.version}.{record.revision if record else 0}." + ".".join(f"{pk}{state}" for pk, state in latest)
+    listed = on_shared_page(visit.user) if visit.shared else Conversation.objects.filter(**mine)
+    revisions = list(requests.newest(listed).values_list("pk", "revision"))
+    facts = (form.version, record and (record.pk, record.revision), latest, revisions)
+    stamp = hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
     if partial and request.method == "GET" and request.GET.get("seen") == stamp:
         return HttpResponse(status=204)
-    ticket = record.ticket if record else None
+    ticket, pending = record.ticket if record else None, conversation.pending if conversation else None
     leading = ticket is not None and ticket.state in OPEN
     shown = list(turns[:SHOWN_TURNS])[::-1]
     returning = leading and (not shown or timezone.now() - shown[-1].received_at > AWAY)
@@ -104,13 +116,14 @@ def _show(request: HttpRequest, visit: Visit, *, partial: bool, refused: Refused
         "welcome": welcome(form.spec),
         "turns": shown,
         "card": card(form.spec, ticket),
-        "buttons": [] if returning or unanswered else buttons(form.spec, ticket),
+        "buttons": [] if returning or unanswered else buttons(form.spec, ticket, pending),
         "returning": returning,
         "resume": phrase(form.spec.language, "button_resume"),
         "human": phrase(form.spec.language, "button_human") if leading else "",
-        "restart": phrase(form.spec.language, "button_restart")
-        if leading or (ticket and ticket.state is State.HANDOFF)
-        else "",
+        "restart": phrase(form.spec.language, "button_restart") if leading and not (ticket and ticket.in_force) else "",
+        "requests": requests.requests_in(listed, titled=visit.shared),
+        "most_requests": requests.MOST,
+        "another": requests.another(form.spec, ticket),
         "stamp": stamp,
         "message_id": uuid.uuid4().hex,
         "most": MAX_MESSAGE,

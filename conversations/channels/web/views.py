@@ -1,3 +1,4 @@
+import uuid
 from urllib.parse import urlencode
 
 from django.db.models import QuerySet
@@ -9,7 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from conversations.channels import routing
-from conversations.channels.web import page
+from conversations.channels.web import page, requests
 from conversations.channels.web.visitors import CHANNEL, with_visitor
 from conversations.engine.ticket import CLOSED
 from conversations.models import Conversation
@@ -53,6 +54,9 @@ def entry(request: HttpRequest, user: str) -> HttpResponse:
         "draft": text if too_long else redacted.text,
         "cut": bool(redacted.kinds),
         "unfinished": _unfinished(user),
+        "requests": requests.requests_in(page.on_shared_page(user), titled=True),
+        "most_requests": requests.MOST,
+        "message_id": uuid.uuid4().hex,
         "most": MAX_MESSAGE,
     }
     return render(request, "chat/entry.html", context, status=400 if too_long else 200)
@@ -65,9 +69,9 @@ def _listed(**only: str) -> list[LiveForm]:
 def _visit(form: LiveForm, user: str) -> page.Visit:
     url = f"{reverse('chat_entry')}?{urlencode({'form': form.spec.slug})}"
     others = _unfinished(user).exclude(form_id=form.id)
-    return page.Visit(form, CHANNEL, user, url, extra={"shared": True, "unfinished": others})
+    return page.Visit(form, CHANNEL, user, url, extra={"unfinished": others}, shared=True)
 
 
 def _unfinished(user: str) -> QuerySet[Conversation]:
-    mine = Conversation.objects.filter(channel=CHANNEL, user=user, form__listed=True, ticket__isnull=False)
+    mine = page.on_shared_page(user).filter(ticket__isnull=False)
     return mine.exclude(ticket__state__in=CLOSED).select_related("form")

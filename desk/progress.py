@@ -1,0 +1,106 @@
+"""How submitted work moves: counts by calendar month, and the time that tickets spend in each stage."""
+
+import datetime as dt
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from conversations.engine import EventKind
+from conversations.models import JournalEntry, TicketRecord
+from desk import periods
+from desk.figures import percent
+from slots.catalog import LiveForm
+from slots.vocabulary import State
+
+MONTHS = 12
+
+
+def _median(spans: Sequence[dt.timedelta]) -> dt.timedelta | None:
+    return dt.timedelta(seconds=statistics.median(span.total_seconds() for span in spans)) if spans else None
+
+
+@dataclass
+class Month:
+    first: dt.date
+    opened: int = 0
+    submitted: int = 0
+    finished: int = 0  # of tickets that had been submitted
+    stages: Counter[str] = field(default_factory=Counter)  # where the month's submitted tickets are now
+    spans: list[dt.timedelta] = field(default_factory=list)  # from submitted to finished
+    width: int = 0  # of its bar, in percent of the longest
+
+    @property
+    def median(self) -> dt.timedelta | None:
+        return _median(self.spans)
+
+
+@dataclass
+class StageFigures:
+    name: str
+    now: int = 0
+    stays: list[dt.timedelta] = field(default_factory=list)  # those that have ended
+    longest_wait: dt.timedelta | None = None  # of the unfinished tickets that are in it now
+    width: int = 0
+
+    @property
+    def median(self) -> dt.timedelta | None:
+        return _median(self.stays)
+
+
+def by_month(form: LiveForm) -> list[Month]:
+    """The last twelve months, the newest first. Each date counts in the month in which it falls."""
+    shown = periods.months_of(form.id)[:MONTHS]
+    months, zone = (
+        {(each.first.year, each.first.month): Month(each.first) for each in shown},
+        timezone.get_current_timezone(),
+    )
+
+    def month(at: dt.datetime | None) -> Month | None:
+        return months.get(at.astimezone(zone).timetuple()[:2]) if at else None
+
+    recent = TicketRecord.objects.filter(form=form.id, updated_at__gte=shown[-1].start)
+    for opened, submitted, finished, stage in recent.values_list("created_at", "submitted_at", "finished_at", "stage"):
+        if found := month(opened):
+            found.opened += 1
+        if found := month(submitted):
+            found.submitted += 1
+            found.stages[stage] += 1
+        if submitted and finished and (found := month(finished)):
+            found.finished += 1
+            found.spans.append(max(finished - submitted, dt.timedelta()))
+    most = max(each.submitted for each in months.values())
+    for each in months.values():
+        each.width = percent(each.submitted, most)
+    return list(months.values())
+
+
+def by_stage(form: LiveForm, tickets: QuerySet[TicketRecord]) -> list[StageFigures]:
+    """The form's stages, then any removed ones that these tickets have been in. A stay ends at a move or a failure."""
+    stages = {stage.name: StageFigures(stage.name) for stage in form.spec.stages}
+    stays: defaultdict[str, list[dt.timedelta]] = defaultdict(list)
+    entered: dict[int, tuple[str, dt.datetime]] = {}
+    moves = JournalEntry.objects.filter(Q(kind=EventKind.STAGED) | Q(kind=EventKind.MOVED, new=State.FAILED))
+    staged = moves.filter(ticket__in=tickets.exclude(submitted_at=None)).order_by("pk")
+    for ticket, kind, old, new, at in staged.values_list("ticket", "kind", "old", "new", "at"):
+        if ticket in entered:
+            name, since = entered.pop(ticket)
+            # The name at leaving is the newer one, if the stage was renamed meanwhile.
+            stays[(old if kind == EventKind.STAGED else None) or name].append(at - since)
+        if kind == EventKind.STAGED:
+            entered[ticket] = new or "", at
+    for name, spans in stays.items():
+        stages.setdefault(name, StageFigures(name)).stays = spans
+    now = timezone.now()
+    for ticket, name, finished in tickets.exclude(stage="").values_list("pk", "stage", "finished_at"):
+        stage = stages.setdefault(name, StageFigures(name))
+        stage.now += 1
+        if finished is None and ticket in entered:
+            stage.longest_wait = max(now - entered[ticket][1], stage.longest_wait or dt.timedelta())
+    most = max((stage.now for stage in stages.values()), default=0)
+    for stage in stages.values():
+        stage.width = percent(stage.now, most)
+    return list(stages.values())
