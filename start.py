@@ -57,7 +57,8 @@ def main(args: list[str]) -> None:
         sys.exit("Slotsheet needs Python 3.11 or later: https://www.python.org/downloads/")
     testing = args[:1] == ["test"]
     shared = bool(os.environ.get("DATABASE_URL") or os.environ.get("CELERY_BROKER_URL"))
-    install(["test", "server"] if testing else ["server"] if shared else [])
+    meaning = os.environ.get("SLOTSHEET_MEANING", "").strip().lower() not in ("", "off")
+    install(["test", "server", "meaning"] if testing else ["server"] * shared + ["meaning"] * meaning)
     if testing:
         os.chdir(ROOT)
         command = [str(PYTHON), "-m", "pytest", *args[1:]]

@@ -17,6 +17,7 @@ from botadmin.celery import app
 from conversations.background import timers
 from conversations.outgoing import outbox
 from conversations.tables import sync, watching
+from understanding import meaning
 
 logger = logging.getLogger(__name__)
 PATIENCE = 30  # seconds that a stop waits for the tasks in hand
@@ -50,6 +51,7 @@ class Worker:
             task_prerun.connect(_check_connection)
         app.own_threads = self._celery.pool.executor
         self._consumer.start()
+        meaning.state()  # begins to load its model, if one is set
         pulse.beat()  # it has until the first silence to take a task
         threading.Thread(
             target=timers.keep_time, args=[self._stop], kwargs={"alone": self._alone}, name="timers", daemon=True

@@ -13,7 +13,8 @@ from tests.support import ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
 PACKAGES = PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
-LISTED = {canonicalize_name(Requirement(line).name) for line in (ROOT / "requirements.txt").read_text().splitlines()}
+LINES = [*(ROOT / "requirements.txt").read_text().splitlines(), *PROJECT["project"]["optional-dependencies"]["meaning"]]
+LISTED = {canonicalize_name(Requirement(line).name) for line in LINES}
 NEVER_IMPORTED = {"tzdata", "whitenoise"}  # read by zoneinfo on Windows, and named in the settings
 
 

@@ -4,8 +4,9 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
+from slots.text import fold
 from understanding.matching.features import FILLER, Features, features
 
 MOST_OFFERED = 3
@@ -20,6 +21,19 @@ class Subjects:
     wordings: Sequence[Sequence[str]]  # of each subject
     hints: Sequence[str] = ()  # for each subject a text whose words count a little, such as an FAQ's answer
     common: Sequence[str] = ()  # words that fit every subject, such as the form's title
+
+    def typed(self, text: str) -> int | None:
+        """The subject of which the text is a wording, as when an offered button is pressed."""
+        return self._numbers.get(_letters(text))
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        pairs = [(_letters(wording), number) for number, group in enumerate(self.wordings) for wording in group]
+        return {letters: number for letters, number in reversed(pairs) if letters}
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, fold(text)))
 
 
 @dataclass(frozen=True)
@@ -37,11 +51,13 @@ class Matcher:
     offers: float
     takes: float
     lead: float  # over the second, without which both are offered
-    sure: float
+    sure: float = math.inf
 
     def match(self, subjects: Subjects, text: str) -> Match:
         if not subjects.wordings:
             return Match()
+        if (typed := subjects.typed(text)) is not None:
+            return Match(typed, sure=True)
         scores = self.scores(subjects, text)
         order = sorted(range(len(scores)), key=lambda number: -scores[number])[:MOST_OFFERED]
         first, second = [*(scores[number] for number in order), 0.0][:2]

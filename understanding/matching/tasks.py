@@ -64,7 +64,9 @@ def route(forms: Sequence[FormSpec], text: str, now: dt.datetime) -> list[FormSp
 
 def likeliest(forms: Sequence[FormSpec], scores: Sequence[float]) -> list[FormSpec]:
     order = sorted(range(len(forms)), key=lambda number: -scores[number])[:MOST_OFFERED]
-    return [forms[number] for number in order if scores[number] >= _SIGN and scores[number] > max(scores) - _LEAD]
+    if not forms or (best := max(scores)) < _SIGN:
+        return []
+    return [forms[number] for number in order if scores[number] > max(best - _LEAD, _SIGN / 2)]
 
 
 def affinities(forms: Sequence[FormSpec], text: str) -> list[float]:

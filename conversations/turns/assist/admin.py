@@ -16,6 +16,7 @@ from conversations.turns.assist import records, setting
 from conversations.turns.assist.forms import SettingForm
 from conversations.turns.assist.models import DailyUsage, ModelSetting
 from slots.platform.access import is_administrator, may_author, watched_forms
+from understanding.meaning import loading
 from understanding.model import ModelError, Role, Settings, from_environment
 from understanding.model.exam import examine
 from understanding.model.servers import ROLE_VARIABLE, role_in
@@ -77,6 +78,8 @@ class ModelSettingAdmin(_OnePage):
             "leads": in_use and in_use.role is Role.LEAD,
             "score": in_use and setting.score_of(in_use),
             "role_variable": os.environ.get(ROLE_VARIABLE, "").strip(),
+            "meaning": {"state": loading.state(), "source": loading.source()},
+            "recommended": {"name": loading.RECOMMENDED, "files": loading.FILES},
             "role_variable_counts": role_in(os.environ) is not None,
         }
         return render(request, "admin/assist/setting.html", self.admin_site.each_context(request) | context)
