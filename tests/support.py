@@ -21,3 +21,8 @@ def example(slug):
 def missing(why):
     """Skips a test whose program is not installed. CI installs them all, so there it fails."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(why)
+
+
+def as_param(case, name, fails=None):
+    """A test case that is expected to fail if `fails` says why. Once it passes, the mark has to go."""
+    return pytest.param(case, id=name, marks=[pytest.mark.xfail(reason=fails, strict=True)] if fails else [])

@@ -1,7 +1,7 @@
 """Whole conversations, one a line in cases/*.jsonl, through the real denylist, reader and engine.
 
 The ticket is stored and loaded between turns, so no turn can lean on the chat's history. The cases are model-written
-and model-labelled.
+and model-labelled. One with `fails` is an expected failure, for the reason that it gives.
 """
 
 import datetime as dt
@@ -13,7 +13,7 @@ import pytest
 from conversations.trials.rehearsal import Rehearsal
 from slots.document import from_document
 from slots.examples import examples
-from tests.support import NOW
+from tests.support import NOW, as_param
 
 HERE = Path(__file__).parent
 FORMS = {form.slug: form for form in examples()}
@@ -22,7 +22,7 @@ LINES = [line for file in sorted(HERE.glob("cases/*.jsonl")) for line in file.re
 CASES = [json.loads(line) for line in LINES if line.strip()]
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+@pytest.mark.parametrize("case", [as_param(case, case["id"], case.get("fails")) for case in CASES])
 def test_conversation(case):
     chat, now, secrets = Rehearsal(FORMS[case["form"]]), NOW, case.get("never_stored", [])
     for turn in case["turns"]:

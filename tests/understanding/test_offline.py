@@ -1,7 +1,6 @@
 """The offline reader on single messages. Whole conversations are in tests/conversations/cases/."""
 
 import re
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -16,7 +15,7 @@ from understanding import changes as said
 from understanding import offline
 from understanding.changes import Context, Set
 from understanding.offline import asks_for, read, route
-from understanding.offline.lexicon import Phrases
+from understanding.offline.lexicon import FILES, Phrases
 
 SLUGS = ("class-dinner", "credit-card", "device-repair", "exam-paper", "meeting-room", "spare-key")
 FORMS = [example(slug) for slug in SLUGS]
@@ -26,7 +25,6 @@ ROOM_ASKED = Context(NOW, {"day": "2026-03-06"}, ("start",))
 CARD_READ_BACK = Context(
     NOW, {"identity": "学生", "card_type": "金卡", "first_card": "yes", "limit": "5000"}, confirming=True
 )
-BOOKS = [tomllib.loads(file.read_text("utf-8")) for file in Path(offline.__file__).parent.glob("words/*.toml")]
 
 
 def kinds(text, chinese=CARD_ASKED):
@@ -164,15 +162,18 @@ def test_asks_for(text, asks):
     assert asks_for(REPAIR, text) is asks
 
 
-@pytest.mark.parametrize("table", ["phrases", "ideas"])
-def test_every_entry_of_the_word_files_compiles_and_repeats_nothing_without_bound(table):
-    for name in {name for book in BOOKS for name in book[table]}:
-        assert not re.search(r"(?<!\\)[*+]|\{\d*,\}", Phrases(name, table).pattern.pattern), name
+def test_every_entry_of_the_word_files_compiles_and_repeats_nothing_without_bound():
+    for name in FILES.names():
+        assert not re.search(r"(?<!\\)[*+]|\{\d*,\}", Phrases(name).pattern.pattern), name
 
 
-def test_every_entry_that_the_rules_name_exists():
-    source = "".join(file.read_text("utf-8") for file in Path(offline.__file__).parent.glob("*.py"))
-    assert set(re.findall(r"\bWORDS\.(\w+)", source)) <= {name for book in BOOKS for name in book["phrases"]}
+def test_the_rules_use_every_entry_of_the_word_files_and_no_other():
+    folder = Path(offline.__file__).parent
+    code = "".join(file.read_text("utf-8") for file in folder.glob("*.py"))
+    data = "".join(file.read_text("utf-8") for file in folder.rglob("*.toml"))
+    named = {*re.findall(r"\bWORDS\.(\w+)", code), *re.findall(r'^"[<>=$](\w+)', data, re.MULTILINE)}
+    assert named <= set(FILES.names())
+    assert set(FILES.names()) <= {*named, *re.findall(r'"(\w+)"', code), *re.findall(r"\{(\w+)\}", data)}
 
 
 CHINESE_PIECES = """金卡 蓝柜 笔记本 不吃辣 初二 型号 领取人 人数 额度 范围 是 不是 改成 或者 再加 不要 从 到

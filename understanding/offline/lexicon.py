@@ -1,47 +1,26 @@
 """The words of both languages, loaded from `words/` and matched against folded text."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
-from importlib.resources import files
-from typing import Any
+from pathlib import Path
+
+from slots.words import WordFiles
 
 HAN = "\u3400-\u9fff"
-WORD_START, WORD_END = r"(?<![a-z0-9'])", r"(?![a-z0-9]|'[a-z])"
-REACH = 48  # how far before a value its cue may begin
+REACH = 48  # how far from a value its cue may stand
+FILES = WordFiles(Path(__file__).with_name("words"))
+_HAN = re.compile(f"[{HAN}]")
 _UNITS = re.compile(rf"[{HAN}]|[^\W_{HAN}]+(?:'[a-z]+)?")
 _ENDING = re.compile(r"(?<=\w{3})(?:[ey]?'s|ies?|y?ing|y?ed|es|ly|y?(?<!s)s|e|y)$")
-
-
-@cache
-def _book(language: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "words" / f"{language}.toml").read_text("utf-8"))
-
-
-def _listed(entry: str) -> list[str]:
-    return re.split(r", |\n", entry.strip())
-
-
-def _source(language: str, entry: str) -> str:
-    """One expression for the entry's alternatives, the longest first."""
-    joined = "|".join(sorted(_listed(entry), key=len, reverse=True))
-    return re.sub(
-        r"\{([a-z_]+)\}", lambda name: f"(?:{_source(language, _book(language)['phrases'][name[1]])})", joined
-    )
 
 
 class Phrases:
     """One entry of the word files, in both languages at once, since people mix them."""
 
-    def __init__(self, name: str, table: str = "phrases") -> None:
-        chinese, english = (_book(language)[table].get(name) for language in ("zh", "en"))
-        sources = [_source("zh", chinese)] if chinese else []
-        if english:
-            sources.insert(0, f"{WORD_START}(?=[a-z0-9'&:])(?:{_source('en', english)}){WORD_END}")
-        if not sources:
-            raise KeyError(name)
-        self.source = f"(?:{'|'.join(sources)})"
+    def __init__(self, name: str) -> None:
+        # "can" is no word of "can't", nor "a" of "a4".
+        self.source = rf"(?!(?<=[0-9'])[a-z]){FILES.source(name)}(?!(?<=[a-z])(?:[0-9]|'[a-z]))"
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
@@ -80,27 +59,21 @@ WORDS = _Lexicon()
 
 
 @cache
-def ideas() -> dict[str, Phrases]:
-    return {name: Phrases(name, "ideas") for name in _book("zh")["ideas"] | _book("en")["ideas"]}
-
-
-@cache
 def _equivalents() -> dict[str, list[str]]:
-    groups = [_listed(entry) for language in ("zh", "en") for entry in _book(language)["same"]]
     found: dict[str, list[str]] = {}
-    for group in groups:
-        for spelling in (each for each in group if not each.startswith("+")):
-            found.setdefault(spelling, []).extend(each.removeprefix("+") for each in group)
+    for group in map(FILES.items, FILES.names("same")):
+        for spelling in group:
+            found.setdefault(spelling, []).extend(each.removeprefix("+") for each in group if each != spelling)
     return found
 
 
 def equivalents(spelling: str) -> list[str]:
-    """Expressions for the other ways to say the same thing."""
-    return [other for other in _equivalents().get(spelling, []) if other != spelling]
+    """The other ways to say the same thing."""
+    return _equivalents().get(spelling, [])
 
 
 def is_han(text: str) -> bool:
-    return any("\u3400" <= char <= "\u9fff" for char in text)
+    return bool(_HAN.search(text))
 
 
 @lru_cache(maxsize=4096)

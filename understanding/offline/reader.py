@@ -1,28 +1,25 @@
-"""One message into proposed changes, in stages that each take the words they can account for."""
+"""One message into proposed changes. Each step is a function of the message so far, and changes nothing."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from slots.spec import FieldType, FormSpec
+from slots.spec import FormSpec
 from slots.text import fold
 from understanding import changes as said
 from understanding.changes import Context, Reading
 from understanding.matching import NEAR, PLAIN, asking_strength, with_matches
-from understanding.offline.answers import read_answers
-from understanding.offline.commands import read_commands, read_keywords
-from understanding.offline.free_text import (
-    read_account,
-    read_correction,
-    read_labelled,
-    read_quoted,
-    read_short_answers,
-)
+from understanding.offline import commands, describing, moments, replies, texts
+from understanding.offline.answers import answers
+from understanding.offline.assigning import assign
+from understanding.offline.clauses import Clause, Mood
+from understanding.offline.finding import find
 from understanding.offline.lexicon import WORDS
-from understanding.offline.mentions import find_mentions
-from understanding.offline.message import Clause, Message, Mood, Stance
-from understanding.offline.questions import read_faqs, read_other_questions
-from understanding.offline.replies import read_replies, read_typos
-from understanding.offline.shifts import read_shifts
-from understanding.offline.sums import read_sum
+from understanding.offline.message import Claim, Message, Pair, Stance, claim, overlap
+from understanding.offline.names import find_names
+from understanding.offline.naming import score_names
+from understanding.offline.scoring import score_values
+from understanding.offline.stance import judge
+from understanding.offline.typos import typos
 from understanding.offline.vocabulary import vocabulary_of
 
 _ANSWERS = (said.Set, said.Add, said.Remove, said.Suggest, said.Undecided, said.Invalid)
@@ -30,102 +27,137 @@ _BRIEF = 5  # more than this beside the form's words is a remark, and no failed 
 
 
 def read(form: FormSpec, text: str, context: Context) -> Reading:
-    """What a cleaned and redacted message proposes. It never proposes a value for a derived field."""
-    message = Message(vocabulary_of(form), text, context)
-    find_mentions(message)
-    read_keywords(message)
-    read_quoted(message)
-    read_faqs(message, sure=True)
-    read_commands(message)
-    read_faqs(message)
-    correction = _correction(message)
-    opens_with_no = len(message.clauses) > 1 and not context.asked and WORDS.no.whole(message.clauses[0].text)
-    message.correcting = correction is not None or opens_with_no
-    strength = asking_strength(form, ",".join(clause.text for clause in message.open_clauses()))
-    if message.has(said.Restart) or (context.finished and not message.correcting and strength >= PLAIN):
-        message.context, message.pending = replace(context, values={}, asked=(), held={}, last_set=()), []
-    read_shifts(message)
-    read_sum(message)
-    read_labelled(message)
-    read_correction(message)
-    read_account(message)
-    read_answers(message)
-    if message.vocabulary.texts:
-        read_short_answers(message)
-    read_replies(message)
-    read_typos(message)
-    starts = strength >= (PLAIN if context.asked or context.finished else NEAR)
-    read_other_questions(message, starts=starts)
-    if starts:
-        message.changes.insert(0, said.Start(words=text[:200]))
-    if _corrects(message, correction, starts=strength >= PLAIN):
-        message.changes.insert(0, said.Correcting(words=message.words(correction) if correction else text[:200]))
-    rest = [clause for clause in message.open_clauses() if _unexplained(message, clause)]
-    changes = _reconciled(message) or [_fallback(message, rest)]
-    sure = not rest and not message.guessed and said.Unclear() not in changes
-    return with_matches(form, text, context, Reading(tuple(changes), sure))
+    """What a cleaned and redacted message proposes. It never proposes a value for a derived or a staff field."""
+    message = find(vocabulary_of(form), text, context)
+    message = _through(
+        message, commands.keywords, commands.exact_option, texts.quoted, replies.other_types, commands.commands
+    )
+    message = _through(_with_intent(message), moments.shifts)
+    pairs = assign(message, _candidates(message))
+    message = message.after(answers(message, pairs))
+    message = message.after(moments.implied(message, pairs))
+    message = _through(message, replies.booleans, replies.bare_answers, replies.verdicts)
+    message = message.after(describing.unasked_description(message, pairs))
+    message = _through(message, typos, commands.other_questions)
+    return with_matches(form, text, context, _reading(message, pairs))
+
+
+def _through(message: Message, *steps: Callable[[Message], Iterable[Claim]]) -> Message:
+    for step in steps:
+        message = message.after(step(message))
+    return message
+
+
+def _candidates(message: Message) -> list[Pair]:
+    """Every span with every field that it could be for. Names and replies are looked for between the others."""
+    wrong, labelled = list(texts.replaced(message)), list(texts.labelled(message))
+    stated = [*wrong, *labelled]
+    if texts.focus(message, wrong) in (None, *message.pending):
+        stated += describing.asked_description(message, stated)
+    firm = [each for each in stated if each.score > texts.PLAIN_REPLY]
+    rest = message.after(claim(each.span, answer=True) for each in firm)
+    values = list(score_values(judge(rest)))
+    rest = rest.after(claim(each.span, answer=True) for each in values if _is_firm(each))
+    focus = texts.focus(rest, wrong)
+    told = any(each.key == focus.key and each not in wrong for each in firm) if focus else True
+    return [
+        *stated,
+        *values,
+        *score_names(rest, find_names(rest)),
+        *(texts.replies(rest, focus) if focus and not told else ()),
+    ]
+
+
+def _is_firm(pair: Pair) -> bool:
+    """A bare number, or a part of an option, may as well be a part of a name."""
+    return pair.span.kind != "number" or bool(pair.span.counted or pair.span.named or pair.score > 11)
 
 
 def _correction(message: Message) -> Clause | None:
-    for clause in message.open_clauses():
+    for clause in message.open_clauses:
         cue = WORDS.correcting.within(clause.text) if clause.mood is not Mood.INQUIRES else None
-        if message.context.finished and message.mentions_in(clause):
+        if message.context.finished and any(each.values for each in message.spans_in(clause)):
             cue = cue or WORDS.after_all.within(clause.text)
         if cue and not WORDS.negation.closes(clause.text[: cue.start()]) and not WORDS.yes.whole(clause.text):
             return clause
     return None
 
 
-def _corrects(message: Message, correction: Clause | None, *, starts: bool) -> bool:
-    """A cue that was not part of a text value, or "X, not Y" about a present value."""
-    values = message.context.values
-    denies = any(
-        each.stance in (Stance.OLD, Stance.DENIED) and each.values.items() & values.items() for each in message.mentions
-    )
-    if correction is None:
-        return bool(denies or message.correcting)
-    if starts and message.context.finished and WORDS.another.within(message.text):
-        return False
-    outside = correction.text
-    for change in message.changes:
-        if isinstance(change, said.Set) and message.vocabulary.fields[change.field].holds:
-            outside = "" if outside in fold(change.value) else outside.replace(fold(change.value), " ")
-    return bool(WORDS.correcting.within(outside) or WORDS.after_all.within(outside) or correction.spent or denies)
+def _with_intent(message: Message) -> Message:
+    """Whether the message corrects, and whether it asks for the task. A new ticket starts without values."""
+    context, form = message.context, message.vocabulary.form
+    opens_with_no = len(message.clauses) > 1 and not context.asked and WORDS.no.whole(message.clauses[0].text)
+    strength = asking_strength(form, ",".join(clause.text for clause in message.open_clauses))
+    again = strength >= PLAIN and context.finished and WORDS.another.within(message.text)
+    correcting = bool(_correction(message) or opens_with_no) and not again
+    if message.has(said.Restart, said.Start) or (context.finished and not correcting and strength >= PLAIN):
+        context = replace(context, values={}, asked=(), held={}, last_set=(), finished=False)
+    starts = strength >= (PLAIN if message.context.asked or message.context.finished else NEAR)
+    return replace(message, context=context, correcting=correcting, starts=starts)
 
 
-def _unexplained(message: Message, clause: Clause) -> bool:
-    return message.leftover(clause) > (2 if clause in message.answering else 0)
+def _corrects(message: Message, pairs: list[Pair]) -> bool:
+    """A cue that was not part of a text value, a shift, or "X, not Y" about a present value."""
+    values = message.context.values.items()
+    if any(each.span.stance in (Stance.OLD, Stance.DENIED) and (each.key, each.value) in values for each in pairs):
+        return True
+    if any(
+        each.answer
+        and not any(overlap(each, pair.span) for pair in pairs)
+        and (WORDS.earlier.within(message.folded(each)) or WORDS.later.within(message.folded(each)))
+        for each in message.claims
+    ):
+        return True
+    outside = message.text
+    for pair in (each for each in pairs if each.span.kind == "text" and each.span.stance is Stance.GIVEN):
+        outside = outside.replace(fold(pair.value), " ")
+    cued = WORDS.correcting.within(outside) or WORDS.after_all.within(outside) or WORDS.no.opens(outside)
+    return message.correcting and bool(cued)
 
 
-def _reconciled(message: Message) -> list[said.Change]:
+def _reading(message: Message, pairs: list[Pair]) -> Reading:
+    words = message.original[:200]
+    intent = [*[said.Correcting(words=words)] * _corrects(message, pairs), *[said.Start(words=words)] * message.starts]
+    rest = [each for each in message.open_clauses if message.leftover(each) > (each in message.answering)]
+    changes = _reconciled([*intent, *message.changes]) or [_fallback(message, rest)]
+    unused = any(each.values and not each.weak and message.unread[each.start] != "\0" for each in message.spans)
+    guessed = any(each.guess for each in message.claims)
+    return Reading(tuple(changes), sure=not (rest or unused or guessed or said.Unclear() in changes))
+
+
+def _reconciled(changes: list[said.Change]) -> list[said.Change]:
     """The changes, less those that the rest of the message overrules."""
-    changes = list(dict.fromkeys(message.changes))
+    changes, kinds = list(dict.fromkeys(changes)), {type(each) for each in changes}
     answered = {change.field for change in changes if isinstance(change, _ANSWERS)}
     overruled: list[said.Change] = [kind(key) for key in answered for kind in (said.Unknown, said.Refuse, said.Decline)]
-    steers = (said.Cancel, said.Restart, said.Undo, said.Clear, said.Resume, said.Human, said.Unknown, said.Refuse)
-    # 算了，还是金卡吧 and "scratch that, make it Friday" only lead into what follows.
-    if answered or message.has(*steers):
+    steers = {said.Cancel, said.Restart, said.Undo, said.Clear, said.Resume, said.Human, said.Unknown, said.Refuse}
+    if answered or kinds & steers:
+        # 算了，还是金卡吧 and "scratch that, make it Friday" only lead into what follows.
         leads = (said.Pause, said.Undo) if answered else (said.Pause,)
         overruled += [each for each in changes if isinstance(each, leads) and WORDS.never_mind.whole(fold(each.words))]
         overruled.append(said.Unclear())
-    if message.has(said.Cancel):
+    if said.Cancel in kinds:
         overruled += [said.Pause(), said.Start(), said.No()]
-    if any(not isinstance(change, said.SmallTalk) for change in changes):
+    if kinds - {said.SmallTalk}:
         overruled += [said.SmallTalk(), said.SmallTalk("greeting")]
-    if answered or message.has(said.Question):
+    if answered or said.Question in kinds:
         overruled.append(said.SmallTalk("wait"))
     return [change for change in changes if change not in overruled]
 
 
 def _fallback(message: Message, rest: list[Clause]) -> said.Change:
     """Nothing was understood. A brief reply to a question is a failed answer; anything else is just unclear."""
-    words = message.original[:200]
-    if not message.pending or message.context.confirming or not rest or any(each.cut for each in message.clauses):
+    words, traits = message.original[:200], message.pending[0] if message.pending else None
+    tried = rest or WORDS.vague.within(message.text)
+    if (
+        not traits
+        or traits.holds
+        or message.context.confirming
+        or not tried
+        or any(each.cut for each in message.clauses)
+    ):
         return said.Unclear(words=words)
-    spec = message.pending[0].spec
-    talks = any(not each.weak and each.kind in ("option", "boolean") for each in message.spotted)
+    talks = any(not each.weak and each.kind in ("option", "boolean") for each in message.spans)
     chats = any(WORDS.chatty.within(clause.text) for clause in rest) and not WORDS.vague.within(message.text)
-    long = sum(map(message.leftover, rest)) > _BRIEF and not any(spec.key in each.values for each in message.spotted)
-    if spec.type is FieldType.TEXT or talks or chats or long:
-        return said.Unclear(words=words)
-    return said.Invalid(spec.key, words=words)
+    long = sum(map(message.leftover, rest)) > _BRIEF and not any(traits.key in each.values for each in message.spans)
+    return said.Unclear(words=words) if talks or chats or long else said.Invalid(traits.key, words=words)

@@ -2,11 +2,33 @@
 
 import difflib
 import os
+from collections.abc import Iterator
 from functools import lru_cache
 
-from slots.spec import FieldSpec
+from slots.spec import LISTED, FieldSpec
 from slots.text import fold
+from understanding.changes import Suggest
+from understanding.offline.clauses import Mood
 from understanding.offline.lexicon import WORDS, is_han
+from understanding.offline.message import READ, Claim, Message, claim
+
+
+def typos(message: Message) -> Iterator[Claim]:
+    """Suggests an option for a misspelling, where its field was asked for or named, or has no value yet."""
+    for clause in message.open_clauses[:4]:
+        spare = message.leftover(clause)
+        if clause.mood is Mood.INQUIRES or not spare or WORDS.negation.within(clause.text):
+            continue
+        named = {key for label in message.labels_in(clause) for key in label.keys}
+        spelt = {key for each in message.spans_in(clause) if not each.weak for key in each.values}
+        text = message.unread[clause.start : clause.end].replace(READ, " ")
+        for traits in message.vocabulary.of_type(*LISTED):
+            open_to = traits.key not in message.context.values or message.correcting
+            likely = traits.key in named or traits in message.pending or (open_to and spare <= 4)
+            free = likely and traits.key not in spelt and not message.touched(traits.key)
+            if free and (value := _likely_option(traits.spec, text)):
+                yield claim(clause, Suggest(traits.key, value, words=message.words(clause)), answer=True)
+                return
 
 
 @lru_cache(maxsize=4096)
@@ -19,7 +41,7 @@ def _sounds(char: str) -> frozenset[str]:
     return frozenset(each.replace("h", "", each[1:2] == "h").removesuffix("g") for each in readings)
 
 
-def likely_option(spec: FieldSpec, text: str) -> str | None:
+def _likely_option(spec: FieldSpec, text: str) -> str | None:
     """The one option that the folded text misspells, if there is just one."""
     names = [(fold(name), option.value) for option in spec.options[:200] for name in (option.value, *option.synonyms)]
     near = [(len(name), value) for name, value in names if len(name) > 1 and _misspelt(name, text[:60])]

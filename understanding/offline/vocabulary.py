@@ -1,17 +1,16 @@
 """What the reader learns from a form alone, worked out once for each form."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import lru_cache
 
-from slots.spec import LISTED, NO, NUMERIC, YES, FieldSpec, FieldType, FormSpec
+from slots.spec import NUMERIC, TEMPORAL, FieldSpec, FieldType, FormSpec
 from slots.text import fold
-from understanding.offline.lexicon import HAN, WORDS, content, equivalents, is_han, terms
-from understanding.offline.spellings import Meaning, Spotter, label_spellings, name_parts, option_spellings
+from slots.words import any_of
+from understanding.offline.lexicon import HAN, WORDS, content, equivalents, terms
+from understanding.offline.spellings import Spotter, label_spellings, value_spellings
 
-_ASKED_DEED = re.compile(rf"([{HAN}]过)[吗么]")  # 学过 of 以前学过吗
 _ASKED_UNIT = re.compile(rf"(?:几|多少)个?([{HAN}])|how many ([a-z]+)")
 
 
@@ -23,16 +22,17 @@ class Role(Enum):
 
 
 class Holds(Enum):
-    """What a text field is for."""
+    """What a text field is for. The value names the words that tell it, and the first that fits counts."""
 
-    ACCOUNT = auto()  # sentences: a fault, a reason, a note
-    PERSON = auto()
-    PLACE = auto()
-    CODE = auto()
-    THING = auto()
+    CODE = "code_field"
+    ACCOUNT = "account_field"  # sentences: a fault, a reason, a note
+    PERSON = "person_field"
+    GROUP = "group_field"  # a department, a class, a company
+    PLACE = "place_field"
+    THING = "goods_field"  # also whatever no words tell
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Traits:
     spec: FieldSpec
     name: str  # the folded label and aliases
@@ -43,32 +43,50 @@ class Traits:
     units: tuple[str, ...]
     counts_people: bool
 
+    @property
+    def key(self) -> str:
+        return self.spec.key
+
+    @property
+    def wording(self) -> str:
+        return f"{self.name} {self.question}"
+
 
 class Vocabulary:
     def __init__(self, form: FormSpec) -> None:
         self.form = form
-        self.fields = {spec.key: _traits(spec) for spec in form.fields if spec.derive is None}
+        self.fields = {spec.key: _traits(spec) for spec in form.fields if spec.derive is None and not spec.staff}
         # A stay begins with an arrival and ends with a departure, the other way round from a journey.
         dates = self.of_type(FieldType.DATE, FieldType.DATETIME)
         self.stay = len(dates) == 2 and bool(
-            WORDS.comes_in.within(dates[0].name) or WORDS.goes_out.within(dates[1].name)
+            WORDS.comes_in.within(dates[0].wording) or WORDS.goes_out.within(dates[1].wording)
         )
         for traits, role in zip(dates if self.stay else (), Role, strict=False):
-            self.fields[traits.spec.key] = replace(traits, role=role)
+            self.fields[traits.key] = replace(traits, role=role)
         specs = [traits.spec for traits in self.fields.values()]
-        self.labels = Spotter(pair for spec in specs for pair in label_spellings(spec))
         self.names = fold(" ".join([form.title, *form.triggers]))
-        self.options = Spotter(pair for spec in specs for pair in _spellings(spec, self.names))
+        self.titles = re.compile(any_of([form.title, *form.triggers]))
+        self.wording = " ".join([self.names, *(traits.wording for traits in self.fields.values())])
+        self.labels = Spotter(pair for spec in specs for pair in label_spellings(spec))
+        self.options = Spotter(pair for spec in specs for pair in value_spellings(spec, self.names))
         self.task = frozenset(terms(WORDS.title_filler.without(self.names)))
+        self.terms = self.task.union(*(traits.terms for traits in self.fields.values()))
         title = re.sub(r"\(.*", "", fold(form.title))
         looks_up = WORDS.looks_up.opens(title) or WORDS.looks_up.closes(title)
-        self.sought = WORDS.looks_up.without(title).strip() if looks_up else ""
-        self.terms = self.task.union(*(traits.terms for traits in self.fields.values()))
+        self.sought = WORDS.looks_up.without(title).strip() if looks_up else ""  # what a form for looking up is about
         self.texts = [traits for traits in self.fields.values() if traits.holds]
-        self.takes_faults = any(WORDS.trouble_field.within(traits.name) for traits in self.texts)
+        self.takes_faults = any(WORDS.trouble_field.within(traits.name) for traits in self.holding(Holds.ACCOUNT))
+        self.periods = [pair for kind in sorted(TEMPORAL) if (pair := self._start_and_end(kind))]
 
     def of_type(self, *types: FieldType) -> list[Traits]:
         return [traits for traits in self.fields.values() if traits.spec.type in types]
+
+    def holding(self, holds: Holds) -> list[Traits]:
+        return [traits for traits in self.texts if traits.holds is holds]
+
+    def _start_and_end(self, kind: FieldType) -> tuple[Traits, Traits] | None:
+        fields = self.of_type(kind)
+        return (fields[0], fields[1]) if len(fields) == 2 and fields[1].role is Role.GOAL else None
 
 
 @lru_cache(maxsize=256)
@@ -76,22 +94,25 @@ def vocabulary_of(form: FormSpec) -> Vocabulary:
     return Vocabulary(form)
 
 
+def holds_of(*wordings: str) -> Holds | None:
+    return next((each for wording in wordings for each in Holds if getattr(WORDS, each.value).within(wording)), None)
+
+
 def _traits(spec: FieldSpec) -> Traits:
     label, question = fold(spec.label), fold(spec.question).strip(" ?。.")
-    name, key = " ".join([label, *map(fold, spec.aliases)]), spec.key.replace("_", " ").lower()
-    unlisted = question
+    name, unlisted = " ".join([label, *map(fold, spec.aliases)]), question
     for option in spec.options[:20]:
         unlisted = unlisted.replace(fold(option.value), " ")
+    people = WORDS.people_field.within(f"{name} {question}") or WORDS.people.whole(fold(spec.unit))
     return Traits(
         spec=spec,
         name=name,
         question=question,
         terms=frozenset(content(f"{name} {unlisted}")),
-        role=_role(label, key, question),
-        holds=_holds(label, question) if spec.type is FieldType.TEXT else None,
+        role=_role(label, spec.key.replace("_", " ").lower(), question),
+        holds=holds_of(label, question) or Holds.THING if spec.type is FieldType.TEXT else None,
         units=_units(spec, name, question) if spec.type in NUMERIC else (),
-        counts_people=spec.type is FieldType.INTEGER
-        and bool(WORDS.people_field.within(f"{name} {question}") or WORDS.people.whole(fold(spec.unit))),
+        counts_people=spec.type is FieldType.INTEGER and bool(people),
     )
 
 
@@ -103,17 +124,6 @@ def _role(*wordings: str) -> Role | None:
     return None
 
 
-def _holds(label: str, question: str) -> Holds:
-    signs = {
-        Holds.CODE: WORDS.code_field,
-        Holds.ACCOUNT: WORDS.account_field,
-        Holds.PERSON: WORDS.person_field,
-        Holds.PLACE: WORDS.place_field,
-    }
-    found = (holds for wording in (label, question) for holds, sign in signs.items() if sign.within(wording))
-    return next(found, Holds.THING)
-
-
 def _units(spec: FieldSpec, name: str, question: str) -> tuple[str, ...]:
     """Words that may follow the field's number: its unit, what its question counts, and its label's own words."""
     units = [fold(spec.unit).removeprefix("个") or fold(spec.unit)]
@@ -121,38 +131,3 @@ def _units(spec: FieldSpec, name: str, question: str) -> tuple[str, ...]:
     units += [word.removesuffix("数量").removesuffix("数") for word in name.split() if not WORDS.filler.whole(word)]
     units += [other for unit in units for other in equivalents(unit)]
     return tuple(unit for unit in dict.fromkeys(units) if unit and unit != "number")
-
-
-def _spellings(spec: FieldSpec, task: str) -> Iterator[tuple[str, Meaning]]:
-    if spec.type in LISTED:
-        yield from option_spellings(spec)
-    elif spec.type is FieldType.BOOLEAN:
-        for option in spec.options:
-            if option.value in (YES, NO):
-                for phrase in map(fold, option.synonyms):
-                    yield phrase, Meaning(spec.key, option.value)
-                    yield from ((other, Meaning(spec.key, option.value, 1)) for other in equivalents(phrase))
-        if done := _ASKED_DEED.search(fold(spec.question)):
-            yield done[1], Meaning(spec.key, YES, 1)
-        # To name the subject of a boolean is to want it, unless that is negated.
-        asked = " ".join(WORDS.boolean_frame.without(WORDS.filler.without(fold(spec.question))).strip(" ?").split())
-        for name in (
-            *map(fold, (spec.label, *spec.aliases)),
-            *[asked] * (asked.isascii() and asked.isalpha() and is_han(spec.label)),
-        ):
-            subject = " ".join(WORDS.boolean_frame.without(name).strip(" ?").split()) or name
-            parts = name_parts(subject)
-            if not is_han(subject):
-                parts = [
-                    part for part in parts if len(parts) == 1 or part.endswith("ed") or not WORDS.everyday.whole(part)
-                ]
-                roots = [re.sub("(?:ing|ed)$", "", part) for part in parts if re.search(r"\w{3}(?:ing|ed)$", part)]
-                parts += [root + ending for root in roots for ending in ("", "e", "ing")]
-            parts = [part for part in parts if part not in task]  # to ask for the task says nothing of this field
-            for spelling in (subject, *parts, *equivalents(subject)):
-                yield spelling, Meaning(spec.key, YES, 1)
-            for part in (subject, *parts):
-                opposites = equivalents(f"不{part}" if is_han(part) else f"not {part}")
-                yield from ((other, Meaning(spec.key, NO, 1)) for other in opposites)
-            if not is_han(subject):
-                yield f"un{subject}", Meaning(spec.key, NO, 1)
