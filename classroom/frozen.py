@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from conversations.engine.wording import shown
 from slots.document import Document, from_document
@@ -14,12 +14,23 @@ TRIALS = ("all_at_once", "three_parts", "correction", "resume", "handoff")
 ABSENCE = dt.timedelta(minutes=30)  # after this, a message is a return
 
 
+class Prediction(TypedDict):
+    """The row and the state that a student expects after their next message."""
+
+    values: dict[str, str]
+    state: str
+    why: str  # their explanation of a difference, written afterwards
+
+
 class Said(TypedDict):
     text: str
     reply: str
     at: str  # local time, in ISO form
     ticket: dict[str, Any] | None  # after the turn, as the API shows it
     withheld: bool
+    missed: NotRequired[bool]  # it was not understood
+    older: NotRequired[bool]  # the form has been changed since
+    predicted: NotRequired[Prediction]
 
 
 class Frozen(TypedDict):
@@ -53,6 +64,14 @@ class Step:
     def new(self) -> dict[str, str]:
         return self.after.get("values", {})
 
+    @property
+    def predicted(self) -> Prediction | None:
+        return self.said.get("predicted")
+
+    @property
+    def expected(self) -> dict[str, str]:
+        return self.predicted["values"] if self.predicted else {}
+
     def entered(self, state: State) -> bool:
         return self.after.get("state") == state != self.before.get("state")
 
@@ -61,9 +80,17 @@ def form_of(frozen: Frozen) -> FormSpec | None:
     return from_document(frozen["form"]) if frozen["form"] else None
 
 
+def guests(frozen: Frozen) -> list[str]:
+    return sorted(name for name in frozen["talks"] if name not in TRIALS)
+
+
 def steps(frozen: Frozen, name: str) -> Iterator[Step]:
+    return steps_in(frozen["talks"].get(name, []), name)
+
+
+def steps_in(talk: list[Said], name: str) -> Iterator[Step]:
     last: Said | None = None
-    for number, said in enumerate(frozen["talks"].get(name, []), 1):
+    for number, said in enumerate(talk, 1):
         before, after = (last and last["ticket"]) or {}, said["ticket"] or {}
         gap = dt.datetime.fromisoformat(said["at"]) - dt.datetime.fromisoformat((last or said)["at"])
         yield Step(

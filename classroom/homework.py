@@ -1,5 +1,7 @@
 """Changing a student's work: their form, freezing and submitting it, and removing it."""
 
+import datetime as dt
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -7,9 +9,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from classroom.frozen import Frozen, Said, form_of
+from classroom.frozen import Frozen, Prediction, Said, form_of
 from classroom.grading import Examiner
-from classroom.models import Submission, Work
+from classroom.models import Submission, Trial, Work
 from conversations.models import Conversation, TicketRecord, Turn
 from conversations.tables import places
 from conversations.tables.rows import rows_of
@@ -40,14 +42,47 @@ def save_form(work: Work, spec: FormSpec, author: str) -> None:
         work.save(update_fields=["form"])
 
 
-def _talk(conversation_id: int) -> list[Said]:
-    turns = Turn.objects.filter(conversation=conversation_id, speaker=Turn.Speaker.USER, status=Turn.Status.DONE)
-    turns = turns.exclude(text="")  # the farewell to a guest who was forgotten
-    latest = turns.order_by("-id").values_list("text", "reply", "sent_at", "answer", "withheld")[:MOST_TURNS]
-    return [
-        Said(text=text, reply=reply, at=timezone.localtime(at).isoformat(), ticket=ticket, withheld=bool(withheld))
-        for text, reply, at, ticket, withheld in list(latest)[::-1]
-    ]
+def _turns(conversations: QuerySet[Conversation]) -> QuerySet[Turn]:
+    turns = Turn.objects.filter(conversation__in=conversations, speaker=Turn.Speaker.USER)
+    return turns.exclude(text="").order_by("-id")  # without the farewell to a guest who was forgotten
+
+
+def _talk(conversations: QuerySet[Conversation], changed_at: dt.datetime, trial: Trial | None = None) -> list[Said]:
+    talk: list[Said] = []
+    prediction = trial.prediction if trial else None
+    for turn in list(_turns(conversations).filter(status=Turn.Status.DONE)[:MOST_TURNS])[::-1]:
+        said = Said(
+            text=turn.text,
+            reply=turn.reply,
+            at=timezone.localtime(turn.sent_at).isoformat(),
+            ticket=turn.answer,
+            withheld=bool(turn.withheld),
+            missed=turn.missed,
+            older=turn.received_at < changed_at,
+        )
+        if trial and prediction and turn.pk > trial.predicted_after:
+            said["predicted"], prediction = prediction, None
+        talk.append(said)
+    return talk
+
+
+def _conversation(trial: Trial) -> QuerySet[Conversation]:
+    return Conversation.objects.filter(form=trial.work.form_id, channel=CHANNEL, user=trial.user)
+
+
+def predict(trial: Trial, values: Mapping[str, str], state: str) -> None:
+    """Notes what the student expects of their next message, in place of any earlier prediction."""
+    with writing():
+        last = _turns(_conversation(trial)).values_list("id", flat=True).first()
+        trial.prediction, trial.predicted_after = Prediction(values=dict(values), state=state, why=""), last or 0
+        trial.save(update_fields=["prediction", "predicted_after"])
+
+
+def explain(trial: Trial, why: str) -> None:
+    if trial.prediction:
+        trial.prediction["why"] = why
+        with writing():
+            trial.save(update_fields=["prediction"])
 
 
 def freeze(work: Work) -> Frozen:
@@ -66,16 +101,17 @@ def freeze(work: Work) -> Frozen:
     if (form := live_form(work)) is None:
         return frozen
     conversations = Conversation.objects.filter(form=form.id)
-    kinds = {trial.user: trial.kind for trial in work.trials.all()}
-    tried = conversations.filter(channel=CHANNEL, user__in=kinds).values_list("user", "id")
+    versions = Form.objects.get(pk=form.id).versions
+    changed_at = versions.values_list("saved_at", flat=True).latest("number")
     visits = conversations.filter(channel=GUEST_CHANNEL).order_by("-id").values_list("id", "user")
-    frozen["talks"] = {kinds[user]: talk for user, pk in tried if (talk := _talk(pk))}
+    for trial in work.trials.all():
+        if talk := _talk(_conversation(trial), changed_at, trial):
+            frozen["talks"][trial.kind] = talk
     for pk, user in sorted(visits[:MOST_GUESTS]):
-        if talk := _talk(pk):
+        if talk := _talk(conversations.filter(pk=pk), changed_at):
             name = f"guest-{len(frozen['guests']) + 1}"
             frozen["talks"][name], frozen["guests"][name] = talk, user
     if first := frozen["talks"].get("guest-1"):
-        versions = Form.objects.get(pk=form.id).versions
         frozen["edits_after_guest"] = versions.filter(saved_at__gt=first[0]["at"]).count()
     tickets = TicketRecord.objects.filter(form=form.id)
     latest = list(tickets.order_by("-id").values_list("id", flat=True)[:MOST_ROWS])
@@ -101,14 +137,35 @@ def why_closed(work: Work) -> str:
 
 
 def submit(work: Work) -> Submission:
-    """Freezes and grades the work. Raises `Refused`."""
+    """Freezes and grades the work, keeping what the teacher said of the last submission. Raises `Refused`."""
     frozen = freeze(work)
     form = form_of(frozen)
     marks = form and Examiner(form, frozen).marks()
     with writing():
+        Work.objects.select_for_update().get(pk=work.pk)
+        last = work.submissions.last()
+        if last and last.frozen == frozen:  # a double click, or nothing new
+            return last
         if (cause := why_closed(work)) or not marks:
             raise Refused(cause)
-        return work.submissions.create(frozen=frozen, marks=marks)
+        kept = {"overrides": last.overrides, "comment": last.comment, "inherited": last.graded} if last else {}
+        return work.submissions.create(frozen=frozen, marks=marks, **kept)
+
+
+def grade(submission: Submission, overrides: dict[str, bool], comment: str) -> bool:
+    """Stores the teacher's say. It passes to later submissions, up to one that has a say of its own.
+
+    Returns whether it reached the latest, which is the one that counts.
+    """
+    with writing():
+        Work.objects.select_for_update().get(pk=submission.work_id)
+        for each in submission.work.submissions.filter(pk__gte=submission.pk).defer("frozen"):
+            if each != submission and each.graded and not each.inherited:
+                return False
+            each.overrides, each.comment = overrides, comment
+            each.inherited = each != submission and each.graded
+            each.save(update_fields=["overrides", "comment", "inherited"])
+    return True
 
 
 def remove_forms(works: QuerySet[Work]) -> None:

@@ -1,6 +1,7 @@
 """Classes, their homework and their quiz. A class is a `Course` here, since `class` is Python's word."""
 
 import secrets
+import zlib
 from functools import cached_property
 from typing import Any
 
@@ -39,6 +40,10 @@ class Course(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def enrolled(self) -> "models.QuerySet[Student]":
+        return self.students.filter(preview=False)
+
 
 class Student(models.Model):
     """A place in a class. One from a roster has no account until its personal code is used."""
@@ -49,6 +54,7 @@ class Student(models.Model):
     number = models.CharField(max_length=40, blank=True)
     code = models.CharField(max_length=10, unique=True, null=True, blank=True)  # works once
     made_account = models.BooleanField(default=False)  # the account was made by joining this class
+    preview = models.BooleanField(default=False)  # a teacher's own, to try the homework. It is on no list.
 
     class Meta:
         ordering = ["number", "name", "id"]
@@ -63,6 +69,7 @@ class Assignment(models.Model):
     title = models.CharField(max_length=100)
     instructions = models.TextField(blank=True)
     due_at = models.DateTimeField()
+    weights = models.JSONField(default=dict)  # points beside the five, by the names in `gradebook.weighable`
 
     class Meta:
         ordering = ["due_at", "id"]
@@ -97,6 +104,10 @@ class Work(models.Model):
     def slug(self) -> str:
         return f"homework-{self.token}"
 
+    @property
+    def begun(self) -> bool:
+        return bool(self.form_id or self.diagram or self.stuck or self.fixed or self.essay or self.submissions.exists())
+
 
 class Trial(models.Model):
     """One of the five test conversations. Only the latest attempt counts."""
@@ -105,6 +116,8 @@ class Trial(models.Model):
     kind = models.CharField(max_length=20)
     attempt = models.PositiveIntegerField(default=1)
     days = models.PositiveIntegerField(default=0)  # how far its clock is ahead
+    prediction = models.JSONField(null=True)  # a `classroom.frozen.Prediction`
+    predicted_after = models.BigIntegerField(default=0)  # the id of the last turn before it was written
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["work", "kind"], name="one_trial_a_kind")]
@@ -124,8 +137,9 @@ class Submission(models.Model):
     submitted_at = models.DateTimeField(default=timezone.now)
     frozen = models.JSONField()  # a `classroom.frozen.Frozen`
     marks = models.JSONField()  # a `classroom.grading.Marks`
-    overrides = models.JSONField(default=dict)  # the points on which the teacher differs, each true or false
+    overrides = models.JSONField(default=dict)  # the points and steps on which the teacher differs, true or false
     comment = models.TextField(blank=True)
+    inherited = models.BooleanField(default=False)  # those two came from an earlier submission, and await a new look
 
     class Meta:
         ordering = ["id"]
@@ -139,11 +153,21 @@ class Submission(models.Model):
 
     @property
     def earned(self) -> dict[str, bool]:
-        return self.automatic | self.overrides
+        return {point: self.overrides.get(point, earned) for point, earned in self.automatic.items()}
 
     @property
     def score(self) -> int:
         return sum(self.earned.values())
+
+    @property
+    def to_check(self) -> list[Any]:
+        """The findings that a person should look at."""
+        return [each for point in self.marks["points"] for each in point["findings"] if each.get("tone") == "check"]
+
+    @property
+    def graded(self) -> bool:
+        """Whether it holds anything of the teacher's."""
+        return bool(self.overrides or self.comment)
 
     @property
     def late(self) -> bool:
@@ -167,6 +191,11 @@ class Question(models.Model):
         """In the page's language, if the teacher wrote it in that one."""
         return self.wordings.get(page_language()) or next(iter(self.wordings.values()))
 
+    @property
+    def stamp(self) -> str:
+        """Changes with the options, which a posted answer names only by their place."""
+        return str(zlib.crc32(repr(sorted(each["options"] for each in self.wordings.values())).encode()))
+
 
 class Choice(models.Model):
     """A student's first answer to a question."""
@@ -180,3 +209,19 @@ class Choice(models.Model):
 
     def __str__(self) -> str:
         return f"choice {self.pk}"
+
+
+class LabResult(models.Model):
+    """What a student's run of a lab showed, and what they made of it. Only the latest is kept."""
+
+    student = models.ForeignKey(Student, models.CASCADE, related_name="lab_results")
+    lab = models.CharField(max_length=20)
+    result = models.JSONField()  # the parts of the lab's sentence `result` in the material
+    answer = models.TextField()
+    saved_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["student", "lab"], name="one_result_a_lab")]
+
+    def __str__(self) -> str:
+        return f"lab result {self.pk}"

@@ -1,13 +1,11 @@
 """What is left of a student's hour."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from classroom import diagram
 from classroom.frozen import TRIALS, Frozen, form_of
-from classroom.grading import Examiner, Finding, found
+from classroom.grading import Examiner, Finding, found, remarks
 
-SHORTEST_ESSAY = 80
+STEPS = ("form", "diagram", "trials", "guest", "essay")
 
 
 @dataclass(frozen=True)
@@ -16,34 +14,23 @@ class Progress:
     form: list[Finding]
     trials: dict[str, Finding]
     flags: list[Finding]
+    placeholders: list[Finding] = field(default_factory=list)
 
     @property
     def count(self) -> int:
         return sum(self.done.values())
 
 
-def length(essay: str) -> int:
-    """Chinese characters, and words of any other script."""
-    return len(re.findall(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+(?:['’-][^\W\u3400-\u9fff]+)*", essay))
-
-
-def guests(frozen: Frozen) -> list[str]:
-    return sorted(name for name in frozen["talks"] if name not in TRIALS)
-
-
 def progress(frozen: Frozen) -> Progress:
-    if form := form_of(frozen):
-        examiner = Examiner(form, frozen)
-        about_form, flags = [examiner.size(), examiner.rule(), *examiner.questions()], list(examiner.flags())
-        trials = {kind: examiner.trial(kind) for kind in TRIALS}
-    else:
-        about_form, flags = [found(False, "no_form", "form")], []
-        trials = {kind: found(False, "not_tried", kind) for kind in TRIALS}
-    done = {
-        "form": all(finding["good"] for finding in about_form),
-        "diagram": not diagram.faults(frozen["diagram"]),
-        "trials": all(finding["good"] for finding in trials.values()),
-        "guest": bool(guests(frozen) and frozen["stuck"] and frozen["fixed"]),
-        "essay": length(frozen["essay"]) >= SHORTEST_ESSAY,
-    }
-    return Progress(done, about_form, trials, flags)
+    undone = dict.fromkeys(STEPS, False)
+    if (form := form_of(frozen)) is None:
+        untried = {kind: found(False, "not_tried", kind) for kind in TRIALS}
+        return Progress(undone | remarks.other_steps(frozen), [found(False, "no_form", "form")], untried, [])
+    examiner = Examiner(form, frozen)
+    return Progress(
+        undone | examiner.steps(),
+        examiner.about_form(),
+        {kind: examiner.trial(kind) for kind in TRIALS},
+        list(examiner.flags()),
+        list(remarks.placeholders(form, frozen)),
+    )

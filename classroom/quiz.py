@@ -1,14 +1,16 @@
 """A class's own copy of the quiz, its students' answers and their error rates."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from classroom import material
 from classroom.models import Choice, Course, Question, Student
 from slots.platform.database import writing
 
 WORST = 5
+REWORDED = 0.6  # how alike two texts are, at least, if one was made from the other
 
 
 def install(course: Course) -> None:
@@ -27,16 +29,48 @@ def install(course: Course) -> None:
     )
 
 
-def record(student: Student, posted: Mapping[str, object]) -> None:
-    """Stores the options posted as `q<id>`. A first answer stands, since the explanation gives the right one away."""
-    choices = [
-        Choice(question=question, student=student, option=option)
-        for question in student.course.questions.all()
-        for option in range(len(question.wording["options"]))
-        if posted.get(f"q{question.pk}") == str(option)
-    ]
+def record(student: Student, posted: Mapping[str, object]) -> int:
+    """Stores the options posted as `q<id>`. A first answer stands, since the explanation gives the right one away.
+
+    Leaves out the answers to questions whose options changed while the page was open, and says how many.
+    """
     with writing():
-        Choice.objects.bulk_create(choices, ignore_conflicts=True)
+        choices = [
+            Choice(question=question, student=student, option=option)
+            for question in student.course.questions.all()
+            for option in range(len(question.wording["options"]))
+            if posted.get(f"q{question.pk}") == str(option)
+        ]
+        current = [each for each in choices if posted.get(f"v{each.question.pk}") in (None, each.question.stamp)]
+        Choice.objects.bulk_create(current, ignore_conflicts=True)
+    return len(choices) - len(current)
+
+
+def moves(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
+    """The new place of each old option that is left. A reworded one is the most alike, or else the nearest."""
+    pairs = [(before, after) for before in range(len(old)) for after in range(len(new))]
+
+    def likeness(pair: tuple[int, int]) -> tuple[float, int]:
+        ratio = SequenceMatcher(None, old[pair[0]], new[pair[1]]).ratio()
+        return ratio if ratio >= REWORDED else 0, -abs(pair[0] - pair[1])
+
+    found: dict[int, int] = {}
+    for before, after in sorted(pairs, key=likeness, reverse=True):
+        if before not in found and after not in found.values():
+            found[before] = after
+    return found
+
+
+def save(question: Question, moved: Mapping[int, int], *, anew: bool) -> None:
+    """Each answer given stays with its option, unless the class is to answer again."""
+    with writing():
+        question.save()
+        if anew:
+            question.choices.all().delete()
+        choices = list(question.choices.all())
+        for choice in choices:
+            choice.option = moved.get(choice.option, choice.option)
+        Choice.objects.bulk_update(choices, ["option"])
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ _course = [
     path("change/", teaching.change_course, name="change_course"),
     path("roster/", teaching.import_roster, name="roster"),
     path("codes/", teaching.personal_codes, name="codes"),
+    path("labs/", teaching.lab_results, name="lab_results"),
     path("reading/", preparing.class_reading, name="class_reading"),
     path("quiz/", preparing.take_quiz, name="quiz"),
     path("questions/", preparing.results, name="results"),
@@ -17,6 +18,8 @@ _course = [
 ]
 _work = [
     path("", working.guide, name="work"),
+    path("notes/", working.autosave, name="notes"),
+    path("start-over/", working.end_preview, name="end_preview"),
     path("form/", working.edit_form, name="form"),
     path("preview/", working.preview, name="preview"),
     path("workbook/", working.workbook, name="workbook"),

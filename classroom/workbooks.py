@@ -8,12 +8,13 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from classroom import diagram, material, report
-from classroom.gradebook import Standing, standings
+from classroom.gradebook import Standing, standings, weighable
 from classroom.grading import worded
+from classroom.labs import LABS, results
 from classroom.models import Assignment, Course, Submission
 from slots.document import from_document
 
-Cell = str | int | dt.datetime | None
+Cell = str | float | dt.datetime | None
 
 
 def _book(sheets: Mapping[str, Sequence[Sequence[Cell]]]) -> bytes:
@@ -45,34 +46,57 @@ def _local(moment: dt.datetime) -> dt.datetime:
     return timezone.localtime(moment).replace(tzinfo=None, microsecond=0)
 
 
-def _grades(standing: Standing) -> list[Cell]:
+def _grades(standing: Standing, weighted: bool) -> list[Cell]:
     start: list[Cell] = [standing.student.number, standing.student.name, standing.quiz and standing.quiz[0]]
+    total: list[Cell] = [standing.total, *standing.extras.values()] if weighted else []
     if (submission := standing.submission) is None:
-        return [*start, _("Not submitted")]
+        return [*start, _("Not submitted"), None, *total]
     return [
         *start,
         _("Late") if submission.late else _("On time"),
         submission.score,
+        *total,
+        ", ".join(standing.unfinished),
+        "\n".join(map(worded, submission.marks.get("placeholders", []))),
+        "\n".join(map(worded, submission.marks["flags"])),
+        "\n".join([*([_("Submitted again since you graded it")] * submission.inherited), *_checks(submission)]),
         *map(int, submission.earned.values()),
         sum(submission.automatic.values()),
         _local(submission.submitted_at),
-        "\n".join(map(worded, submission.marks["flags"])),
         submission.comment,
     ]
 
 
+def _checks(submission: Submission) -> list[str]:
+    return [worded(finding) for finding in submission.to_check]
+
+
+def _labs(course: Course) -> list[list[Cell]]:
+    titles = [material.load("labs")[name]["title"] for name in LABS]
+    rows: list[list[Cell]] = [
+        [student.number, student.name, *(each and f"{results.worded(each)}\n{each.answer}" for each in done)]
+        for student, done in results.by_student(course)
+    ]
+    return [[_("Student number"), _("Student"), *titles], *rows]
+
+
 def grade_book(assignment: Assignment) -> bytes:
+    weights = assignment.weights
+    extras = [f"{title} ({weights[name]:g})" for name, title in weighable().items() if name in weights]
     headings = [
         *(_("Student number"), _("Student"), _("Quiz"), _("Submission"), _("Points")),
+        *([_("Total with weights"), *extras] if extras else []),
+        *(_("Unfinished steps"), _("Placeholder values"), _("Over-collection"), _("For the teacher to check")),
         *material.load("homework")["points"].values(),
-        *(_("Automatic points"), _("Submitted at"), _("Over-collection"), _("Comment")),
+        *(_("Automatic points"), _("Submitted at"), _("Comment")),
     ]
-    return _book({_("Grades"): [headings, *map(_grades, standings(assignment))]})
+    grades = [_grades(standing, bool(extras)) for standing in standings(assignment)]
+    return _book({_("Grades"): [headings, *grades], _("Labs"): _labs(assignment.course)})
 
 
 def personal_codes(course: Course, link: str) -> bytes:
     rows = [
-        [each.number, each.name, each.code, f"{link}?code={each.code}"] for each in course.students.exclude(code=None)
+        [each.number, each.name, each.code, f"{link}?code={each.code}"] for each in course.enrolled.exclude(code=None)
     ]
     headings = [_("Student number"), _("Student"), _("Personal code"), _("Link")]
     return _book({_("Personal code"): [headings, *rows]})
@@ -97,11 +121,16 @@ def submission_book(submission: Submission) -> bytes:
         [steps["essay"]["title"], frozen["essay"]],
     ]
     turns = [
-        [talk.title, step.said["at"][:16].replace("T", " "), step.said["text"], step.said["reply"], _changed(cells)]
+        [
+            *(talk.title, step.said["at"][:16].replace("T", " "), step.said["text"], step.said["reply"]),
+            _changed(cells),
+            *((_expected(talk), step.predicted["why"]) if step.predicted else ()),
+        ]
         for talk in (*report.trial_talks(form, frozen), *report.guest_talks(form, frozen))
         for step, cells in talk.lines
     ]
     about_turns = [_("Conversation"), _("Time"), _("User"), _("Bot"), _("Change in the row")]
+    about_turns += [_("Expected"), _("Why was it different?")]
     headings, rows = report.table(frozen)
     return _book(
         {
@@ -115,3 +144,7 @@ def submission_book(submission: Submission) -> bytes:
 
 def _changed(cells: list[tuple[str, str, str]]) -> str:
     return "\n".join(f"{label or _('State')}: {old or '-'} → {new or '-'}" for label, old, new in cells)
+
+
+def _expected(talk: report.Talk) -> str:
+    return "\n".join(f"{cell.label or _('State')}: {cell.expected or '-'}" for cell in talk.prediction)

@@ -17,6 +17,7 @@ class Record:
     text: str
     place: str = ""  # where it puts the key
     retracts: int | None = None  # a record's number, or 0 if there is no such record
+    leaves: str = ""  # where it says that the key no longer is
 
 
 def read(lines: Sequence[str], words: Mapping[str, str]) -> list[Record]:
@@ -24,15 +25,30 @@ def read(lines: Sequence[str], words: Mapping[str, str]) -> list[Record]:
     for number, text in enumerate(lines, 1):
         folded = fold(text)
         if re.search(words["retracts"], folded):
-            records.append(Record(number, text, retracts=_target(folded, words, records)))
+            records.append(Record(number, text, retracts=_target(folded, records)))
         else:
-            places = re.findall(words["place"], folded) if re.search(words["subject"], folded) else []
-            records.append(Record(number, text, places[-1] if places else ""))  # "from the red to the blue"
+            place, left = _places(folded, words) if re.search(words["subject"], folded) else (None, None)
+            records.append(Record(number, text, text[place] if place else "", leaves=text[left] if left else ""))
     return records
 
 
-def _target(text: str, words: Mapping[str, str], earlier: list[Record]) -> int:
-    if named := re.search(rf"[0-9]{{1,6}}|(?<=第){SMALL_ZH}", re.sub(words["place"], "", text)):
+def _places(text: str, words: Mapping[str, str]) -> tuple[slice | None, slice | None]:
+    """Where in the text stand the place that the key is put in, and the place that it is not in."""
+    place = left = None
+    for clause in re.finditer(words["clause"], text):
+        about_key = re.search(words["subject"], clause[0]) or re.match(words["goes_on"], clause[0])
+        if not about_key or re.search(words["asks"], clause[0]):
+            continue
+        for name in ("leaves", "moves", "stays"):
+            if found := re.compile(words[name] + words["place"]).search(text, *clause.span()):
+                span = slice(*found.span("place"))
+                place, left = (place, span) if name == "leaves" else (span, left)
+                break
+    return place, left
+
+
+def _target(text: str, earlier: list[Record]) -> int:
+    if named := re.search(rf"(?<=第){SMALL_ZH}|[0-9]{{1,6}}(?![0-9号])", text):
         number = small(named[0])
         return number if number <= len(earlier) else 0
     moves = [record for record in in_force(earlier) if record.place]
@@ -50,7 +66,14 @@ def in_force(records: Sequence[Record]) -> list[Record]:
 
 def by_state(records: Sequence[Record]) -> str:
     """Every version is kept, and the latest that is in force holds."""
-    return next((record.place for record in reversed(in_force(records)) if record.place), "")
+    place = ""
+    for record in in_force(records):
+        place = record.place or ("" if _empties(record, place) else place)
+    return place
+
+
+def _empties(record: Record, place: str) -> bool:
+    return bool(place) and fold(record.leaves) == fold(place)
 
 
 def _grams(text: str) -> Counter[tuple[str, str]]:
@@ -73,7 +96,7 @@ def by_summary(records: Sequence[Record]) -> list[tuple[Record, str]]:
     """The summary's place after each record that changed it. Being rewritten, it has none to go back to."""
     source, summaries = None, []
     for record in records:
-        if record.place or (source and record.retracts == source):
-            source = record.number if record.place else None
+        if record.place or (source and (record.retracts == source.number or _empties(record, source.place))):
+            source = record if record.place else None
             summaries.append((record, record.place))
     return summaries

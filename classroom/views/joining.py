@@ -12,8 +12,9 @@ from django.views.decorators.cache import never_cache
 
 from classroom import enrolment, material, quiz
 from classroom.forms import CourseForm, StudentForm
-from classroom.models import Course, Student, Submission
-from classroom.views.reach import may_teach, taught
+from classroom.labs import LABS
+from classroom.models import Course, LabResult, Student, Submission
+from classroom.views.reach import may_teach, own_places, taught
 from slots.platform import throttle
 from slots.platform.database import writing
 from slots.platform.refusals import Refused
@@ -21,7 +22,6 @@ from slots.platform.refusals import Refused
 # Both are for one address, behind which a whole lecture hall may sit.
 WRONG_CODES = "300/15 minutes"
 NEW_ACCOUNTS = "600/hour"
-LABS = ("history", "retraction", "compression", "pairs")
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -29,11 +29,8 @@ def home(request: HttpRequest) -> HttpResponse:
     if new.is_bound and not may_teach(request.user):
         raise PermissionDenied
     if new.is_valid():
-        with writing():
-            course = Course.objects.create(name=new.cleaned_data["name"], teacher_id=request.user.pk)
-            quiz.install(course)
-        return redirect("classroom:course", course.pk)
-    places = Student.objects.filter(user=request.user.pk) if request.user.pk else Student.objects.none()
+        return redirect("classroom:course", _make_course(request, new.cleaned_data["name"]).pk)
+    places = own_places(request)
     submissions = Submission.objects.filter(work__student__in=places).select_related("work").defer("frozen")
     latest = {submission.work.assignment_id: submission for submission in submissions}
     context = {
@@ -41,8 +38,21 @@ def home(request: HttpRequest) -> HttpResponse:
         "taught": taught(request.user),
         "places": [(each, [(set_, latest.get(set_.pk)) for set_ in each.course.assignments.all()]) for each in places],
         "labs": {name: material.load("labs")[name] for name in LABS},
+        "labs_done": set(LabResult.objects.filter(student__in=places).values_list("lab", flat=True)),
     }
     return render(request, "classroom/home.html", context)
+
+
+def _make_course(request: HttpRequest, name: str) -> Course:
+    """A double click, or a name that the teacher has used, gives the class that is there."""
+    with writing():
+        teacher = User.objects.select_for_update().get(username=request.user.get_username())
+        if course := Course.objects.filter(teacher=teacher, name=name).first():
+            messages.info(request, _("This is your class of that name. For another class, choose another name."))
+            return course
+        course = Course.objects.create(name=name, teacher=teacher)
+        quiz.install(course)
+    return course
 
 
 def _no_place(request: HttpRequest, cause: str, status: int) -> HttpResponse:
@@ -64,7 +74,7 @@ def join(request: HttpRequest) -> HttpResponse:
             _("This code opens no class. Check it with your teacher. If you have joined before, just log in."),
             404,
         )
-    if not place.user and request.user.pk and place.course.students.filter(user=request.user.pk).exists():
+    if not place.user and own_places(request).filter(course=place.course).exists():
         messages.info(request, _("You are in this class already."))
         return redirect("classroom:home")
     data = request.POST if request.method == "POST" else None

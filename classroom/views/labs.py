@@ -1,4 +1,4 @@
-"""The labs' pages. The browser sends the whole experiment each time, so the server keeps nothing."""
+"""The labs' pages. The browser sends the whole experiment each time, and only a student's result is kept."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -12,8 +12,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from classroom import material
-from classroom.forms import Lines, Text
-from classroom.labs import compression, history, lab_form, pairs, retraction
+from classroom.forms import LabAnswerForm, Lines, Text
+from classroom.grading.effort import says_enough
+from classroom.labs import compression, history, lab_form, pairs, results, retraction
+from classroom.models import LabResult
+from classroom.views.reach import own_places
 from conversations.tickets.cards import card
 from conversations.turns import assist
 from slots.platform import throttle
@@ -26,11 +29,15 @@ MOST_LINES, LONGEST_LINE = 40, 200
 WINDOW = 8
 RATE, MODEL_RATE = "1200/minute", "200/hour"  # for an address, and for an account
 LONGEST_REPLY = 2000
+SHORTEST_ANSWER = 4  # words, or Chinese characters
 Lab = Callable[[HttpRequest, dict[str, Any]], dict[str, Any]]
 
 
 def lab(name: str) -> Callable[[Lab], Callable[[HttpRequest], HttpResponse]]:
-    """Makes a page of a function from the request and the lab's material to its template's context."""
+    """Makes a page of a function from the request and the lab's material to its template's context.
+
+    Once the lab has been run, the context's `result` holds the parts of its sentence in the material.
+    """
 
     def decorate(compute: Lab) -> Callable[[HttpRequest], HttpResponse]:
         @wraps(compute)
@@ -39,11 +46,32 @@ def lab(name: str) -> Callable[[Lab], Callable[[HttpRequest], HttpResponse]]:
                 cause = _("That is too many messages at once. Wait a minute and send it again.")
                 return HttpResponse(cause, "text/plain; charset=utf-8", status=429)
             texts = material.load("labs")[name]
-            return render(request, f"classroom/labs/{name}.html", {"lab": texts} | compute(request, texts))
+            context = {"lab": texts} | compute(request, texts)
+            context |= _keeping(request, name, context.get("result"))
+            return render(request, f"classroom/labs/{name}.html", context)
 
         return view
 
     return decorate
+
+
+def _keeping(request: HttpRequest, name: str, result: dict[str, object] | None) -> dict[str, Any]:
+    """The lab's question, for someone who is in a class. Their answer is kept, with the result, when they save it."""
+    if not (places := list(own_places(request))):
+        return {}
+    kept = LabResult.objects.filter(student__in=places, lab=name).order_by("saved_at")
+    earlier = kept.last()
+    answer = LabAnswerForm(
+        request.POST if "seen" in request.POST else None, initial={"seen": earlier and earlier.answer}
+    )
+    if "keep" in request.POST and answer.is_valid():
+        if not result:
+            answer.add_error("seen", _("Not saved: run the lab first."))
+        elif not says_enough(answer.cleaned_data["seen"], SHORTEST_ANSWER):
+            answer.add_error("seen", _("Not saved: answer in a sentence of your own."))
+        else:
+            results.keep(places, name, result, store.current().redact(answer.cleaned_data["seen"]).text)
+    return {"seen": answer["seen"], "kept": kept.last()}
 
 
 class Script(forms.Form):
@@ -96,6 +124,10 @@ def history_lab(request: HttpRequest, texts: dict[str, Any]) -> dict[str, Any]:
         shown = 0 if "restart" in request.POST else _count(request.POST.get("shown", "")) + ("next" in request.POST)
         guesses = history.simulate(form, messages if "all" in request.POST else messages[:shown], window, now)
     rounds, more = history.side_by_side(form, messages, guesses, now), len(guesses) < len(messages)
+    asked = {
+        "theirs": history.questions_in([each.guess.reply for each in rounds]),
+        "ours": history.questions_in([each.reply for each in rounds]),
+    }
     return context | {
         "rounds": rounds[::-1],
         "total": len(messages),
@@ -103,8 +135,8 @@ def history_lab(request: HttpRequest, texts: dict[str, Any]) -> dict[str, Any]:
         "running": more and "all" in request.POST and not context.get("trouble"),
         "window": window,
         "row": rounds[-1].row if rounds else card(form, None),
-        "theirs": history.questions_in([each.guess.reply for each in rounds]),
-        "ours": history.questions_in([each.reply for each in rounds]),
+        "result": rounds and {"turns": len(rounds), "window": window, **asked},
+        **asked,
     }
 
 
@@ -115,15 +147,19 @@ def retraction_lab(request: HttpRequest, texts: dict[str, Any]) -> dict[str, Any
         return {"script": script}
     records = retraction.read(script.cleaned_data["lines"], texts)
     similar, summaries = retraction.by_similarity(records, texts["question"]), retraction.by_summary(records)
+    answers = {
+        "similarity": similar[0][0].place,
+        "summary": summaries[-1][1] if summaries else "",
+        "state": retraction.by_state(records),
+    }
     return {
         "script": script,
         "records": records,
         "in_force": retraction.in_force(records),
         "similar": similar[:3],
-        "by_similarity": similar[0][0].place,
         "summaries": summaries,
-        "by_summary": summaries[-1][1] if summaries else "",
-        "by_state": retraction.by_state(records),
+        "result": {"records": len(records), **{memory: place or "—" for memory, place in answers.items()}},
+        **{f"by_{memory}": place for memory, place in answers.items()},
     }
 
 
@@ -151,7 +187,8 @@ def compression_lab(request: HttpRequest, texts: dict[str, Any]) -> dict[str, An
                 "reply": rehearsal.exchanges[-1].reply if rehearsal.exchanges else "",
             }
         )
-    return {"script": script, "lines": lines, "summary": summary, "rebuilt": rebuilt}
+    result = dict(zip(("full", "short", "careless"), (each["size"] for each in rebuilt), strict=True))
+    return {"script": script, "lines": lines, "summary": summary, "rebuilt": rebuilt, "result": result}
 
 
 class Pair(forms.Form):
@@ -170,7 +207,9 @@ def pairs_lab(request: HttpRequest, texts: dict[str, Any]) -> dict[str, Any]:
     ]
     pairs.judge(form, opening, rounds, now)
     bot, asked = pairs.play_bot(form, opening, rounds, now)
+    faults = {"double": sum(each.double for each in rounds), "needless": sum(each.needless for each in rounds)}
     return {
+        "result": rounds and {"theirs": len(rounds), "ours": asked, **faults},
         "opening": opening,
         "rounds": rounds,
         "full": len(rounds) >= MOST_LINES,

@@ -8,14 +8,13 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
-from classroom import diagram, material, report, workbooks
+from classroom import diagram, homework, material, report, workbooks
 from classroom.forms import CommentForm
-from classroom.gradebook import standings
+from classroom.gradebook import full_marks, standing_with, standings, steps_done, steps_found, unfinished, weighable
+from classroom.grading.effort import length
 from classroom.models import Submission
-from classroom.progress import length, progress
 from classroom.views.reach import attachment, taught
 from slots.document import from_document
-from slots.platform.database import writing
 
 
 def _reached(request: HttpRequest, submission_id: int) -> Submission:
@@ -23,17 +22,20 @@ def _reached(request: HttpRequest, submission_id: int) -> Submission:
     return get_object_or_404(Submission.objects.filter(reach), pk=submission_id)
 
 
-def _override(request: HttpRequest, submission: Submission, comment: CommentForm) -> bool:
-    given = request.POST.getlist("earned")
-    overrides = {point: not earned for point, earned in submission.automatic.items() if earned != (point in given)}
-    submission.overrides = overrides  # so that a refused page keeps the ticks
-    if comment.is_valid() and overrides and not comment.cleaned_data["comment"]:
-        comment.add_error("comment", _("Tell the student why you changed a point."))
-    if comment.errors:
-        return False
-    with writing():
-        Submission.objects.filter(pk=submission.pk).update(overrides=overrides, comment=comment.cleaned_data["comment"])
-    return True
+def _grade(request: HttpRequest, submission: Submission, comment: str) -> None:
+    given, found = request.POST.getlist("earned"), steps_found(submission)
+    automatic = submission.automatic | {name: found[name] for name in request.POST.getlist("step") if name in found}
+    overrides = {name: value for name, value in submission.overrides.items() if name not in automatic}
+    overrides |= {name: not earned for name, earned in automatic.items() if earned != (name in given)}
+    if not homework.grade(submission, overrides, comment):
+        messages.warning(request, _("Saved here only. A later submission counts, and you have graded that one too."))
+    elif submission.work.submissions.filter(pk__gt=submission.pk).exists():
+        said = _("Saved, but the student has submitted again. Your changes were copied to the new one: check it.")
+        messages.warning(request, said)
+    elif overrides and not comment:
+        messages.warning(request, _("Saved without a comment. Add one, so that the student knows why."))
+    else:
+        messages.success(request, _("Saved."))
 
 
 def _following(submission: Submission) -> Submission | None:
@@ -42,31 +44,46 @@ def _following(submission: Submission) -> Submission | None:
     return next(iter(latest[place + 1 :]), None)
 
 
+def _weighted(submission: Submission) -> dict[str, object]:
+    """What the assignment's weights add to this submission."""
+    assignment, titles, done = submission.work.assignment, weighable(), steps_done(submission)
+    extras = standing_with(submission).extras
+    return {
+        "extras": [(name, titles[name], extras[name], assignment.weights[name], done.get(name)) for name in extras],
+        "total": submission.score + sum(extras.values()),
+        "full_marks": full_marks(assignment),
+    }
+
+
 @login_required
 def show(request: HttpRequest, submission_id: int) -> HttpResponse:
     submission = _reached(request, submission_id)
-    teaching = taught(request.user).filter(pk=submission.work.assignment.course_id).exists()
+    work = submission.work
+    teaching = not work.student.preview and taught(request.user).filter(pk=work.assignment.course_id).exists()
     comment = CommentForm(request.POST if request.method == "POST" else None, initial={"comment": submission.comment})
     if comment.is_bound and not teaching:
         raise PermissionDenied
-    if comment.is_bound and _override(request, submission, comment):
-        messages.success(request, _("Saved."))
+    if comment.is_valid():
+        _grade(request, submission, comment.cleaned_data["comment"])
         return redirect(request.path)
+    if comment.is_bound:
+        messages.error(request, _("Not saved. Shorten the comment, and tick the points again."))
     frozen, steps = submission.frozen, material.load("homework")["steps"]
     form = from_document(frozen["form"])
     context = {
         "submission": submission,
-        "work": submission.work,
+        "work": work,
+        "later": work.submissions.filter(pk__gt=submission.pk).defer("frozen").last(),
         "others": submission.work.submissions.exclude(pk=submission.pk).defer("frozen"),
         "comment": comment if teaching else None,
         "following": teaching and _following(submission),
         "marks": report.marks(submission),
-        "unfinished": [steps[name]["title"] for name, done in progress(frozen).done.items() if not done],
+        "unfinished": unfinished(submission),
         "form": form,
         "field_headings": report.field_headings(),
         "fields": report.field_rows(form),
         "rules": report.rules(form),
-        "table": report.table(frozen),
+        "table": report.own_cells_first(form, frozen),
         "picture": diagram.picture(frozen["diagram"]),
         "faults": diagram.faults(frozen["diagram"]),
         "trials": report.trial_talks(form, frozen),
@@ -75,7 +92,7 @@ def show(request: HttpRequest, submission_id: int) -> HttpResponse:
         "steps": steps,
         "length": length(frozen["essay"]),
     }
-    return render(request, "classroom/submission.html", context)
+    return render(request, "classroom/submission.html", context | _weighted(submission))
 
 
 @login_required

@@ -46,7 +46,8 @@ def class_reading(request: HttpRequest, course_id: int) -> HttpResponse:
 def take_quiz(request: HttpRequest, course_id: int) -> HttpResponse:
     student = own_place(request, course_id)
     if request.method == "POST":
-        quiz.record(student, request.POST)
+        if quiz.record(student, request.POST):
+            messages.warning(request, _("Your teacher has just changed a question. Please answer it again."))
         return redirect(request.path)
     chosen, topics = dict(student.choices.values_list("question", "option")), material.load("quiz")["topics"]
     rows = [(each, topics[each.topic], chosen.get(each.pk)) for each in student.course.questions.all()]
@@ -77,11 +78,9 @@ def edit_question(request: HttpRequest, course_id: int, question_id: int | None 
         with writing():
             question.delete()
     elif change.is_valid():
-        with writing():
-            question.save()
-            if change.cleaned_data.get("anew"):
-                question.choices.all().delete()
-        messages.success(request, _("Saved."))
+        quiz.save(question, change.moves, anew=change.cleaned_data.get("anew", False))
+        right = {"number": question.answer + 1, "text": question.wording["options"][question.answer]}
+        messages.success(request, _("Saved. The right option is number %(number)d: %(text)s") % right)
     else:
         return render(request, "classroom/question.html", {"course": course, "change": change})
     return redirect("classroom:results", course.pk)

@@ -32,12 +32,26 @@ def taught_assignment(request: HttpRequest, assignment_id: int) -> Assignment:
 
 def own_place(request: HttpRequest, course_id: int) -> Student:
     assert request.user.pk is not None  # or it would be any place that is not taken
-    return get_object_or_404(Student, course=course_id, user=request.user.pk)
+    return get_object_or_404(Student, course=course_id, user=request.user.pk, preview=False)
+
+
+def own_places(request: HttpRequest) -> QuerySet[Student]:
+    return Student.objects.filter(user=request.user.pk, preview=False) if request.user.pk else Student.objects.none()
+
+
+def _working_place(request: HttpRequest, course_id: int) -> Student:
+    """A teacher who opens their class's homework gets a place of their own, to preview it."""
+    assert request.user.pk is not None
+    if student := own_places(request).filter(course=course_id).first():
+        return student
+    course, preview = taught_course(request, course_id), {"name": request.user.get_username()[:100], "preview": True}
+    with writing():
+        return course.students.get_or_create(user_id=request.user.pk, defaults=preview)[0]
 
 
 def own_work(request: HttpRequest, assignment_id: int) -> Work:
     assignment = get_object_or_404(Assignment, pk=assignment_id)
-    student = own_place(request, assignment.course_id)
+    student = _working_place(request, assignment.course_id)
     if work := assignment.works.filter(student=student).first():
         return work
     with writing():

@@ -12,8 +12,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from classroom import homework, material, report
-from classroom.frozen import TRIALS, form_of
-from classroom.grading import Examiner
+from classroom.forms import ExplanationForm, PredictionForm
+from classroom.frozen import TRIALS
+from classroom.grading import predictions
+from classroom.grading.findings import all_good
+from classroom.grading.trials import Trials
 from classroom.models import Trial, Work
 from classroom.views.reach import own_work
 from conversations.channels.web import page
@@ -21,6 +24,7 @@ from conversations.channels.web.visitors import with_visitor
 from conversations.turns import inbox
 from slots.catalog import LiveForm
 from slots.platform.database import writing
+from slots.privacy import store
 
 MOST_DAYS = 400
 
@@ -35,13 +39,16 @@ def _trial(request: HttpRequest, assignment_id: int, kind: str) -> tuple[Trial, 
         return work.trials.get_or_create(kind=kind)[0], form
 
 
+def _clock(trial: Trial) -> dt.datetime:
+    return timezone.localtime() + dt.timedelta(days=trial.days)
+
+
 def _send(request: HttpRequest, trial: Trial, form: LiveForm) -> None:
     """Like the chat page's own, but by the trial's clock. Raises `BadMessage`."""
     if not page.within_rate(request, trial.work.slug):
         raise inbox.BadMessage(_("That is too many messages at once. Wait a minute and send it again."))
     text, message_id = request.POST.get("text", ""), request.POST.get("message_id") or None
-    sent_at = timezone.now() + dt.timedelta(days=trial.days)
-    inbox.wait_for(inbox.accept(form, homework.CHANNEL, trial.user, text, message_id, sent_at), page.PAGE_WAIT)
+    inbox.wait_for(inbox.accept(form, homework.CHANNEL, trial.user, text, message_id, _clock(trial)), page.PAGE_WAIT)
 
 
 @never_cache
@@ -54,7 +61,7 @@ def converse(request: HttpRequest, assignment_id: int, kind: str) -> HttpRespons
     same = Trial.objects.filter(pk=trial.pk)
     if "again" in request.POST:
         with writing():
-            same.update(attempt=F("attempt") + 1, days=0)
+            same.update(attempt=F("attempt") + 1, days=0, prediction=None)
     elif "next_day" in request.POST:
         with writing():
             same.filter(days__lt=MOST_DAYS).update(days=F("days") + 1)
@@ -71,20 +78,35 @@ def converse(request: HttpRequest, assignment_id: int, kind: str) -> HttpRespons
 @never_cache
 @login_required
 def coach(request: HttpRequest, assignment_id: int, kind: str) -> HttpResponse:
-    """The strip above a test conversation: what to do, whether it counts yet, and the row as the workbook has it."""
-    trial, _form = _trial(request, assignment_id, kind)
-    frozen = homework.freeze(trial.work)
-    spec = form_of(frozen)
-    assert spec is not None
+    """The strip above a test conversation: what to do, the row, the prediction, and whether the test counts yet."""
+    trial, form = _trial(request, assignment_id, kind)
+    frozen, spec = homework.freeze(trial.work), form.spec
     ticket = next((said["ticket"] for said in reversed(frozen["talks"].get(kind, [])) if said["ticket"]), None)
-    headings, rows = report.table(frozen)
+    posted = request.POST if "state" in request.POST else None
+    predicting = PredictionForm(spec, ticket["values"] if ticket else {}, _clock(trial), posted)
+    why = trial.prediction["why"] if trial.prediction else ""
+    explaining = ExplanationForm(request.POST if "why" in request.POST else None, initial={"why": why})
+    if predicting.is_valid():
+        homework.predict(trial, predicting.values, predicting.cleaned_data["state"])
+        return redirect(request.path)
+    if explaining.is_valid():
+        homework.explain(trial, store.current().redact(explaining.cleaned_data["why"]).text)
+        return redirect(request.path)
+    findings, talk = Trials(spec, frozen).findings(kind), report.talk(spec, frozen, kind)
+    headings, rows = report.own_cells_first(spec, frozen)
+    waiting = bool(trial.prediction) and not talk.prediction
     context = {
         "trial": trial,
         "texts": material.load("homework")["trials"][kind],
-        "finding": Examiner(spec, frozen).trial(kind),
+        "findings": [] if findings[0]["code"] == "not_tried" else findings,
+        "counts": all_good(findings),
+        "waiting": waiting and predictions.written(spec, trial.prediction),
+        "predicting": predicting,
+        "prediction": talk.prediction if not all(cell.same for cell in talk.prediction) else [],
+        "explaining": explaining if findings[0]["good"] else None,
         "rules": report.rules(spec) if kind == "handoff" else [],
-        "table": (headings, [row for row in rows if ticket and row[0] == ticket["id"]]),
-        "today": timezone.localdate() + dt.timedelta(days=trial.days),
+        "table": (headings, [row for row in rows if ticket and row[-1] == ticket["id"]]),
+        "today": _clock(trial),
         "following": next(iter(TRIALS[TRIALS.index(kind) + 1 :]), ""),
     }
     return render(request, "classroom/_coach.html", context)

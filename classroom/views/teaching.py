@@ -1,7 +1,8 @@
-"""A teacher's class, its roster and its assignments."""
+"""A teacher's class and its assignments."""
 
 import datetime as dt
 from collections import Counter
+from copy import copy
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -10,11 +11,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from classroom import enrolment, homework, material, roster, workbooks
-from classroom.forms import AssignmentForm, CourseForm
-from classroom.gradebook import standings
+from classroom.forms import AssignmentForm, CourseForm, ListedStudentForm, WeightsForm
+from classroom.gradebook import full_marks, standings
+from classroom.labs import LABS, results
 from classroom.models import Assignment, Course, Student, Work
 from classroom.progress import progress
 from classroom.views.reach import attachment, taught, taught_assignment, taught_course
@@ -35,13 +38,14 @@ def course(request: HttpRequest, course_id: int) -> HttpResponse:
     new = AssignmentForm(posted, instance=Assignment(course=found), initial=suggested)
     if new.is_valid():
         with writing():
-            new.save()
-        return redirect("classroom:assignment", new.instance.pk)
+            Course.objects.select_for_update().get(pk=found.pk)
+            made = found.assignments.filter(**new.cleaned_data).first() or new.save()  # once, on a double click
+        return redirect("classroom:assignment", made.pk)
     context = {
         "course": found,
         "new": new,
         "rename": CourseForm(instance=found),
-        "students": found.students.select_related("user"),
+        "students": found.enrolled.select_related("user"),
         "share": shared(request, f"{reverse('classroom:join')}?code={found.code}"),
     }
     return render(request, "classroom/course.html", context)
@@ -57,10 +61,13 @@ def change_course(request: HttpRequest, course_id: int) -> HttpResponse:
             found.delete()
         return redirect("classroom:home")
     renamed = CourseForm(request.POST)
-    name = renamed.cleaned_data["name"] if renamed.is_valid() else found.name
-    with writing():
-        Course.objects.filter(pk=found.pk).update(name=name, joinable="joinable" in request.POST)
-    messages.success(request, _("Saved."))
+    if renamed.is_valid():
+        found.name, found.joinable = renamed.cleaned_data["name"], "joinable" in request.POST
+        with writing():
+            found.save(update_fields=["name", "joinable"])
+        messages.success(request, _("Saved."))
+    else:
+        messages.error(request, _("Not saved: the class needs a name."))
     return redirect("classroom:course", found.pk)
 
 
@@ -70,12 +77,19 @@ def import_roster(request: HttpRequest, course_id: int) -> HttpResponse:
     found, upload = taught_course(request, course_id), request.FILES.get("roster")
     try:
         entries = roster.read(upload.name or "", upload.read(MAX_BYTES + 1)) if upload else roster.read("", b"")
-        added = roster.add(found, entries)
+        update = roster.update(found, entries)
     except FormError as error:
         messages.error(request, str(error))
     else:
         said = _("Students added: %(added)d. In the class already: %(known)d. Give each new one their personal code.")
-        messages.success(request, said % {"added": added, "known": len(entries) - added})
+        messages.success(
+            request, said % {"added": update.added, "known": len(entries) - update.added - len(update.unclear)}
+        )
+        if update.mended:
+            messages.success(request, _("Corrected: %s") % "; ".join(map(" → ".join, update.mended)))
+        if update.unclear:
+            said = _("Not imported, as these may be different people (in the class / in the file): %s")
+            messages.warning(request, said % "; ".join(map(" / ".join, update.unclear)))
     return redirect("classroom:course", found.pk)
 
 
@@ -86,24 +100,42 @@ def personal_codes(request: HttpRequest, course_id: int) -> FileResponse:
     return attachment(book, f"{found.name} {_('Personal code')}")
 
 
+@never_cache
 @login_required
-@require_POST
 def change_student(request: HttpRequest, student_id: int) -> HttpResponse:
-    student = get_object_or_404(Student, pk=student_id, course__in=taught(request.user))
-    if "sure" in request.POST:
-        with writing():
-            homework.remove_forms(student.works.all())
-            student.delete()
-    else:
-        try:
+    """One student's page, so that the teacher's changes show nobody else's personal code."""
+    student = get_object_or_404(Student, pk=student_id, course__in=taught(request.user), preview=False)
+    others = student.course.enrolled.exclude(pk=student.pk).select_related("user")
+    change = ListedStudentForm(request.POST if "name" in request.POST else None, instance=copy(student))
+    try:
+        if "sure" in request.POST:
+            enrolment.remove(student)
+            return redirect("classroom:course", student.course_id)
+        if "into" in request.POST:
+            kept = get_object_or_404(others, pk=request.POST["into"] if request.POST["into"].isdecimal() else 0)
+            enrolment.merge(student, kept)
+            messages.success(request, _("The two are now one student."))
+            return redirect("classroom:student", kept.pk)
+        if change.is_valid():
+            enrolment.correct(change.instance)
+            messages.success(request, _("Saved."))
+            return redirect(request.path)
+        if request.method == "POST" and not change.is_bound:
             enrolment.issue_code(student)
-        except Refused as refused:
-            messages.error(request, str(refused))
-        else:
-            messages.success(
-                request, _("%s has a new personal code below. It lets them choose a password.") % student.name
-            )
-    return redirect("classroom:course", student.course_id)
+            said = _("%s has a new personal code below. It lets them choose a password.")
+            messages.success(request, said % student.name)
+            return redirect(request.path)
+    except Refused as refused:
+        messages.error(request, str(refused))
+    return render(request, "classroom/student.html", {"student": student, "others": others, "change": change})
+
+
+@login_required
+def lab_results(request: HttpRequest, course_id: int) -> HttpResponse:
+    found, texts = taught_course(request, course_id), material.load("labs")
+    rows = results.by_student(found)
+    labs = [(texts[name], sum(bool(done[at]) for _student, done in rows)) for at, name in enumerate(LABS)]
+    return render(request, "classroom/lab_results.html", {"course": found, "labs": labs, "rows": rows})
 
 
 @login_required
@@ -115,11 +147,14 @@ def assignment(request: HttpRequest, assignment_id: int) -> HttpResponse:
             homework.remove_forms(found.works.all())
             found.delete()
         return redirect("classroom:course", found.course_id)
-    posted = request.POST if request.method == "POST" else None
-    change = AssignmentForm(posted, instance=Assignment.objects.get(pk=found.pk))
-    if change.is_valid():
+    weighing = "weigh" in request.POST
+    change = AssignmentForm(request.POST if request.method == "POST" and not weighing else None, instance=copy(found))
+    weights = WeightsForm(found, request.POST if weighing else None)
+    if change.is_valid() or weights.is_valid():
+        changed = {"weights": weights.weights()} if weighing else change.cleaned_data
         with writing():
-            change.save()
+            Assignment.objects.filter(pk=found.pk).update(**changed)
+        messages.success(request, _("Saved."))
         return redirect(request.path)
     everyone, texts = standings(found), material.load("homework")
     submissions = [each.submission for each in everyone if each.submission]
@@ -127,6 +162,10 @@ def assignment(request: HttpRequest, assignment_id: int) -> HttpResponse:
     context = {
         "assignment": found,
         "change": change,
+        "weights": weights,
+        "full_marks": full_marks(found),
+        "questions": found.course.questions.count(),
+        "labs": len(LABS),
         "rows": [
             (each, each.work and not each.submission and progress(homework.freeze(each.work))) for each in everyone
         ],

@@ -1,21 +1,60 @@
-// The pages work without this file. It adds the print button, and saves a student's notes as they type.
+// The print button, and saving a student's notes as they type. The pages' own buttons save without it.
 (() => {
   document.querySelector("[data-print]")?.addEventListener("click", () => print());
 
   const notes = document.querySelector("[data-autosave]");
   if (!notes) return;
-  let timer;
-  const save = () => {
-    if (!timer) return;
-    timer = clearTimeout(timer);
-    const body = new URLSearchParams(new FormData(notes));
-    body.set("typing", "");
-    fetch(notes.action, { method: "POST", body, keepalive: true }).catch(() => (timer ||= setTimeout(save, 5000)));
-  };
-  notes.addEventListener("input", () => {
+  const status = document.getElementById("autosaved");
+  let timer, saving, unsaved = false, failed = false;
+
+  const show = (text, level) => Object.assign(status, { textContent: text, className: `notice saving ${level}`, hidden: false });
+  const later = (delay) => {
     clearTimeout(timer);
-    timer = setTimeout(save, 1500);
+    timer = setTimeout(save, delay);
+  };
+  // A new login in another tab replaces the token that this page was given.
+  const renewToken = () => {
+    const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1];
+    if (token) notes.elements.csrfmiddlewaretoken.value = token;
+  };
+
+  async function send() {
+    unsaved = false;
+    renewToken();
+    try {
+      const body = new URLSearchParams(new FormData(notes));
+      const keepalive = document.visibilityState === "hidden";
+      const response = await fetch(notes.dataset.autosave, { method: "POST", body, keepalive, redirect: "manual" });
+      if (!response.ok) throw response;
+      const { stamps, trouble, notice } = await response.json();
+      for (const [name, stamp] of Object.entries(stamps)) notes.elements[`${name}_stamp`].value = stamp;
+      failed = Boolean(trouble);
+      show(trouble || `${status.dataset.saved} ${notice}`, trouble ? "error" : notice ? "warning" : "");
+    } catch (error) {
+      const loggedOut = error.type === "opaqueredirect" || error.status === 403 || error.status === 404;
+      show(loggedOut ? status.dataset.loggedOut : status.dataset.offline, "error");
+      unsaved = failed = true;
+      later(3000);
+    }
+  }
+  // One at a time, since each save needs the stamps that the last one returned.
+  function save() {
+    if (saving) later(300);
+    else if (unsaved) saving = send().finally(() => (saving = null));
+  }
+
+  notes.addEventListener("input", () => {
+    unsaved = true;
+    status.hidden = !failed;
+    later(1500);
   });
-  notes.addEventListener("submit", () => (timer = clearTimeout(timer)));
-  addEventListener("pagehide", save);
+  notes.addEventListener("submit", (event) => {
+    renewToken();
+    if (saving) {
+      event.preventDefault();
+      saving.then(() => notes.requestSubmit(event.submitter));
+    } else unsaved = failed = false;
+  });
+  document.addEventListener("visibilitychange", save);
+  addEventListener("beforeunload", (event) => failed && event.preventDefault());
 })();

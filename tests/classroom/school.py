@@ -1,7 +1,10 @@
 """A class, and students who do its homework through the pages."""
 
 import datetime as dt
+import io
 
+import openpyxl
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from classroom import homework, quiz
@@ -11,7 +14,7 @@ from conversations.tables.tasks import write_table
 from slots.checks import checked
 from slots.denylist import BUILT_IN
 from slots.platform.access import Role
-from tests.botadmin.pages import logged_in
+from tests.botadmin.pages import inputs, logged_in
 
 NEXT_DAY = None
 FIELDS = [
@@ -21,17 +24,38 @@ FIELDS = [
     {"key": "phone", "label": "联系电话", "type": "phone"},
 ]
 RULES = [{"field": "count", "op": ">", "value": 5, "reason": "数量太多"}, {"keywords": ["损坏"], "reason": "损坏"}]
+
+
+def expect(state="collecting", **cells):
+    """A prediction: these cells change, and the others stay as they are."""
+    return {"state": state} | {f"cell-{key}": value for key, value in cells.items()}
+
+
+def explain(why):
+    return {"why": why}
+
+
+WHOLE = {"gear": "相机", "count": "2", "day": "明天", "phone": "13800138000"}
 TALKS = {
-    "all_at_once": ["借相机，数量是2，借用日期是明天，电话13800138000", "确认"],
-    "three_parts": ["相机", "2", "明天", "13800138000"],
-    "correction": ["相机", "说错了，改成三脚架"],
-    "resume": ["相机", NEXT_DAY, "继续", "2"],
-    "handoff": ["相机", "9"],
+    "all_at_once": [expect("confirming", **WHOLE), "借相机，数量是2，借用日期是明天，电话13800138000", "确认"],
+    "three_parts": ["相机", "2", "明天", expect("confirming", phone="13800138000"), "13800138000"],
+    "correction": ["相机", expect(gear="三脚架"), "说错了，改成三脚架"],
+    "resume": ["相机", NEXT_DAY, expect(), "继续", "2"],
+    "handoff": ["相机", expect("handoff", count="9"), "9"],
 }
 
 
 def form(fields=FIELDS, rules=RULES):
     return checked({"slug": "any", "title": "借器材", "fields": fields, "handoff": rules}, BUILT_IN)
+
+
+def book(response):
+    return openpyxl.load_workbook(io.BytesIO(response.getvalue()))
+
+
+def upload(school, text):
+    sent = {"roster": SimpleUploadedFile("名单.csv", text.encode("gb18030"))}
+    return school.teacher.post(f"{school.url}roster/", sent, follow=True).text
 
 
 class School:
@@ -41,6 +65,12 @@ class School:
         quiz.install(self.course)
         self.assignment = self.course.assignments.create(title="作业", due_at=timezone.now() + dt.timedelta(days=1))
         self.url = f"/classroom/classes/{self.course.pk}/"
+        self.glance = f"/classroom/assignments/{self.assignment.pk}/"
+
+    def grades(self):
+        """The exported grade book, by student."""
+        headings, *lines = book(self.teacher.get(f"{self.glance}grades/")).worksheets[0].values
+        return {line[1]: dict(zip(headings, line, strict=True)) for line in lines}
 
     def enrol(self, name):
         return Pupil(self, name)
@@ -58,9 +88,17 @@ class Pupil:
         return Work.objects.get(student=self.student)
 
     def talk(self, kind, *texts):
+        """Each is a message, `NEXT_DAY`, or something typed into the strip above the chat."""
+        url = f"{self.url}tests/{kind}/"
         for text in texts:
-            sent = {"next_day": ""} if text is NEXT_DAY else {"text": text}
-            assert self.client.post(f"{self.url}tests/{kind}/", sent).status_code == 302
+            if isinstance(text, dict):
+                shown = inputs(self.client.get(f"{url}coach/")).dict() if "state" in text else {}
+                shown.pop("why", None)
+                assert self.client.post(f"{url}coach/", shown | text).status_code == 302
+            else:
+                assert (
+                    self.client.post(url, {"next_day": ""} if text is NEXT_DAY else {"text": text}).status_code == 302
+                )
 
     def do(self, spec=None, **talks):
         homework.save_form(self.work, spec or form(), "")

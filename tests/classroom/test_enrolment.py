@@ -1,28 +1,20 @@
 import io
 
 import openpyxl
-import pytest
 from django.contrib.auth.models import User
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from classroom import roster
 from classroom.views import joining
 from slots.platform.access import Role, set_role
 from tests.botadmin.pages import logged_in
+from tests.classroom.school import upload
 
 PASSWORD = "correct-horse-71"
-LISTED = [("张三", "001"), ("李四", "002")]
 
 
 def join(code, username="", client=None, password=PASSWORD, **more):
     passwords = dict.fromkeys(("password1", "password2", "new_password1", "new_password2"), password)
     return (client or Client()).post(f"/classroom/join/?code={code}", {"username": username, **passwords, **more})
-
-
-def upload(school, text):
-    sent = {"roster": SimpleUploadedFile("名单.csv", text.encode("gb18030"))}
-    return school.teacher.post(f"{school.url}roster/", sent, follow=True).text
 
 
 def test_fifty_join_from_one_address_and_each_mistypes_first(school):
@@ -66,36 +58,34 @@ def test_a_teacher_resets_only_an_account_that_opens_nothing_else(school):
     assert new_code("李四") is None
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "一班名单\n\n序号;学号;姓 名;性别\n1;001;张三;男\n\n2;002;李四;女\n合计;2\n",
-        "Student ID\tNAME\n001\t张三\n002\t李四\n002\t李四\n",
-        "学号,姓,名\n００１,张,三\n002.0,李,四\n",
-    ],
-)
-def test_rosters_as_people_save_them(text):
-    assert roster.read("a.csv", text.encode("utf-8-sig")) == LISTED
+def test_a_listed_student_needs_no_number_unless_the_name_is_shared(school):
+    upload(school, "学号,姓名\n001,张三\n002,李四\n003,李四\n")
+    assert join(school.course.code, "zhang", name="张三").status_code == 302
+    for name in ("张三", "李四"):
+        assert "Give your student number too" in join(school.course.code, "other", name=name).text
+    assert join(school.course.code, "li", name="李四", number="003").status_code == 302
+    assert list(school.course.students.values_list("user__username", flat=True)) == ["zhang", None, "li"]
 
 
-def test_a_roster_in_a_workbook():
-    book = openpyxl.Workbook()
-    for row in (["姓名", "学号"], ["张三", 20260101001]):
-        book.active.append(row)
-    book.save(content := io.BytesIO())
-    assert roster.read("a.xlsx", content.getvalue()) == [("张三", "20260101001")]
+def test_a_teacher_corrects_a_student_and_merges_two_with_their_work(school):
+    upload(school, "学号,姓名\n001,张三\n")
+    listed, double, other = school.course.students.get(), school.enrol("xiaozhang").do(), school.enrol("li").do()
+    double.submit()
+    double.client.post(f"{school.url}quiz/", {f"q{school.course.questions.first().pk}": 0})
+    url = f"/classroom/students/{double.student.pk}/"
+    assert "merge the two" in school.teacher.post(url, {"name": "张三", "number": "001"}).text
+    assert "Both have work" in school.teacher.post(url, {"into": other.student.pk}).text
+    school.teacher.post(url, {"into": listed.pk})
+    school.teacher.post(f"/classroom/students/{other.student.pk}/", {"name": "李四", "number": "002"})
+    assert [(name, row["Student number"], row["Points"]) for name, row in school.grades().items()] == [
+        ("张三", "001", 5),
+        ("李四", "002", None),
+    ]
+    assert listed.choices.count() == 1 and "Your last submission" in double.client.get(double.url).text
+    assert join(listed.code).status_code == 404
 
 
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("张三\n李四\n", "under the heading “Name”"),
-        ("学号,姓名\n1,张三\n2,\n", "Row 3: There is a student number but no name"),
-        ("学号,姓名\n1,张三\n1,李四\n", "Row 3: Two students have the number 1"),
-        ("学号,姓名\n2.02601E+11,张三\n", "Row 2: The spreadsheet has turned a student number"),
-        ("姓名\n张三\n张三\n", "listed twice"),
-    ],
-)
-def test_a_bad_roster_names_the_cause_and_adds_nobody(school, text, cause):
-    assert cause in upload(school, text)
-    assert not school.course.students.exists()
+def test_the_personal_codes_stay_folded(school):
+    upload(school, "姓名\n张三\n")
+    page = school.teacher.post(f"{school.url}change/", {"name": "二班", "joinable": "on"}, follow=True).text
+    assert "Saved." in page and "<details><summary>Show the list, with personal codes" in page

@@ -4,8 +4,9 @@ from xml.etree import ElementTree
 import pytest
 from django.test import Client
 
-from classroom import diagram, material
-from classroom.progress import length
+from classroom import diagram, homework, material
+from classroom.grading.effort import length
+from classroom.models import Course, Work
 from conversations.engine import TRANSITIONS
 from conversations.models import Turn
 from desk.templatetags.desk import desk_link
@@ -14,7 +15,7 @@ from slots.models import Form
 from slots.platform.access import Role, watched_forms
 from slots.spec import Action
 from tests.botadmin.pages import inputs, logged_in
-from tests.classroom.school import School
+from tests.classroom.school import School, form
 from tests.support import example
 
 NEEDED = [move.replace("any", "done") for move in material.load("homework", "en")["diagram"]["missing"]]
@@ -91,7 +92,7 @@ def test_nobody_reaches_another_students_work_or_another_teachers_class(school):
         f"{assignment}grades/",
         f"/classroom/students/{pupil.student.pk}/",
     ]
-    closed += [school.url + page for page in ("", "codes/", "roster/", "change/", "questions/", question)]
+    closed += [school.url + page for page in ("", "codes/", "roster/", "change/", "labs/", "questions/", question)]
     classmate, other = school.enrol("b"), School("other")
     for client in (classmate.client, other.teacher):
         assert {client.post(url, {"sure": "on"}).status_code for url in closed} == {404}
@@ -114,11 +115,76 @@ def test_the_guide_shows_what_is_left(school):
     pupil.do().client.post(f"{pupil.url}diagram/", {"move": [*NEEDED, "no-such"]})
     assert left() == ["guest", "essay"]
     Client().post(f"/classroom/try/{pupil.work.token}/", {"text": "我想要三脚架"})
-    pupil.client.post(pupil.url, {"stuck": "他报了身份证号110101199003071234", "fixed": "改了问法", "essay": "字" * 90})
+    pupil.client.post(
+        pupil.url,
+        {
+            "stuck": "他报了身份证号110101199003071234",
+            "fixed": "改了问法",
+            "essay": "".join(map(chr, range(0x5000, 0x5060))),
+        },
+    )
     assert left() == []
     assert "我想要三脚架" in pupil.client.get(pupil.url).text and "110101" not in pupil.work.stuck
     pupil.client.post(f"{pupil.url}tests/resume/", {"again": ""})
     assert left() == ["trials"]
+
+
+def test_a_second_tab_erases_nothing(school):
+    pupil = school.enrol("a")
+    first, second = (inputs(pupil.client.get(pupil.url)).dict() for _tab in range(2))
+
+    def autosave(tab, **typed):
+        answer = pupil.client.post(f"{pupil.url}notes/", tab | typed).json()
+        tab |= typed | {f"{name}_stamp": stamp for name, stamp in answer["stamps"].items()}
+        return answer["trouble"] or answer["notice"]
+
+    assert [autosave(first, essay="第一稿"), autosave(first, essay="第二稿"), autosave(second, stuck="日期")] == [
+        ""
+    ] * 3
+    assert (pupil.work.essay, pupil.work.stuck) == ("第二稿", "日期")
+    assert "another tab" in autosave(second, essay="另一份")
+    both = pupil.client.post(pupil.url, second)
+    assert "第二稿" in both.text and "另一份" in both.text and pupil.work.essay == "第二稿"
+    pupil.client.post(pupil.url, inputs(both).dict())
+    assert pupil.work.essay == "另一份"
+
+
+def test_the_student_is_told_what_was_cut_or_not_saved(school):
+    pupil, next_in_the_seat = school.enrol("a"), school.enrol("b")
+    url, page = f"{pupil.url}notes/", pupil.client.get(pupil.url)
+    assert 'maxlength="4000"' not in page.text
+    assert "denylist" in pupil.client.post(url, {"essay": "身份证号110101199003071234"}).json()["notice"]
+    assert "stands where something on the denylist" in pupil.client.get(pupil.url).text
+    assert "at most 4000" in pupil.client.post(url, {"essay": "长" * 4001}).json()["trouble"]
+    assert "someone else" in next_in_the_seat.client.post(url, inputs(page, essay="我的").dict()).json()["trouble"]
+    assert next_in_the_seat.work.essay == ""
+
+
+def test_a_teacher_previews_the_homework_and_is_on_no_list(school):
+    url = f"/classroom/homework/{school.assignment.pk}/"
+    assert "You are previewing" in school.teacher.get(url).text
+    homework.save_form(Work.objects.get(), form(), "")
+    report = school.teacher.post(url, {"submit": ""}, follow=True).text
+    assert "<b>0 / 5</b>" in report and "Save the grade" not in report
+    assert school.grades() == {} and not school.teacher.get(school.url).context["students"]
+    assert school.teacher.get("/classroom/").context["places"] == []
+    school.teacher.post(f"{url}start-over/")
+    assert not (Work.objects.exists() or Form.objects.exists())
+
+
+def test_a_double_click_makes_one_class_and_one_assignment(school):
+    for _click in range(2):
+        school.teacher.post("/classroom/", {"name": "二班"})
+        school.teacher.post(school.url, {"title": "第二次", "due_at": "2030-01-01T10:00"})
+    assert (Course.objects.count(), school.course.assignments.count()) == (2, 2)
+
+
+def test_the_live_row_begins_with_the_students_cells_and_shows_no_test_id(school):
+    pupil = school.enrol("a").do()
+    for url in (pupil.url, f"{pupil.url}tests/correction/coach/", f"/classroom/submissions/{pupil.submit().pk}/"):
+        headings, rows = pupil.client.get(url, headers={"Accept-Language": "zh-hans"}).context["table"]
+        assert headings[:5] == ["器材", "数量", "借用日期", "联系电话", "状态"]
+        assert "中途改口" in str(rows) and "correction" not in str(rows)
 
 
 def test_removing_a_student_removes_their_conversations_and_workbook(school):

@@ -4,6 +4,8 @@ import pytest
 from django.test import Client
 
 from classroom import material
+from classroom.labs import retraction
+from classroom.models import LabResult
 from conversations.turns import assist
 from slots.platform.access import Role
 from tests.botadmin.pages import inputs, logged_in
@@ -76,6 +78,54 @@ def test_only_versioned_state_survives_a_retraction(bench):
     assert answers(*records[:4]) == [blue, blue, blue]
     assert answers(*records, undo)[1:] == ["", blue]
     assert answers(*records, green)[1:] == [third, third]
+
+
+@pytest.mark.parametrize(
+    ("language", "record", "place"),
+    [
+        ("zh", "钥匙放进了保险柜。", "保险柜"),
+        ("zh", "钥匙现在在前台的抽屉里", "前台的抽屉"),
+        ("zh", "钥匙从红柜拿出来放到签到台上了", "签到台"),
+        ("zh", "钥匙放门卫室了，我在开会", "门卫室"),
+        ("zh", "钥匙不在红柜了", ""),
+        ("zh", "钥匙从红柜拿走了", ""),
+        ("zh", "钥匙不在红柜了，现在在A区储物箱", "A区储物箱"),
+        ("zh", "钥匙没放在蓝柜", "红柜"),
+        ("zh", "钥匙在哪里？", "红柜"),
+        ("en", "The key is in the safe now.", "safe"),
+        ("en", "The key to the lab was moved to the front desk on Monday.", "front desk"),
+        ("en", "The key is no longer in the red cabinet.", ""),
+        ("en", "Someone took the key out of the red cabinet.", ""),
+        ("en", "The key isn't in the red cabinet but in the Dean's office", "Dean's office"),
+        ("en", "Is the key in the drawer?", "red cabinet"),
+    ],
+)
+def test_a_record_is_read_as_a_student_would_read_it(language, record, place):
+    words = material.load("labs", language)["retraction"]
+    assert retraction.by_state(retraction.read([words["records"][0], record], words)) == place
+
+
+def test_a_student_keeps_each_labs_result_and_the_teacher_reads_it(school):
+    pupil, sent = school.enrol("a"), {"keep": "", "seen": "The row kept what the window lost"}
+    played = {"opening": "For 12 people", "field": "date", "question": "Which day?", "answer": "Friday"}
+    school.enrol("b")
+
+    def keep(client, name, **more):
+        url = f"/classroom/labs/{name}/"
+        shown = inputs(client.get(url)).dict()
+        del shown["next"]  # the language switch's, which the lab would take for its own button
+        return client.post(url, shown | sent | more).text
+
+    assert "run the lab first" in keep(pupil.client, "history")
+    assert "sentence of your own" in keep(pupil.client, "retraction", seen="aaa bbb ccc ddd")
+    assert "Save my result" not in keep(Client(), "retraction") and not LabResult.objects.exists()
+    for name, more in {"history": {"shown": "3"}, "retraction": {}, "compression": {}, "pairs": played}.items():
+        assert "Result saved" in keep(pupil.client, name, **more)
+    keep(pupil.client, "retraction", seen="Only the versions could go back")
+    for language in ("en", "zh-hans"):
+        page = school.teacher.get(f"{school.url}labs/", headers={"Accept-Language": language}).text
+        assert (page.count("1 / 2"), page.count(sent["seen"])) == (4, 3)
+        assert "Only the versions could go back" in page and "red cabinet" in page
 
 
 def test_three_tiers_keep_the_state_and_a_careless_summary_loses_the_refusal(bench):

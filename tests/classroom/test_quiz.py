@@ -49,3 +49,29 @@ def test_a_teacher_edits_the_quiz_and_the_reading_of_their_class_alone(school):
     assert "新的题目" not in other.teacher.get(f"{other.url}questions/").text
     school.teacher.post(f"{school.url}reading/", {"text": ""})
     assert "Three terms" in client.get(f"{school.url}reading/").text
+
+
+def test_answers_and_the_right_option_follow_their_options(school):
+    question, pupil, late = school.course.questions.first(), school.enrol("a"), school.enrol("b")
+    pupil.client.post(f"{school.url}quiz/", {f"q{question.pk}": question.answer})
+    left_open = inputs(late.client.get(f"{school.url}quiz/"), **{f"q{question.pk}": str(question.answer)}).dict()
+    url = f"{school.url}questions/{question.pk}/"
+    page = school.teacher.get(url)
+    turned = {f"{each}_options": "\n".join(parts["options"][::-1]) for each, parts in question.wordings.items()}
+    assert "moved differently" in school.teacher.post(url, inputs(page, zh_options=turned["zh_options"]).dict()).text
+    saved = school.teacher.post(url, inputs(page, **turned).dict(), follow=True).text
+    assert f"The right option is number {4 - question.answer}" in saved
+    assert "Right: 1 of 15" in pupil.client.get(f"{school.url}quiz/").text
+    assert "answer it again" in late.client.post(f"{school.url}quiz/", left_open, follow=True).text
+    assert not late.student.choices.exists()
+
+
+def test_an_option_that_was_chosen_is_not_removed_unawares(school):
+    question = school.course.questions.first()
+    school.enrol("a").client.post(f"{school.url}quiz/", {f"q{question.pk}": 0})
+    url = f"{school.url}questions/{question.pk}/"
+    fewer = {f"{each}_options": "\n".join(parts["options"][1:]) for each, parts in question.wordings.items()}
+    sent = inputs(school.teacher.get(url), answer="1", **fewer).dict()
+    assert "Students chose an option that you removed" in school.teacher.post(url, sent).text
+    school.teacher.post(url, sent | {"anew": "on"})
+    assert not question.choices.exists()
