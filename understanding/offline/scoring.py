@@ -135,7 +135,7 @@ def _evidence_of_the_moment(message: Message, span: Span, traits: Traits) -> flo
     if key in context.asked:
         spare = 0 if span.values[key] == "1" or len(message.spans) > 1 else 6  # 一个 and "one" are mostly articles
         return message.leftover(span.clause, without=message.spans_in(span.clause)) <= spare
-    if _out_of_bounds(message, span, traits):
+    if traits.spec.type not in NUMERIC or _out_of_bounds(message, span, traits):
         return 0
     only = message.vocabulary.of_type(*NUMERIC) == [traits]
     if key in context.values:
