@@ -39,7 +39,8 @@ _CENTS = re.compile(rf"(?:,? (?:and )?|零)?({SMALL_ZH}|{SMALL_EN}){_CENT}", re.
 _LAST_CENTS = re.compile(rf" (?:and )?(\d\d?|{SMALL_EN})(?=[.!?]?$)", re.ASCII)
 _COINS = re.compile(rf"(?:{_CENT}| ?[毛角]钱?| ?分钱)")
 _UNIT_ZH = re.compile(
-    rf" ?[多来余]?(?:个(?P<half>半)?多?(?P<counted>{any_of(chinese.COUNTED)})|(?P<unit>{MEASURE}|%)(?P<and_half>半)?)"
+    rf" ?[多来余]?(?:个(?P<half>半)?多?(?P<counted>{any_of(chinese.COUNTED)})|(?P<unit>{MEASURE}|%))"
+    r"(?P<and_half>半(?![个天年小]))?"
 )
 _UNIT_EN = re.compile(r"[ -]?(?:(?:more|extra|additional) )?([a-z]{1,20})\b(?!')(?P<and_half> and a half\b)?", re.ASCII)
 _ORDINAL = re.compile(rf"(?:st|nd|rd|th){END}(?: ({any_of(english.NUMBERED)})\b)?")
@@ -58,7 +59,7 @@ _PARTICLE = re.compile(rf"$|[^{HAN}]|{any_of(chinese.PARTICLES)}")
 _VERY = re.compile(rf"十分(?!钟|{any_of(chinese.PARTICLES)})[{HAN}]")
 _PER_CENT = re.compile("百分之$")
 _AND_MINUTES = re.compile(rf"零?({SMALL_ZH})分钟?", re.ASCII)
-_AND_MINUTES_EN = re.compile(rf" ?(?:hours?|hrs?|h) (?:and )?(\d\d?|{SMALL_EN}) ?(?:minutes?|mins?|m)\b", re.ASCII)
+_AND_MINUTES_EN = re.compile(rf" ?(hours?|hrs?|h) ?(?:and )?(\d\d?|{SMALL_EN}) ?(?:minutes?|mins?|m)\b", re.ASCII)
 _LOOK_BACK = 14  # characters: the longest word that is looked for before a number
 _FUNCTION_WORDS = frozenset(english.FUNCTION_WORDS)
 _TOO_LONG = 10**15
@@ -164,11 +165,11 @@ def _counted(text: str, start: int, end: int, value: Decimal) -> Found:
         if name in ("小时", "钟头") and (minutes := _AND_MINUTES.match(text, end)):
             value, end = _hours(value, minutes[1]), minutes.end()
         return Found(start, end, "number", plain(value), name)
+    if minutes := _AND_MINUTES_EN.match(text, end):
+        return Found(start, minutes.end(), "number", plain(_hours(value, minutes[2])), minutes[1])
     if (noun := _UNIT_EN.match(text, end)) and noun[1] not in _FUNCTION_WORDS:
         if noun["and_half"]:
             value, end = value + _HALF, noun.end()
-        elif minutes := _AND_MINUTES_EN.match(text, end):
-            return Found(start, minutes.end(), "number", plain(_hours(value, minutes[1])), noun[1])
         return Found(start, end, "number", plain(value), noun[1])
     return Found(start, end, "number", plain(value))
 
@@ -202,6 +203,8 @@ def _change(text: str, end: int, coin: str) -> tuple[Decimal, int]:
     """The small change after a currency, and where it ends: 三块五, 五元三毛二, "15 dollars 50"."""
     if cents := _CENTS.match(text, end) or (text[end - 1].isascii() and _LAST_CENTS.match(text, end)):
         return Decimal(small(cents[1])) / 100, cents.end()
+    if text[end - 1 : end + 1] == "块半":
+        return _HALF, end + 1
     total = Decimal(0)
     while digit := _CHANGE_ZH.match(text, end):
         coin = digit[2] or ("分" if digit[0][0] == "零" else coin)

@@ -29,7 +29,9 @@ _CLAUSE_END = re.compile(rf"的?[吧啊呀哦]?(?:$|[^\w])(?![a-z])|(?<=[a-z]){d
 _NTH = rf"(?:(?P<nth>{ORDINAL_EN}|\d(?:st|nd|rd|th))|last)"
 _WHICH_BEFORE = re.compile(rf"{START}(?:the )?{_NTH} $")
 _FROM_EN = re.compile(" (?:just |right )?(?:(?P<back>before|preceding|prior to)|after|following) ")
-_FROM_ZH = re.compile(rf"[之以]?(?:(?P<back>前)|后)面?的?(?:(?:那一?|最后一|一|第(?P<nth>{SMALL_ZH}))个)?")
+_FROM_ZH = re.compile(
+    rf"(?:[之以过]?(?:(?P<back>前)|后)面?|过完|完了)的?(?:(?:那一?|最后一|一|第(?P<nth>{SMALL_ZH}))个)?"
+)
 _WEEK_OF_EN = re.compile(",? (?:of |in )?the (?:same )?week (?:of|beginning|commencing|starting) ")
 _WEEK_OF_ZH = re.compile(rf"(?:那|所在的?那?|当|同)一?个?{dates_zh.WEEK}的?")
 _OFFSET_BEFORE = re.compile(
@@ -43,11 +45,13 @@ _EVE_BEFORE = re.compile(rf"{START}the (?:night|evening|morning|afternoon) (?:(?
 # Words that count from a date and lead to no one day that we can work out.
 _VAGUE_BEFORE = re.compile(
     rf"{START}(?:(?:the (?:week|month)|weekend|weekday|(?:work|working|business|school) ?days?)"
-    r" (?:after|before|following|from)|the week of|(?:closest|nearest) to) $"
+    rf" (?:after|before|following|from)|(?:{dates_en.COUNT} )?[a-z]{{3,6}}days (?:after|before|from)"
+    r"|the week of|(?:closest|nearest) to) $"
+    r"|(?:隔一?周的?|[前后]一个)$"
 )
 _VAGUE_AFTER = re.compile(
     rf"[之以]?[前后]面?的?(?:那|第?{SMALL_ZH}|最后一)?一?个?(?:工作日|周末)|(?:那|所在的?那?)一?个?{dates_zh.WEEK}"
-    r"| (?:closest|nearest) to"
+    rf"|起的?第{SMALL_ZH}天| (?:closest|nearest) to| before last{END}(?! [a-z])|,? (?:but )?next(?=$|[,.!?])"
 )
 # A weekday that is counted from something else than a date: 考试后的那个周五.
 _UNANCHORED_BEFORE = re.compile(
@@ -100,7 +104,7 @@ class Part:
 
 def joined(text: str, first: Part, second: Part, almanac: Almanac) -> Part | None:
     """The one date that two neighbouring parts make, if they make one."""
-    for join in (_weekday_from_date, _day_in_period, _said_twice):
+    for join in (_weekday_from_date, _same_day_of, _day_in_period, _said_twice):
         if whole := join(text, first, second, almanac):
             return whole
     return None
@@ -125,6 +129,16 @@ def _weekday_from_date(text: str, first: Part, second: Part, almanac: Almanac) -
     way = -1 if link["back"] else 1
     step = relativedelta(days=way, weekday=weekday(day.date.weekday(), way * (small(nth) or 1 if nth else 1)))
     return replace(whole, start=which.start() if which else first.start, date=anchor.date + step)
+
+
+def _same_day_of(text: str, first: Part, second: Part, almanac: Almanac) -> Part | None:
+    """两周后的明天: tomorrow, moved by as much as the first part is from today."""
+    named = text[first.end : second.end].removeprefix("的") in chinese.RELATIVE_DAYS
+    if not (named and first.period and second.date):
+        return None
+    if not first.date:
+        return None if second.date in first.period else Part(first.start, second.end)
+    return Part(first.start, second.end, date=first.date + (second.date - almanac.today))
 
 
 def _day_in_period(text: str, first: Part, second: Part, almanac: Almanac) -> Part | None:
@@ -185,7 +199,7 @@ def counted_from_others(text: str, part: Part, floor: int, almanac: Almanac) -> 
             start = words.start()
         if words := _EVE_BEFORE.search(text, max(floor, start - _LOOK_BACK), start):
             start, date = words.start(), date + dt.timedelta(-1 if words["back"] else 1)
-        if (words := _OFFSET_AFTER.match(text, end)) and text[start:end].isalpha():
+        if (words := _OFFSET_AFTER.match(text, end)) and not any(map(str.isdigit, text[start:end])):
             end, date = words.end(), date + dt.timedelta(weeks=1 if words["span"] == "week" else 2)
         elif words := _NEIGHBOUR.match(text, end):
             count = small(words["count"] or "1")

@@ -111,7 +111,8 @@ def _in_context(text: str, part: Part, earlier: list[Part], almanac: Almanac) ->
     if inside.date == plain.date or (inside.date and inside.date >= almanac.today):
         return inside
     # 上周报修过，周五来吧 may mean either Friday. 上个月买的，周五来吧 can mean only the next.
-    return plain if not inside.date and last.period.last < almanac.today else plain.misread()
+    unrelated = last.period.last < almanac.today and (not inside.date or last.period.span == "years")
+    return plain if unrelated else plain.misread()
 
 
 def _goes_on(text: str, first: Part, second: Part) -> bool:

@@ -140,6 +140,7 @@ PERIODS = {
 }
 # Words that tell the time of day without being part of a time.
 PERIOD_HINTS = {"breakfast": "morning", "lunch": "noon", "dinner": "evening", "supper": "evening"}
+PERIOD_HINTS |= dict.fromkeys(_words("early_hours small_hours"), "small hours")
 TIME_LEADS = _words("at before after until till til arrive_by there_by back_by done_by ready_by back_around")
 NAMED_HOURS = dict.fromkeys(_words("noon midday mid-day mid_day noonish"), 12) | {"midnight": 0, "mid night": 0}
 

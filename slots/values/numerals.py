@@ -31,7 +31,7 @@ _DECIMALS = f"点(?!两)[{HAN_DIGITS}]{{1,6}}"
 _TERM_ZH = re.compile(
     rf"(?P<gap> ?)(?P<zero>[零〇](?=[\d十{HAN_DIGITS}]))?"
     rf"(?P<count>\d{{1,4}}点\d\d?(?=[万亿])|{_ARABIC}|[{HAN_DIGITS}](?:{_DECIMALS})?|(?<=[十百]){_DECIMALS})?"
-    rf"(?P<scales>(?: ?{_SCALE_ZH}){{0,2}})",
+    rf"(?P<scales>(?:(?: |个(?=[亿w]))?{_SCALE_ZH}){{0,2}})",
     re.ASCII,
 )
 _TERM_EN = re.compile(
@@ -45,6 +45,7 @@ _TERM_EN = re.compile(
 _HAN_RUN = re.compile(f"[{HAN_DIGITS}]{{3,15}}(?![十百千万])")
 _PLAIN = str.maketrans("点", ".", ", ")
 _HEADS = re.compile(r"\d(?:个?人|位)")  # 两万3个人 is a sum and a count
+_AND_HALF = re.compile("半(?![个天年月小])")  # 两万半
 _MOST_TERMS = 16
 
 
@@ -130,6 +131,8 @@ def _read_chinese(text: str, start: int) -> Numeral | None:
         end = term.end()
         if not scales:
             break
+    if total.scale >= 1000 and _AND_HALF.match(text, end):
+        return Numeral(total.total + total.scale // 2, end + 1, total.scale)
     return Numeral(total.total, end, total.scale) if end > start else None
 
 

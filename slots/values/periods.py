@@ -48,6 +48,12 @@ def _year(match: Match[str], almanac: Almanac) -> Period:
     return Period.year_of(almanac.today.year + chinese.RELATIVE_YEARS[match["years"]])
 
 
+@zh_rules.on(r"(?<!\d)(?P<year>20\d\d) ?年")
+@en_rules.on(rf"{START}in (?P<year>20\d\d){END}")
+def _numbered_year(match: Match[str], almanac: Almanac) -> Period:
+    return Period.year_of(int(match["year"]))
+
+
 @en_rules.on(rf"{START}(?!the week(?! after next| before last)){dates_en.SOME_WEEK}{END}")
 def _english_week(match: Match[str], almanac: Almanac) -> Period:
     return Period.week_of(almanac.weekday(0, dates_en.weeks_away(match)))
