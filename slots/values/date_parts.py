@@ -96,7 +96,9 @@ class Part:
             return self.misread()
         if isinstance(meant, Period):
             return replace(self, date=meant.day, period=meant) if meant.first.year in _YEARS else self.misread()
-        return meant and (replace(self, date=meant) if meant.year in _YEARS else self.misread())
+        if meant is None:
+            return None
+        return replace(self, date=meant) if meant.year in _YEARS else self.misread()
 
     def misread(self) -> "Part":
         return replace(self, date=None, period=None)

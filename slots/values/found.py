@@ -55,10 +55,13 @@ class Rule(Generic[Reader]):
 
 
 class Rules(Generic[Reader]):
-    """Patterns, each with the function that reads its matches. They run only on text in their own script."""
+    """Patterns, each with the function that reads its matches.
 
-    def __init__(self, script: Literal["han", "latin", "digits"]) -> None:
-        self._script = {"han": _HAN, "latin": _LATIN, "digits": _DIGIT}[script]
+    They run only on text in their own script or, to save more time, on text with something that they all need.
+    """
+
+    def __init__(self, script: Literal["han", "latin", "digits"], needs: str = "") -> None:
+        self._needed = re.compile(needs) if needs else {"han": _HAN, "latin": _LATIN, "digits": _DIGIT}[script]
         self._rules: list[Rule[Reader]] = []
 
     def on(self, *patterns: str) -> Callable[[Reader], Reader]:
@@ -69,7 +72,7 @@ class Rules(Generic[Reader]):
         return register
 
     def matches(self, text: str) -> Iterator[tuple[re.Match[str], Reader]]:
-        if self._script.search(text):
+        if self._needed.search(text):
             for rule in self._rules:
                 for match in islice(rule.pattern.finditer(text), MOST_TRIES):
                     yield match, rule.read

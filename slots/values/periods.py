@@ -8,7 +8,8 @@ from slots.values import chinese, dates_en, dates_zh, english
 from slots.values.almanac import Almanac, DateReader, Period
 from slots.values.found import END, START, Rules, any_of
 
-zh_rules, en_rules = Rules[DateReader]("han"), Rules[DateReader]("latin")
+zh_rules = Rules[DateReader]("han", needs="[周月年]|星期|礼拜|今明|明后")
+en_rules = Rules[DateReader]("latin", needs=rf"week|month|year|in 20|{START}{dates_en.MONTH_NAME}")
 
 _MONTH_LEAD = re.compile(rf"{START}(?:in|for|during|of|until|till|by|next|this|early|mid|late)[ -]$")
 _ALONE = re.compile(r"$|[,.!]| (?:please|maybe|on|the)\b")
