@@ -37,7 +37,7 @@ def request(scene: Scene, text: str) -> Plan | None:
     if asked is None or not _counts(scene, asked, text):
         return None
     correcting = in_hand is not None and in_hand.state in OPEN and in_hand.kept is not None
-    bare = asked.kind == "cancel" and not (asked.in_hand or asked.which.words or asked.which.number)
+    bare = asked.kind == "cancel" and not (asked.in_hand or asked.which.words or asked.which.explicit)
     if asked.kind == "restart":
         return Plan(in_hand, [Restart(words=text)])
     if asked.kind in ("call_off", "never_mind") or (bare and correcting):
@@ -91,8 +91,8 @@ def guarded(scene: Scene, plan: Plan, text: str) -> Plan:
         return replace(plan, changes=[change for change in changes if not isinstance(change, Cancel | Restart)])
     ending = next((change for change in changes if isinstance(change, Cancel | Restart)), None)
     if ticket.state in OPEN:
-        submitted = isinstance(ending, Cancel) and ticket.in_force
-        return _ask_to_cancel(scene, ticket, text) if ending and (ending.unsure or submitted) else plan
+        others = isinstance(ending, Cancel) and any(each.state is not State.FAILED for each in _earlier(scene))
+        return _ask_to_cancel(scene, ticket, text) if ending and (ending.unsure or others) else plan
     if isinstance(ending, Cancel):
         return _find_to_cancel(scene, Reference(text), text)
     if AskProgress() in changes and set(changes) <= {AskProgress(), Start(), Unclear(), SmallTalk("greeting")}:

@@ -80,6 +80,8 @@ def _cancel(marked: str, clause: _Clause) -> Request | None:
         return Request("cancel", in_hand=True, sure=bool(WORDS.pattern("cancel_verb").search(clause.text)))
     bare = words in ("", "it", "that", "它")
     which = reference_in(marked, 0, clause.start) if bare else reference_in(marked, start, end)
+    if bare and WORDS.rule(r"(?:{courtesy}|{filler}|\W)*").fullmatch(which.words) and not which.number:
+        which = Reference()
     if WORDS.pattern("undo_verb").search(clause.text) and not (which.named or (which.pointed and not bare)):
         return None
     if bare or not (which.explicit or which.named):
