@@ -21,6 +21,7 @@ from slots.platform.refusals import Refused
 from slots.privacy import store
 from slots.spec import FormSpec
 from slots.vocabulary import State
+from understanding import meaning
 from understanding.changes import Change, Clear, Invalid, Question, Set
 
 MOST_TURNS = 200
@@ -68,8 +69,8 @@ def _by_staff(step: Step) -> Change:
 
 
 def play(form: FormSpec, case: Case) -> Result:
-    """Plays the case offline, with the clock as it was."""
-    rehearsal = Rehearsal(form, store.current())
+    """Plays the case without a language model, with the clock as it was."""
+    rehearsal = Rehearsal(form, store.current(), read=meaning.read)
     for step in case.steps:
         now = timezone.localtime(dt.datetime.fromisoformat(step["at"]))
         if "text" in step:
@@ -99,9 +100,13 @@ def save(form: LiveForm, last: Turn, author: str, expected: Mapping[str, str] = 
     values = {**(last.answer or {}).get("values", {}), **expected}
     details = {"steps": steps_until(last), "expected": values, "answered": answered, "author": author, "version": 0}
     with writing():
-        if of_form(form.id).exclude(turn=last).count() >= MOST_CASES:
-            raise Refused(_("A form can have at most %d test cases. Delete some first.") % MOST_CASES)
+        require_room(form, last)
         return Case.objects.update_or_create(turn=last, conversation_id=last.conversation_id, defaults=details)[0]
+
+
+def require_room(form: LiveForm, last: Turn) -> None:
+    if of_form(form.id).exclude(turn=last).count() >= MOST_CASES:
+        raise Refused(_("A form can have at most %d test cases. Delete some first.") % MOST_CASES)
 
 
 def check(form: LiveForm, case: Case) -> bool:

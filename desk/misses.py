@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from conversations.engine import Actor, EventKind
 from conversations.models import JournalEntry, Turn
 from desk.board import turns_of
-from desk.models import Dismissal
+from desk.models import Dismissal, Lesson
 from slots import catalog
 from slots.catalog import LiveForm
 from slots.checks import FormError, checked
@@ -24,6 +24,7 @@ from slots.spec import FieldSpec, FieldType, FormSpec
 from slots.text import CUT, clean, fold
 
 RECENT = 2000
+Trial = Callable[[FormSpec], None]  # sees the form as it would be, and raises `Refused` to stop the change
 
 
 @dataclass
@@ -65,27 +66,34 @@ def open_misses(form: LiveForm) -> list[Miss]:
     return sorted(groups.values(), key=lambda miss: -len(miss.turn_ids))
 
 
-def dismiss(form: LiveForm, turn: Turn) -> None:
+def dismiss(form: LiveForm, turn: Turn, lesson: Lesson | None = None) -> None:
     """Takes the turn off the list, with its repeats."""
     same = next((miss.turn_ids for miss in open_misses(form) if turn.pk in miss.turn_ids), [])
     with writing():
         kept = Turn.objects.filter(pk__in=same).values_list("pk", flat=True)
-        Dismissal.objects.bulk_create([Dismissal(turn_id=pk) for pk in kept], ignore_conflicts=True)
+        Dismissal.objects.bulk_create([Dismissal(turn_id=pk, lesson=lesson) for pk in kept], ignore_conflicts=True)
 
 
 def teachable(form: FormSpec) -> list[FieldSpec]:
     return [field for field in form.fields if (field.options or field.type is FieldType.BOOLEAN) and not field.derive]
 
 
-def _change(form: LiveForm, author: str, edit: Callable[[Document], None]) -> LiveForm:
+def _change(form: LiveForm, author: str, edit: Callable[[Document], None], trial: Trial | None = None) -> LiveForm:
     """Edits the form as it is now, so that a colleague's change of a moment ago stays."""
+    if trial:  # it plays a conversation, which no other writer should wait for
+        trial(_edited(form.spec, edit))
     with writing():
-        document = to_document(catalog.live(Form.objects.select_for_update().get(pk=form.id)).spec, secrets=True)
-        edit(document)
-        try:
-            return catalog.live(catalog.save_form(checked(document, store.current()), author))
-        except FormError as error:
-            raise Refused(str(error)) from error
+        now = catalog.live(Form.objects.select_for_update().get(pk=form.id))
+        return catalog.live(catalog.save_form(_edited(now.spec, edit), author))
+
+
+def _edited(form: FormSpec, edit: Callable[[Document], None]) -> FormSpec:
+    document = to_document(form, secrets=True)
+    edit(document)
+    try:
+        return checked(document, store.current())
+    except FormError as error:
+        raise Refused(str(error)) from error
 
 
 def _phrase(form: LiveForm, text: str) -> str:
@@ -102,7 +110,7 @@ def _add(holder: dict[str, Any], name: str, phrase: str) -> None:
         holder[name].append(phrase)
 
 
-def add_synonym(form: LiveForm, key: str, value: str, words: str, author: str) -> LiveForm:
+def add_synonym(form: LiveForm, key: str, value: str, words: str, author: str, trial: Trial | None = None) -> LiveForm:
     phrase = _phrase(form, words)
 
     def edit(document: Document) -> None:
@@ -118,15 +126,15 @@ def add_synonym(form: LiveForm, key: str, value: str, words: str, author: str) -
             raise Refused(_("The form has changed. Choose again."))
         _add(chosen, "synonyms", phrase)
 
-    return _change(form, author, edit)
+    return _change(form, author, edit, trial)
 
 
-def add_trigger(form: LiveForm, words: str, author: str) -> LiveForm:
+def add_trigger(form: LiveForm, words: str, author: str, trial: Trial | None = None) -> LiveForm:
     phrase = _phrase(form, words)
-    return _change(form, author, lambda document: _add(document, "triggers", phrase))
+    return _change(form, author, lambda document: _add(document, "triggers", phrase), trial)
 
 
-def add_faq(form: LiveForm, question: str, answer: str, author: str) -> LiveForm:
+def add_faq(form: LiveForm, question: str, answer: str, author: str, trial: Trial | None = None) -> LiveForm:
     """With the answer of an FAQ that the form has, the question joins that one."""
     phrase, answer = _phrase(form, question), clean(answer)
     if not answer:
@@ -137,5 +145,24 @@ def add_faq(form: LiveForm, question: str, answer: str, author: str) -> LiveForm
         if all(faq["answer"] != answer for faq in faqs):
             faqs.append({"questions": [], "answer": answer})
         _add(next(faq for faq in faqs if faq["answer"] == answer), "questions", phrase)
+
+    return _change(form, author, edit, trial)
+
+
+def remove_words(form: LiveForm, lesson: Lesson, author: str) -> LiveForm:
+    """Takes a lesson's words out of the form, if they are still there. An FAQ goes with its last question."""
+
+    def without(holder: dict[str, Any], name: str) -> None:
+        holder[name] = [each for each in holder.get(name, []) if _key(each) != _key(lesson.words)]
+
+    def edit(document: Document) -> None:
+        if lesson.kind == Lesson.Kind.TRIGGER:
+            without(document, "triggers")
+        for faq in document.get("faqs", []) if lesson.kind == Lesson.Kind.FAQ else ():
+            without(faq, "questions")
+        document["faqs"] = [faq for faq in document.get("faqs", []) if faq["questions"]]
+        for field in document["fields"]:
+            for option in field.get("options", []) if field["key"] == lesson.field else ():
+                without(option, "synonyms")
 
     return _change(form, author, edit)

@@ -19,10 +19,32 @@ class Claim(models.Model):
         return f"claim on {self.pk}"
 
 
+class Lesson(models.Model):
+    """Words that were taught to a form from a miss. It is kept so that the teaching can be undone."""
+
+    class Kind(models.TextChoices):
+        SYNONYM = "synonym"
+        TRIGGER = "trigger"
+        FAQ = "faq"
+
+    turn = models.ForeignKey(Turn, models.CASCADE, related_name="lessons")
+    kind = models.CharField(max_length=10, choices=Kind)
+    words = models.TextField()
+    field = models.CharField(max_length=200, blank=True)  # of a synonym
+    meaning = models.TextField(blank=True)  # the option, or the FAQ's answer
+    made_case = models.BooleanField(default=False)  # the turn was no test case before
+    author = models.CharField(max_length=150)
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"lesson {self.pk}"
+
+
 class Dismissal(models.Model):
     """A miss that somebody has dealt with."""
 
     turn = models.OneToOneField(Turn, models.CASCADE, primary_key=True, related_name="dismissal")
+    lesson = models.ForeignKey(Lesson, models.SET_NULL, null=True, related_name="dismissals")
 
     def __str__(self) -> str:
         return f"dismissal of {self.pk}"

@@ -21,13 +21,14 @@ from slots.denylist import Denylist
 from slots.editor import Editor
 from slots.spec import FormSpec
 from slots.text import MAX_MESSAGE
+from understanding import meaning
 
 MAX_STEPS = 60
 NEXT_DAY = ""  # a step without text
 
 
 def _played(form: FormSpec, denylist: Denylist, steps: list[str]) -> dict[str, Any]:
-    rehearsal, now = Rehearsal(form, denylist), timezone.localtime()
+    rehearsal, now = Rehearsal(form, denylist, read=meaning.read), timezone.localtime()
     lines: list[tuple[dt.datetime, Exchange | None]] = []
     for step in steps:
         if step == NEXT_DAY:

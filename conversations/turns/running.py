@@ -29,7 +29,7 @@ from slots.platform.database import writing
 from slots.privacy import store
 from slots.spec import FormSpec
 from slots.vocabulary import State
-from understanding import offline
+from understanding import meaning
 from understanding.changes import Context, Reading
 
 logger = logging.getLogger(__name__)
@@ -146,7 +146,7 @@ def _run(form: LiveForm, turn: Turn, held: ExitStack) -> None:
     with_staff = before is not None and before.state is State.HANDOFF
 
     def read(spec: FormSpec, text: str, context: Context) -> Reading:
-        reading = offline.read(spec, text, context)
+        reading = meaning.read(spec, text, context)
         if with_staff or reading.sure:
             return reading
         _claim(turn, held)

@@ -15,8 +15,8 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from conversations.engine.wording import shown
 from conversations.models import Turn
-from desk import board, cases, misses
-from desk.models import Case, CaseRun
+from desk import board, cases, lessons, misses
+from desk.models import Case, CaseRun, Lesson
 from desk.tasks import run_cases
 from desk.views.pages import Request, form_at, logged_in, may_edit, page, picked, stamp_of, ticket_at, unchanged
 from desk.views.ticket import options_of
@@ -24,11 +24,12 @@ from slots.catalog import LiveForm
 from slots.platform.database import after_commit, writing
 from slots.platform.refusals import Refused
 from slots.privacy import store
-from slots.spec import FieldType, FormSpec, join_options, split_options
+from slots.spec import FormSpec
 from slots.text import MAX_MESSAGE, clean
 from slots.values import parse_value
 
 MISSES_A_PAGE = 20
+LESSONS_SHOWN = 20
 CASES_A_PAGE = 50
 RUNS_SHOWN = 30
 
@@ -46,30 +47,31 @@ def _misses_page(request: Request, form: LiveForm, **context: Any) -> HttpRespon
         for name, (key, value) in _meanings(spec).items()
     ]
     listed = Paginator(misses.open_misses(form), MISSES_A_PAGE).get_page(request.GET.get("page"))
-    return page(request, "misses", form, listed=listed, meanings=meanings, **context)
+    taught = [(each, lessons.meaning_of(spec, each)) for each in lessons.of_form(form)[:LESSONS_SHOWN]]
+    return page(request, "misses", form, listed=listed, meanings=meanings, taught=taught, **context)
 
 
-def _teach(request: Request, form: LiveForm, turn: Turn) -> tuple[LiveForm, Case]:
-    """Changes the form, and saves the conversation as the case that guards the change."""
-    if not may_edit(request, form):
-        raise PermissionDenied
-    sent, author = request.POST, request.user.get_username()
-    words, meaning = sent.get("words", "")[:MAX_MESSAGE], sent.get("meaning") or sent.get("other", "")
+def _lesson(request: Request, form: LiveForm, turn: Turn) -> Lesson:
+    sent = request.POST
+    lesson = Lesson(turn=turn, words=clean(sent.get("words", "")[:MAX_MESSAGE]), author=request.user.get_username())
+    meaning = sent.get("meaning") or sent.get("other", "")
     if sent.get("do") == "faq":
-        form = misses.add_faq(form, words, sent.get("answer", "").strip() or sent.get("known", ""), author)
-        return form, cases.save(form, turn, author, answered=True)
-    if meaning == "trigger":
-        form = misses.add_trigger(form, words, author)
-        return form, cases.save(form, turn, author)
-    if meaning not in _meanings(form.spec):
+        lesson.kind, lesson.meaning = Lesson.Kind.FAQ, sent.get("answer", "").strip() or sent.get("known", "")
+    elif meaning == "trigger":
+        lesson.kind = Lesson.Kind.TRIGGER
+    elif meaning in (meanings := _meanings(form.spec)):
+        lesson.kind, (lesson.field, lesson.meaning) = Lesson.Kind.SYNONYM, meanings[meaning]
+    else:
         raise Refused(_("Choose what these words mean."))
-    key, value = _meanings(form.spec)[meaning]
-    form = misses.add_synonym(form, key, value, words, author)
-    field = form.spec.by_key[key]
-    if field.type is FieldType.MULTICHOICE and turn.asked != key:
-        held = (turn.answer or {}).get("values", {}).get(key, "")
-        value = join_options(field, {value, *split_options(field, held)})
-    return form, cases.save(form, turn, author, {key: value})
+    return lesson
+
+
+def _undo(request: Request, form: LiveForm) -> None:
+    number = request.POST.get("lesson", "")[:18]
+    if lesson := lessons.of_form(form).filter(pk=number).first() if number.isdecimal() else None:
+        lessons.undo(form, lesson, request.user.get_username())
+        messages.success(request, _("“%s” was taken out of the form again.") % lesson.words)
+        _run_soon(form)
 
 
 def _report(request: Request, form: LiveForm, case: Case, done: str) -> None:
@@ -90,19 +92,22 @@ def not_understood(request: Request, slug: str) -> HttpResponse:
     form = form_at(request, slug)
     if request.method == "GET":
         return _misses_page(request, form)
+    do = request.POST.get("do", "teach")
+    if do not in ("case", "dismiss") and not may_edit(request, form):
+        raise PermissionDenied
     said = Turn.objects.filter(conversation__form_id=form.id, speaker=Turn.Speaker.USER)
-    turn, do = picked(said, request.POST.get("turn")), request.POST.get("do", "synonym")
+    turn = None if do == "undo" else picked(said, request.POST.get("turn"))
     try:
-        if do == "case":
+        if turn is None:
+            _undo(request, form)
+        elif do == "dismiss":
+            misses.dismiss(form, turn)
+        elif do == "case":  # it stays on the list until the bot has learnt it
             _report(request, form, cases.save(form, turn, request.user.get_username()), _("Saved."))
-            return redirect(request.get_full_path())  # it stays on the list until the bot has learnt it
-        if do != "dismiss":
-            with writing():
-                form, case = _teach(request, form, turn)
-            _report(request, form, case, _("The form has learnt it."))
+        else:
+            _report(request, *lessons.teach(form, _lesson(request, form, turn)), _("The form has learnt it."))
     except Refused as refusal:
-        return _misses_page(request, form, refusal=str(refusal), refused_turn=turn.pk, sent=request.POST)
-    misses.dismiss(form, turn)
+        return _misses_page(request, form, refusal=str(refusal), refused_turn=turn and turn.pk, sent=request.POST)
     return redirect(request.get_full_path())
 
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 from conversations.forgetting.erasing import erase_words
 from conversations.models import Conversation
 from desk import cases, tasks
-from desk.models import Case, CaseRun, Dismissal
+from desk.models import Case, CaseRun, Dismissal, Lesson
 from slots import catalog
 from slots.models import Form
 from slots.spec import Action
@@ -72,12 +72,33 @@ def test_a_miss_becomes_a_new_faq_a_known_one_or_a_trigger(office):
         ({"meaning": ["identity", "在职"], "words": "砖" * 3000}, "characters"),
         ({"meaning": ["limit", "5"]}, "Choose what"),
         ({"do": "faq"}, "Write the answer"),
+        ({"meaning": ["identity", "在职"], "words": "工地"}, "would still misread"),
+        ({"meaning": "trigger", "words": "工地"}, "does not start"),
+        ({"do": "faq", "words": "工地在哪", "answer": "城东。"}, "No FAQ answers"),
     ],
 )
 def test_a_bad_lesson_says_why_and_changes_nothing(office, sent, cause):
     page = send(office, office.author, office.say("a", "办卡", "搬砖的"), **sent)
     assert cause in page.context["refusal"]
     assert (office.form.version, Case.objects.count(), len(listed(office))) == (1, 0, 1)
+
+
+@pytest.mark.parametrize(
+    "sent", [{"meaning": ["identity", "在职"]}, {"meaning": "trigger"}, {"do": "faq", "answer": "可以。"}]
+)
+def test_a_lesson_is_undone_and_a_later_change_stays(office, sent):
+    before = office.form.spec
+    office.say("a", "办卡", "搬砖的")
+    turn = office.say("b", "办卡", "搬砖的")
+    for _ in range(2):  # a double click
+        assert "has learnt it" in send(office, office.author, turn, **sent).text
+    catalog.save_form(replace(office.form.spec, title="办卡处"))
+    undo = {"do": "undo", "lesson": Lesson.objects.get().pk}
+    assert office.ann.post(f"{office.url}misses/", undo).status_code == 403
+    for _ in range(2):
+        assert office.author.post(f"{office.url}misses/", undo).status_code == 302
+    assert office.form.spec == replace(before, title="办卡处")
+    assert (listed(office), Case.objects.count()) == ([("搬砖的", 2)], 0)
 
 
 def test_staff_cannot_change_the_form_nor_reach_another_forms_turn(office, open_office):

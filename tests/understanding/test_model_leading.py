@@ -2,7 +2,7 @@
 
 import pytest
 
-from conversations.engine import Actor, decide
+from conversations.trials.rehearsal import Rehearsal
 from slots.spec import Faq, FieldSpec, FieldType, FormSpec, Option
 from tests.fakes.model_server import ModelServer
 from tests.support import NOW
@@ -113,9 +113,12 @@ def test_it_lifts_no_doubt_beside_a_yes(read):
     assert read("要钱不", ("faq", "", "0", "要钱不"), offline=[Question(None, words="要钱不")]) == [Question(0)]
 
 
-def test_its_cancel_needs_a_yes_and_its_values_keep_to_the_bounds(read):
-    def turn(ticket, changes):
-        return decide(FORM, ticket, changes, NOW, Actor.USER, "T-1").ticket
-
-    ticket = turn(None, read("漏水，两桌各8人", ("set", "kind", "水暖", "漏水"), ("set", "people", "16", "两桌各8人")))
-    assert ticket.values(FORM) == {"kind": "水暖"}
+def test_its_values_keep_to_the_bounds_and_its_cancel_needs_a_yes(server):
+    model = Settings(server.url, "m", deadline=60, role=Role.LEAD)
+    unsure = Reading((Unclear(),), sure=False)
+    chat = Rehearsal(FORM, read=lambda form, text, context: read_with_model(model, form, text, context, unsure, list))
+    server.propose(("set", "kind", "水暖", "漏水"), ("set", "people", "16", "两桌各8人"))
+    assert chat.say("漏水，两桌各8人", NOW).ticket["values"] == {"kind": "水暖"}
+    server.propose(("command", "", "cancel", "自己弄好了"))
+    assert chat.say("自己弄好了", NOW).ticket["state"] == "collecting"
+    assert chat.say("是的", NOW).ticket["state"] == "failed"

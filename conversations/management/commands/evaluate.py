@@ -14,6 +14,7 @@ from conversations.trials.evaluation.scoring import Scores
 from conversations.turns.assist import current_settings
 from slots.platform.database import migrate
 from slots.privacy import store
+from understanding import meaning
 from understanding.model.servers import ROLE_VARIABLE, role_in
 
 
@@ -33,6 +34,8 @@ class Command(BaseCommand):
             raise CommandError(_("No model is set up. Set one up in the admin, or leave out --model."))
         if model and os.environ.get(ROLE_VARIABLE, "").strip() and not role_in(os.environ):
             raise CommandError(_("SLOTSHEET_MODEL_ROLE must be lead or assist."))
+        if meaning.wait_for_model() not in (meaning.State.OFF, meaning.State.READY):
+            raise CommandError(_("The model in SLOTSHEET_MEANING cannot be used. The admin's model setting says why."))
         if predictions and not Path(predictions).parent.is_dir():  # said now, and not after a long run
             raise CommandError(_("%s is not a folder.") % Path(predictions).parent)
         if folder is None:

@@ -11,7 +11,7 @@ from conversations.turns import screening
 from conversations.turns.pipeline import take_turn
 from slots.denylist import Denylist
 from slots.spec import FieldSpec, FormSpec
-from understanding import offline
+from understanding import meaning
 from understanding.changes import Change, Context, Reading
 from understanding.model import Settings, consult
 
@@ -60,7 +60,7 @@ class Predictor:
         return screened.text, take_turn(scene, screened.text, screened.withheld).in_hand or ticket
 
     def _read(self, form: FormSpec, text: str, context: Context, history: History) -> Reading:
-        reading = offline.read(form, text, context)
+        reading = meaning.read(form, text, context)
         if self.model is None or reading.sure:
             return reading
         consultation = consult(self.model, form, text, context, reading, lambda: history[-3:])
