@@ -11,6 +11,9 @@ from slots.editor.editor import page_language
 from slots.vocabulary import STATE_NAMES, State
 
 MOVES = {f"{start}-{end}": (start, end) for start, end in permutations(State, 2)}
+# The engine makes these only to put back a finished ticket whose correction was called off. In a student's diagram
+# they mean finishing without doing the work.
+SHORT_CUTS = ("collecting-done", "confirming-done")
 # On a ring, no arrow passes through a third state.
 _PLACES = dict(zip(State, [(80, 190), (215, 45), (465, 45), (600, 190), (465, 335), (215, 335)], strict=True))
 _HALF_WIDTH, _HALF_HEIGHT = 66, 24
@@ -19,7 +22,7 @@ _APART = 7  # between the line of centres and each of two opposite arrows
 
 def _allowed(move: str) -> bool:
     start, end = MOVES[move]
-    return end in TRANSITIONS[start]
+    return end in TRANSITIONS[start] and move not in SHORT_CUTS
 
 
 def faults(moves: Collection[str]) -> list[str]:

@@ -47,7 +47,7 @@ def design(page, names="人数\n使用日期\n预算\n联系电话", keyword="�
     press(page, "打开编辑器")
     page.get_by_label("标题", exact=True).fill("约排练室")
     page.get_by_role("button", name="添加规则").click()
-    rule = page.locator("[data-list=rules] > li")
+    rule = page.locator("[data-list=handoff] > li")
     rule.locator("select").first.select_option(index=0)
     rule.locator("[name$=keywords]").fill(keyword)
     rule.locator("[name$=reason]").fill("要审批")
@@ -183,7 +183,7 @@ def hands_in_another_form(page):
     follow(page, "修改槽位表")
     page.get_by_role("button", name="添加槽位").click()
     page.locator(".ed-field").last.locator("[name$=label]").fill("邮箱")
-    page.locator("[data-list=rules] [name$=reason]").fill("演出要审批")  # which alone would cost nothing
+    page.locator("[data-list=handoff] [name$=reason]").fill("演出要审批")  # which alone would cost nothing
     press(page, "保存")
     assert_lost(hand_in(page), 状态落在表里="在旧的槽位表上测的", 一次只问一项="在旧的槽位表上测的")
 

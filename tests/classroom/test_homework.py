@@ -205,7 +205,7 @@ def test_the_picture_downloads_as_svg(school):
 @pytest.mark.parametrize("move", diagram.MOVES)
 def test_the_diagram_is_judged_by_the_engines_own_moves(move):
     start, end = diagram.MOVES[move]
-    assert len(diagram.faults([*NEEDED, move])) == (end not in TRANSITIONS[start])
+    assert len(diagram.faults([*NEEDED, move])) == (end not in TRANSITIONS[start] or move in diagram.SHORT_CUTS)
     assert len(diagram.faults([each for each in NEEDED if each != move])) == (move in NEEDED)
 
 
