@@ -10,6 +10,9 @@ from types import ModuleType
 
 # A module's entry covers the modules inside it. An entry with a colon is one name, whose module may be gone.
 MOVED = {
+    "classroom.progress:SHORTEST_ESSAY": "classroom.grading.remarks:SHORTEST_ESSAY",
+    "classroom.progress:guests": "classroom.frozen:guests",
+    "classroom.progress:length": "classroom.grading.effort:length",
     "conversations.actions": "conversations.outgoing",
     "conversations.assist": "conversations.turns.assist",
     "conversations.cards": "conversations.tickets.cards",
