@@ -1,4 +1,4 @@
-"""What the table costs a real server: `python benchmarks/tables.py [excel|writer|google] [ROWS...]`. Linux only.
+"""What the table costs a real server: `python benchmarks/tables.py [excel|writer|archive|google] [ROWS...]`. Linux only.
 
 Each size gets a server of its own, whose credit-card form already has that many finished tickets.
 """
@@ -14,6 +14,7 @@ import uuid
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from statistics import mean, median, quantiles
 
@@ -26,6 +27,7 @@ from tests.server import Server, eventually
 SLUG = "credit-card"
 APPLICATION = ["我要办卡", "学生", "普卡", "首卡", "5000", "确认"]
 FILL = """
+from django.db.models import F
 from conversations.models import Conversation, TicketRecord
 from conversations.tickets import new_number
 model = TicketRecord.objects.get()
@@ -38,7 +40,6 @@ TicketRecord.objects.bulk_create(
 """
 ROUNDS = """
 import json, os, statistics, time
-from django.db.models import F
 from conversations.tables import sync, writer
 from slots import catalog
 form, figures = catalog.by_id(model.form_id), {}
@@ -61,6 +62,23 @@ for name in ("first_read_cpu_ms", "later_read_cpu_ms"):
     os.utime(sync.location(form))
     figures[name] = cpu_ms(lambda: sync.read_edits(form, confirming=False))
 print(json.dumps(figures))
+"""
+ARCHIVE = """
+import datetime as dt, json, time
+from django.utils import timezone
+from conversations.tables import models, writer
+from slots import catalog
+form = catalog.by_id(model.form_id)
+while writer.write_table(form):
+    pass
+scattered = TicketRecord.objects.annotate(fifth=F("pk") % 5).exclude(fifth=0)
+scattered.update(updated_at=timezone.now() - dt.timedelta(days=40))
+models.Table.objects.update(archive_days=30, tidy_at=timezone.now())
+start, rounds = time.process_time(), 1
+while writer.write_table(form):
+    rounds += 1
+assert not models.Table.objects.get().trouble
+print(json.dumps({"archived": models.Archived.objects.count(), "rounds": rounds, "cpu_s": time.process_time() - start}))
 """
 TO_GOOGLE = """
 from conversations.tables import google, moving
@@ -150,9 +168,9 @@ def edit_seconds(server: Server) -> float:
 def excel(rows: int) -> dict[str, float]:
     with filled(rows) as server:
         used = cpu_seconds(server)
-        alone = [seconds for _ in range(50) for seconds in timed_application(server)]
-        figures = {"turn_ms": median(alone) * 1000, "mean_turn_ms": mean(alone) * 1000}
-        figures["cpu_ms_a_turn"] = (cpu_seconds(server) - used) / len(alone) * 1000
+        turns_alone = [seconds for _ in range(50) for seconds in timed_application(server)]
+        figures = {"turn_ms": median(turns_alone) * 1000, "mean_turn_ms": mean(turns_alone) * 1000}
+        figures["cpu_ms_a_turn"] = (cpu_seconds(server) - used) / len(turns_alone) * 1000
         with lags_meanwhile(server) as lags:
             while len(lags) < 30:
                 timed_application(server)
@@ -165,12 +183,12 @@ def excel(rows: int) -> dict[str, float]:
         return figures | {"turn_after_a_save_s": edit_seconds(server), "peak_mib": peak_mib(server)}
 
 
-def writer(rows: int) -> dict[str, float]:
-    """The writer and the reader alone, in CPU time, which a busy machine disturbs least."""
+def alone(script: str, rows: int) -> dict[str, float]:
+    """The writer and the reader without a server, in CPU time, which a busy machine disturbs least."""
     with tempfile.TemporaryDirectory() as folder:
         with Server(Path(folder)) as server:
             timed_application(server, "first")
-        return json.loads(server.shell(FILL % rows + ROUNDS))
+        return json.loads(server.shell(FILL % rows + script))
 
 
 def google(rows: int) -> dict[str, float]:
@@ -198,6 +216,7 @@ def google(rows: int) -> dict[str, float]:
 
 if __name__ == "__main__":
     kind, *sizes = sys.argv[1:] or ["excel"]
+    modes = {"excel": excel, "writer": partial(alone, ROUNDS), "archive": partial(alone, ARCHIVE), "google": google}
     for size in map(int, sizes or (0, 1000, 10_000)):
-        measured = {"excel": excel, "writer": writer, "google": google}[kind](size)
+        measured = modes[kind](size)
         print(json.dumps({"rows": size} | {name: round(value, 2) for name, value in measured.items()}), flush=True)
