@@ -1,4 +1,4 @@
-"""What the table costs a real server: `python benchmarks/tables.py [excel|writer|archive|google] [ROWS...]`. Linux only.
+"""What the table costs a server: `python benchmarks/tables.py [excel|writer|archive|google] [ROWS...]`. Linux only.
 
 Each size gets a server of its own, whose credit-card form already has that many finished tickets.
 """
@@ -77,7 +77,7 @@ models.Table.objects.update(archive_days=30, tidy_at=timezone.now())
 start, rounds = time.process_time(), 1
 while writer.write_table(form):
     rounds += 1
-assert not models.Table.objects.get().trouble
+assert not models.Table.objects.get(pk=form.id).trouble
 print(json.dumps({"archived": models.Archived.objects.count(), "rounds": rounds, "cpu_s": time.process_time() - start}))
 """
 TO_GOOGLE = """

@@ -28,7 +28,7 @@ from sheets.backend import Backend, Cause, Trouble, TryAgain
 from sheets.grid import ABSENT, Grid, empty_grid
 from sheets.row import Row
 from slots.catalog import LiveForm
-from slots.platform.database import writing
+from slots.platform.database import overtaking, writing
 
 logger = logging.getLogger(__name__)
 LEASE_SECONDS = 4
@@ -41,7 +41,8 @@ def write_table(form: LiveForm) -> bool:
     if not cache.writing.acquire(blocking=False):
         return True
     try:
-        with _lease(f"table:{form.id}") as holder:
+        # Queued behind a busy server's turns, each transaction here would wait longer than the whole save takes.
+        with overtaking(), _lease(f"table:{form.id}") as holder:
             return holder is None or _attempt(form, holder)
     finally:
         cache.writing.release()

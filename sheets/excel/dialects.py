@@ -31,7 +31,7 @@ def unprefixed(xml: bytes) -> bytes:
 
 def addressed(sheet: bytes) -> bytes:
     """A row or cell may leave its address out, or give it late. Here it becomes the first attribute of each."""
-    if not re.search(rb'<c(?! r=")[\s/>]|<row(?! r=")[\s/>]', sheet):
+    if not re.search(rb'<c(?! r=")[\s/>]', sheet) and not re.search(rb'<row(?! r=")[\s/>]', sheet):
         return sheet
     row, columns = 0, count()
 

@@ -38,15 +38,16 @@ def _links_of(part: str) -> str:
 
 
 class Package:
-    def __init__(self, content: bytes) -> None:
-        """Raises Trouble if the file is damaged or too large."""
+    def __init__(self, content: bytes, *, respell: bool = True) -> None:
+        """Raises Trouble if the file is damaged or too large. One that was read before may need no `respell`."""
         try:
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 if sum(item.file_size for item in archive.infolist()) > MAX_UNPACKED:
                     raise Trouble(Cause.TOO_LARGE)
                 self._as_read = {name: archive.read(name) for name in archive.namelist()}
             self.parts = dict(self._as_read)
-            self._respell()
+            if respell:
+                self._respell()
         except _DAMAGE as error:
             raise Trouble(Cause.UNREADABLE) from error
 
@@ -54,7 +55,10 @@ class Package:
         parts = self.parts
         parts |= {name: dialects.unprefixed(xml) for name, xml in parts.items() if name.endswith(".xml")}
         sheets, styles = self.sheets().values(), parts.get(STYLES, b"")
-        cells = max(sum(parts[sheet].count(b"<c") for sheet in sheets), parts.get(STRINGS, b"").count(b"<si"))
+        cells = max(
+            sum(parts[sheet].count(b"<c") for sheet in sheets),
+            parts.get(STRINGS, b"").count(b"<si"),
+        )
         if cells > MAX_CELLS or styles.count(b"<xf") > MAX_STYLES or styles.count(b"<") > 20 * MAX_STYLES:
             raise Trouble(Cause.TOO_LARGE)
         parts |= {sheet: dialects.addressed(parts[sheet]) for sheet in sheets}

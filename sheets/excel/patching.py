@@ -13,12 +13,12 @@ from sheets.grid import Plan, Sheet
 
 
 def patched(content: bytes, sheet: Sheet, plan: Plan) -> bytes:
-    package = Package(content)
+    package = Package(content, respell=sheet.needs_write)
     parts = package.sheets()
     sheet.tab = sheet.tab or next(iter(parts))
     part = parts[sheet.tab]
     write_cells(package, part, plan.cells, plan.top)
-    ranges.follow(package, part, plan, sheet.lines)
+    ranges.follow(package, part, plan, sheet)
     if plan.removed:
         delete_rows(package, sheet.tab, plan.removed)
     if plan.scrub:

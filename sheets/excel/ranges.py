@@ -6,7 +6,7 @@ from xml.sax.saxutils import escape
 from sheets.cells import spell
 from sheets.excel.package import Package
 from sheets.excel.tags import LAST_ROW, attribute, column_of, element, letters, with_attribute, xml_text
-from sheets.grid import Plan
+from sheets.grid import Plan, Sheet
 from sheets.layout import Line, cell_at
 from sheets.row import Column
 
@@ -24,8 +24,8 @@ _AFTER_RULES = re.compile(
 _BEFORE_RULES = re.compile(rb".*</(?:sheetData|autoFilter|customSheetViews|conditionalFormatting)>", re.S)
 
 
-def follow(package: Package, part: str, plan: Plan, lines: list[Line]) -> None:
-    """`lines` are the cells before the write."""
+def follow(package: Package, part: str, plan: Plan, sheet: Sheet) -> None:
+    """`sheet` is as it was before the write."""
     xml = package.parts[part]
     start, end = xml.index(b"<sheetData"), xml.rindex(b"</sheetData>")
     rows, columns = plan.added.stop, plan.new_columns.stop
@@ -34,7 +34,8 @@ def follow(package: Package, part: str, plan: Plan, lines: list[Line]) -> None:
         if not _covers(found[0], plan):
             return found[0]
         old = _span(found[0])[1]
-        new = _block(lines, plan.top, range(min(old.start, *plan.places), max(old.stop, max(plan.places) + 1)))
+        new = range(min(old.start, *plan.places), max(old.stop, max(plan.places) + 1))
+        new = _block(sheet.lines, plan.top, new) if sheet.needs_write else new
         grown = re.sub(rb'(?<=\sref=")\$?[A-Z]+', letters(new.start), stretch(found[0], rows, new.stop), count=1)
         return re.sub(rb'(?<=colId=")\d+', lambda place: b"%d" % (int(place[0]) + old.start - new.start), grown)
 
@@ -44,7 +45,7 @@ def follow(package: Package, part: str, plan: Plan, lines: list[Line]) -> None:
         head, tail = _widths(head, plan), _drop_downs(tail, plan)
     package.parts[part] = b"".join([head, memoryview(xml)[start:end], tail])
     for table in package.related(part, "table").values():
-        _follow_table(package, table, plan, lines[plan.top])
+        _follow_table(package, table, plan, sheet.lines[plan.top])
 
 
 def filter_is_narrow(xml: bytes, lines: list[Line], top: int) -> bool:
@@ -58,7 +59,7 @@ def _block(lines: list[Line], top: int, columns: range) -> range:
     """The columns, with their neighbours on both sides as far as an empty one."""
 
     def used(column: int) -> bool:
-        return column >= 0 and any(cell_at(line, column) not in (None, "") for line in lines[top:])
+        return column >= 0 and any(line[column] not in (None, "") for line in lines[top:] if column < len(line))
 
     start, stop = columns.start, columns.stop
     while used(start - 1):

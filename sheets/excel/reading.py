@@ -47,9 +47,9 @@ def read_sheet(content: bytes, version: str, preferred: str) -> Sheet:
     small = [name for name, xml in parts.items() if _area(xml) <= MAX_CELLS]
     if preferred in parts and preferred not in small:
         raise Trouble(Cause.TOO_LARGE)
-    best, chosen = (0, 0), None
+    best, chosen, respelled = (0, 0), None, bool(package.changed())
     with _damage():
-        book = opened(package.pack() if package.changed() else content)
+        book = opened(package.pack() if respelled else content)
         # A copy of our sheet has the same headings, so the one that we wrote last is tried first.
         for name in sorted(small, key=lambda name: name != preferred):
             tab = book.get_sheet_by_name(name)
@@ -63,9 +63,9 @@ def read_sheet(content: bytes, version: str, preferred: str) -> Sheet:
         lines: list[Line] = chosen.to_python(skip_empty_area=False)  # type: ignore[assignment]
     xml = parts[chosen.name]
     _mark_unreadable(xml, lines)
-    narrow = ranges.filter_is_narrow(xml, lines, best[1])
+    untidy = respelled or ranges.filter_is_narrow(xml, lines, best[1])
     return Sheet(
-        version, chosen.name, lines, author=package.take_author(), typed_end=_typed_end(xml, lines), needs_write=narrow
+        version, chosen.name, lines, author=package.take_author(), typed_end=_typed_end(xml, lines), needs_write=untidy
     )
 
 

@@ -16,6 +16,7 @@ from slots.text import clean
 _ROW = re.compile(rb'<row r="(\d+)"[^>]*>')
 _CELL = re.compile(rb'<c r="([A-Z]+)\d+"[^>]*?(?:/>|>.*?</c>)', re.S)
 _DAYS_TO_1904 = 1462
+_LAST_COLUMN = 16_384
 
 
 def write_cells(package: Package, part: str, cells: Mapping[int, Mapping[int, Cell]], top: int) -> None:
@@ -58,10 +59,10 @@ class _RowWriter:
         self.package, self.top = package, top
         self.styles = Styles(package.parts[STYLES])
         self.offset = _DAYS_TO_1904 if package.counts_from_1904() else 0
-        self.column_styles = [
-            [int(attribute(tag, name) or 0) for name in (b"min", b"max", b"style")]
-            for tag in re.findall(rb"<col\b[^>]*>", head)
-        ]
+        self.column_styles: dict[int, int] = {}
+        for tag in re.findall(rb"<col\b[^>]*>", head):
+            first, last, style = (int(attribute(tag, name) or 0) for name in (b"min", b"max", b"style"))
+            self.column_styles |= dict.fromkeys(range(first - 1, min(last, _LAST_COLUMN)), style)
 
     def row(self, index: int, tag: bytes, body: bytes, cells: Mapping[int, Cell]) -> bytes:
         held = {column_of(found[1]): found[0] for found in _CELL.finditer(body)}
@@ -70,15 +71,12 @@ class _RowWriter:
             if old and b"<f" in old:
                 self.package.drop_calculation_chain()
             model = old or (held.get(column - 1) if index == self.top else None)
-            style = int(attribute(model, b"s") or 0) if model else self._column_style(column)
+            style = int(attribute(model, b"s") or 0) if model else self.column_styles.get(column, 0)
             held[column] = self._cell(address, self.styles.showing(style, cell), cell)
         tag = re.sub(rb'\sspans="[^"]*"|/(?=>$)', b"", tag)
         row = b"".join([tag, *(held[column] for column in sorted(held)), b"</row>"])
         expat.ParserCreate().Parse(row, True)  # one bad character would ruin the whole file
         return row
-
-    def _column_style(self, column: int) -> int:
-        return next((style for first, last, style in self.column_styles if first <= column + 1 <= last), 0)
 
     def _cell(self, address: bytes, style: int, cell: Cell) -> bytes:
         start = b'<c r="%b" s="%d"' % (address, style) if style else b'<c r="%b"' % address

@@ -1,9 +1,11 @@
 """Small edits to XML as bytes. A parser would be slower, and would respell what staff's programs wrote."""
 
 import re
+from functools import cache
 from xml.sax.saxutils import escape
 
 LAST_ROW = 1_048_576
+_ENCODED = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 # Excel calls a file damaged if one of these is left with nothing in it. The inner ones come first.
 _LISTS = (
     rb"hyperlinks|mergeCells|protectedRanges|ignoredErrors|(?:x14:)?dataValidations|x14:conditionalFormattings"
@@ -38,13 +40,15 @@ def with_attribute(tag: bytes, name: bytes, value: bytes) -> bytes:
 
 def xml_text(text: str) -> bytes:
     # Readers decode _x000D_ and its like, so that underscore is itself encoded.
-    return re.sub("_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", escape(text, {'"': "&quot;"})).encode()
+    return _ENCODED.sub("_x005F_", escape(text, {'"': "&quot;"})).encode()
 
 
+@cache
 def letters(column: int) -> bytes:
     """A for 0."""
     return (letters(column // 26 - 1) if column >= 26 else b"") + bytes([65 + column % 26])
 
 
+@cache
 def column_of(name: bytes) -> int:
     return name[-1] - 65 + (26 * (column_of(name[:-1]) + 1) if len(name) > 1 else 0)

@@ -4,6 +4,7 @@ import threading
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 
 from django.core.management import call_command
 from django.db import DatabaseError, connection, transaction
@@ -12,6 +13,8 @@ from django.db.migrations.executor import MigrationExecutor
 from slots.platform import disk
 
 _sqlite_writer = threading.RLock()
+_queue = threading.RLock()  # only the thread at its head waits for `_sqlite_writer`, so that one may overtake the rest
+_overtaking = ContextVar("overtaking", default=False)
 
 
 class Taken(Exception):
@@ -27,12 +30,23 @@ def writing() -> Iterator[None]:
     and would deadlock by joining that queue.
     """
     queues = connection.vendor == "sqlite" and not connection.in_atomic_block
+    queue = _queue if queues and not _overtaking.get() else nullcontext()
     try:
-        with _sqlite_writer if queues else nullcontext(), transaction.atomic():
+        with queue, _sqlite_writer if queues else nullcontext(), transaction.atomic():
             yield
     except DatabaseError as error:
         disk.note(error)
         raise
+
+
+@contextmanager
+def overtaking() -> Iterator[None]:
+    """This thread's transactions go ahead of those that are queued. It is for one thread that works for all of them."""
+    token = _overtaking.set(True)
+    try:
+        yield
+    finally:
+        _overtaking.reset(token)
 
 
 def after_commit(work: Callable[[], object]) -> None:

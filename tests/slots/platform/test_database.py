@@ -31,3 +31,14 @@ def test_writing_inside_a_plain_transaction_does_not_wait_for_a_thread_that_wait
             Group.objects.create(name="first")
     assert finished.is_set()
     assert list(Group.objects.order_by("pk").values_list("name", flat=True))[-2:] == ["first", "second"]
+
+
+def test_an_overtaking_thread_does_not_wait_for_the_queue(transactional_db):
+    def overtake():
+        with database.overtaking(), writing():
+            Group.objects.create(name="ahead")
+        connection.close()
+
+    with ThreadPoolExecutor() as pool, database._queue:
+        pool.submit(overtake).result(30)
+    assert Group.objects.filter(name="ahead").exists()
