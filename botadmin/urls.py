@@ -5,7 +5,7 @@ from botadmin import views
 from conversations.forgetting.admin import settings_page
 from conversations.tables import views as tables
 from conversations.trials.checking import views as checking
-from slots.editor.views import suggest
+from slots.editor.views import session, suggest
 
 urlpatterns = [
     path("api/v1/", include("conversations.channels.api.urls")),
@@ -21,6 +21,7 @@ urlpatterns = [
     path("admin/table/<str:slug>/", tables.page, name="form_table"),
     path("", include("conversations.outgoing.urls")),
     path("admin/", admin.site.urls),
+    path("editor/session/", session, name="editor-session"),
     path("editor/suggest/", suggest, name="editor-suggest"),
     path("i18n/", include("django.conf.urls.i18n")),
 ]

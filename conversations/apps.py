@@ -7,9 +7,11 @@ class ConversationsConfig(AppConfig):
     verbose_name = _("Conversations")
 
     def ready(self) -> None:
-        from conversations.tickets import ticket_changed
+        from conversations.tickets import revising, ticket_changed
         from conversations.turns.remembering import learning
+        from slots.catalog import form_saving
         from slots.editor import links
 
         ticket_changed.connect(learning.learn)
+        form_saving.connect(revising.follow)
         links.register(_("Self-test"), "check_form")

@@ -4,12 +4,16 @@ from dataclasses import dataclass
 
 from django.dispatch import Signal
 
+from slots.authoring.renames import Renames, stated_renames
 from slots.document import from_document, to_document
 from slots.models import Form, FormVersion
 from slots.platform import sql, vault
 from slots.platform.database import after_commit, writing
 from slots.spec import FormSpec
 
+# Sent inside the transaction of each change, with `form` (a LiveForm), `before` (its FormSpec until now, or None),
+# `renames` and `author`.
+form_saving = Signal()
 # Sent after the commit of each change, with `form` (a LiveForm).
 form_saved = Signal()
 
@@ -52,17 +56,26 @@ def by_id(form_id: int) -> LiveForm | None:
     return _live(id=form_id)
 
 
-def save_form(spec: FormSpec, author: str = "") -> Form:
-    """Creates or updates the form with this slug, from a checked `spec`. An unchanged form keeps its version."""
+def save_form(spec: FormSpec, author: str = "", *, renames: Renames | None = None) -> Form:
+    """Creates or updates the form with this slug, from a checked `spec`. An unchanged form keeps its version.
+
+    Its tickets follow `renames`, or without them those that the two versions show.
+    """
     public, whole = to_document(spec), to_document(spec, secrets=True)
     with writing():
         form = Form.objects.select_for_update().filter(slug=spec.slug).first() or Form(slug=spec.slug, version=0)
         before = form.definition
         if before is None or vault.with_secrets(form.pk, before) != whole:
+            old = live(form).spec if before else None
             form.title, form.definition, form.version = spec.title, public, form.version + 1
+            form.saved_by_request = ""
             form.save()
             vault.keep_for_form(form.pk, before or {}, public, whole)
             FormVersion.objects.create(form=form, number=form.version, definition=public, author=author)
+            renames = stated_renames(old or spec, spec) if renames is None else renames
+            form_saving.send(
+                Form, form=LiveForm(form.pk, form.version, spec), before=old, renames=renames, author=author
+            )
             after_commit(lambda: form_saved.send(Form, form=live(form)))
     return form
 

@@ -21,6 +21,7 @@ class Form(models.Model):
     staff = models.ManyToManyField(
         settings.AUTH_USER_MODEL, blank=True, related_name="watched_forms", verbose_name=_("staff")
     )
+    saved_by_request = models.CharField(max_length=64, blank=True, editable=False)  # a digest, to know a double click
     updated_at = models.DateTimeField(_("updated"), auto_now=True)
 
     class Meta:

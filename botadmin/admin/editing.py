@@ -10,8 +10,20 @@ from django.utils.html import format_html
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from botadmin.admin import notices
 from botadmin.admin.history import changes_between
-from botadmin.admin.pages import NEW, Overtaken, editable, may_delete, page, require_author, slug_taken, store
+from botadmin.admin.pages import (
+    NEW,
+    Overtaken,
+    editable,
+    may_delete,
+    page,
+    require_author,
+    saved_already,
+    slug_taken,
+    store,
+    unaccepted,
+)
 from conversations.trials import preview as rehearsals
 from slots.authoring.suggest import fields_from_list
 from slots.catalog import live
@@ -22,6 +34,7 @@ from slots.editor.editor import blank_form, page_language
 from slots.examples import examples
 from slots.models import Form
 from slots.platform.access import editable_forms, is_administrator
+from slots.platform.database import writing
 from slots.privacy import store as denylists
 from slots.schema import trust
 from slots.spec import FormSpec, Language
@@ -75,6 +88,7 @@ def _editor_page(request: HttpRequest, editor: Editor, form: Form | None, **cont
         version, listed = request.POST.get("version", ""), "listed" in request.POST
     preview_url = reverse("admin:slots_form_preview", args=[form.pk] if form else [])
     context = {"editor": editor, "version": version, "listed": listed, "preview_url": preview_url} | context
+    context["test_url"] = reverse("admin:slots_form_test_notice", args=[form.pk] if form else [])
     context["deletable"] = form and may_delete(request, form)
     return page(request, "edit", form.title if form else _("New form"), form, **context)
 
@@ -88,21 +102,43 @@ def _overtaken_page(request: HttpRequest, editor: Editor, form: Form) -> HttpRes
     return _editor_page(request, editor, form, version=form.version, overtaken_by=latest, their_changes=changes)
 
 
-def edit(request: HttpRequest, object_id: str | None) -> HttpResponse:
-    require_author(request)
-    form = None if object_id is None else editable(request, object_id)
-    editor = _editor(request, form, None if form or request.method == "POST" else _draft(request))
-    if not editor.submitted or editor.result is None:
-        return _editor_page(request, editor, form)
-    seen_version = request.POST.get("version", "") if form else NEW
-    try:
-        saved = store(request, editor.result, seen_version, listed="listed" in request.POST)
-    except Overtaken:
-        return _overtaken_page(request, editor, form) if form else _editor_page(request, _editor(request, None), None)
+def _saved_page(request: HttpRequest, saved: Form) -> HttpResponse:
     share = reverse("admin:slots_form_share", args=[saved.pk])
     said = _("“%s” is saved, and the bot uses it from now on.") % saved.title
     messages.success(request, format_html('{} <a href="{}">{}</a>', said, share, _("Get the link and QR code")))
     return redirect("admin:slots_form_change", saved.pk)
+
+
+def _save(request: HttpRequest, form: Form | None) -> HttpResponse:
+    if saved := saved_already(request):
+        return _saved_page(request, saved)
+    editor, seen_version = _editor(request, form), request.POST.get("version", "") if form else NEW
+    if editor.result is None:
+        return _editor_page(request, editor, form)
+    if form and str(form.version) != seen_version:
+        return _overtaken_page(request, editor, form)
+    if asking := unaccepted(request, form, editor.result, editor.renames()):
+        return _editor_page(request, editor, form, **asking)
+    try:
+        saved = store(request, editor.result, seen_version, editor.renames(), listed="listed" in request.POST)
+    except Overtaken:
+        return _overtaken_page(request, editor, form) if form else _editor_page(request, _editor(request, None), None)
+    return _saved_page(request, saved)
+
+
+def edit(request: HttpRequest, object_id: str | None) -> HttpResponse:
+    require_author(request)
+    if request.method == "POST":
+        with writing():
+            return _save(request, None if object_id is None else editable(request, object_id))
+    form = None if object_id is None else editable(request, object_id)
+    return _editor_page(request, _editor(request, form, None if form else _draft(request)), form)
+
+
+@require_POST
+def test_notice(request: HttpRequest, object_id: str | None = None) -> HttpResponse:
+    require_author(request)
+    return notices.test_notice(request, _editor(request, None if object_id is None else editable(request, object_id)))
 
 
 @require_POST

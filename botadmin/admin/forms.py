@@ -11,7 +11,7 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
-from botadmin.admin import editing, files, history, sharing
+from botadmin.admin import editing, examples, files, history, sharing
 from botadmin.admin.pages import may_delete
 from slots.catalog import live
 from slots.models import Form
@@ -39,9 +39,12 @@ class FormAdmin(admin.ModelAdmin):
         ours = [
             route("start/", editing.start, "start"),
             route("preview/", editing.preview, "preview"),
+            route("test-notice/", editing.test_notice, "test_notice"),
+            route("examples/", examples.show_or_hide, "examples"),
             route("import/", files.import_form, "import"),
             route("template/", files.template, "template"),
             route("<object_id>/preview/", editing.preview, "preview"),
+            route("<object_id>/test-notice/", editing.test_notice, "test_notice"),
             route("<object_id>/import/", files.import_form, "import"),
             route("<object_id>/export.xlsx", files.export, "xlsx", ending="xlsx"),
             route("<object_id>/export.json", files.export, "json", ending="json"),
@@ -50,6 +53,9 @@ class FormAdmin(admin.ModelAdmin):
             route("<object_id>/history/<int:number>/restore/", history.restore, "restore"),
         ]
         return ours + super().get_urls()
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, examples.button(request))
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return editing.edit(request, None)

@@ -7,7 +7,8 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from botadmin.admin.pages import Overtaken, editable, page, store
+from botadmin.admin.pages import Overtaken, editable, page, store, unaccepted
+from slots.authoring.renames import stated_renames
 from slots.catalog import live
 from slots.checks import FormError
 from slots.document import from_document
@@ -46,6 +47,8 @@ def restore(request: HttpRequest, object_id: str, number: int) -> HttpResponse:
     old = from_document(get_object_or_404(form.versions, number=number).definition)
     try:
         spec = prepare(trust.with_connections(old, now), trusted=is_administrator(request.user))
+        if asking := unaccepted(request, form, spec, stated_renames(now, spec)):
+            return page(request, "restore", _("History"), form, version=request.POST.get("version", ""), **asking)
         store(request, spec, request.POST.get("version", ""))
     except FormError as error:
         messages.error(request, _("That version cannot be restored.") + " " + str(error))

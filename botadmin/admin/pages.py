@@ -1,5 +1,6 @@
 """What the admin's pages about forms share."""
 
+import hashlib
 from typing import Any
 
 from django.contrib import admin
@@ -8,7 +9,9 @@ from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
 
-from slots.catalog import save_form
+from conversations.tickets.revising import effects
+from slots.authoring.renames import Renames
+from slots.catalog import live, save_form
 from slots.models import Form
 from slots.platform.access import editable_forms, is_administrator, may_author
 from slots.platform.database import writing
@@ -42,17 +45,44 @@ def slug_taken(slug: str) -> bool:
     return slug.casefold() in map(str.casefold, Form.objects.values_list("slug", flat=True))
 
 
-def store(request: HttpRequest, spec: FormSpec, seen_version: str, **settings: object) -> Form:
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode("utf-8", "replace")).hexdigest()
+
+
+def _request_digest(request: HttpRequest) -> str:
+    """It holds the page's own CSRF token, so only a repeat from the same page has the same one."""
+    return _digest((request.user.pk, request.path, list(request.POST.lists())))
+
+
+def saved_already(request: HttpRequest) -> Form | None:
+    """The form that this very request has just saved, if it is the second of a double click. Call it in `writing`."""
+    if "csrfmiddlewaretoken" not in request.POST:
+        return None
+    return Form.objects.filter(saved_by_request=_request_digest(request)).first()
+
+
+def unaccepted(request: HttpRequest, form: Form | None, spec: FormSpec, renames: Renames) -> dict[str, object]:
+    """For a page that asks first: the `effects` on tickets, and the value of `accepted` that says yes to them.
+
+    Empty if there are none, or the request has that yes.
+    """
+    found = effects(live(form), spec, renames) if form else []
+    accepted = _digest(sorted(effect for _count, effect in found))
+    return {"effects": found, "accepted": accepted} if found and request.POST.get("accepted") != accepted else {}
+
+
+def store(
+    request: HttpRequest, spec: FormSpec, seen_version: str, renames: Renames | None = None, **settings: object
+) -> Form:
     """Saves over exactly the version that the user saw, or raises Overtaken. A new form becomes the user's own."""
     with writing():
         stored = Form.objects.select_for_update().filter(slug=spec.slug).first()
         if (str(stored.version) if stored else NEW) != seen_version:
             raise Overtaken
-        form = save_form(spec, request.user.get_username())
+        form = save_form(spec, request.user.get_username(), renames=renames)
         if stored is None:
             settings["owner"] = request.user
-        if settings:
-            Form.objects.filter(pk=form.pk).update(**settings)
+        Form.objects.filter(pk=form.pk).update(saved_by_request=_request_digest(request), **settings)
     return form
 
 

@@ -38,14 +38,23 @@ class PersonForm(forms.ModelForm):
         widget=forms.CheckboxSelectMultiple,
         help_text=_("Only for form authors and staff."),
     )
+    seen = forms.CharField(required=False, widget=forms.HiddenInput)  # the forms that were ticked when the page opened
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.had: list[Form] = []
         if self.instance.pk:
             self.initial["role"] = role_of(self.instance)
             if not self.instance.is_superuser:
                 # A disabled account keeps its forms for the day that it is enabled again.
-                self.initial["given"] = list(watched_forms(User(pk=self.instance.pk)))
+                self.had = self.initial["given"] = list(watched_forms(User(pk=self.instance.pk)))
+                self.initial["seen"] = " ".join(str(form.pk) for form in self.had)
+
+    def forms_now(self) -> list[Form]:
+        """Only a tick that was set or removed counts. The account may have made or lost a form meanwhile."""
+        seen, ticked = self.cleaned_data["seen"].split(), list(self.cleaned_data["given"])
+        kept = [form for form in self.had if form in ticked or str(form.pk) not in seen]
+        return kept + [form for form in ticked if str(form.pk) not in seen and form not in kept]
 
 
 class NewPersonForm(PersonForm, UserCreationForm):
@@ -56,8 +65,8 @@ class PersonAdmin(UserAdmin):
     form = PersonForm
     add_form = NewPersonForm
     add_form_template = None
-    add_fieldsets = [(None, {"fields": ["username", "first_name", "password1", "password2", "role", "given"]})]
-    fieldsets = [(None, {"fields": ["username", "first_name", "new_password", "role", "given", "is_active"]})]
+    add_fieldsets = [(None, {"fields": ["username", "first_name", "password1", "password2", "role", "given", "seen"]})]
+    fieldsets = [(None, {"fields": ["username", "first_name", "new_password", "role", "given", "is_active", "seen"]})]
     readonly_fields = ["new_password"]
     list_display = ["username", "first_name", "role", "is_active", "last_login"]
     list_filter = []
@@ -91,8 +100,8 @@ class PersonAdmin(UserAdmin):
         return OwnForm
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
-        set_role(form.instance, Role(form.cleaned_data["role"]), form.cleaned_data["given"])
-        if form.cleaned_data["role"] == Role.STAFF and not form.cleaned_data["given"]:
+        set_role(form.instance, Role(form.cleaned_data["role"]), form.forms_now())
+        if form.cleaned_data["role"] == Role.STAFF and not form.forms_now():
             messages.warning(request, _("This account will see no tickets until you tick a form for it."))
 
     def has_view_permission(self, request: HttpRequest, obj: User | None = None) -> bool:

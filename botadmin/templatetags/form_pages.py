@@ -3,6 +3,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.encoding import escape_uri_path
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from botadmin import sections
 from slots.editor import links
@@ -12,27 +13,32 @@ from slots.platform.access import is_administrator
 register = template.Library()
 register.filter("purpose", sections.purpose)
 
+Tab = tuple[str, str, bool]  # its title, its address, and whether it is the one shown
+
 # In the order of an author's work: make the form, put it before users, follow its tickets, look after it.
-_ORDER = [
-    "change",
-    "check_form",
-    "share",
-    "embed_setup",
-    "wecom_setup",
-    "form_table",
-    "desk:board",
-    "memory_settings",
-    "import",
-    "history",
+# A page that is not named here joins the last group.
+_GROUPS = [
+    (gettext_lazy("Edit"), ["change", "check_form"]),
+    (gettext_lazy("Share"), ["share", "embed_setup", "wecom_setup"]),
+    (gettext_lazy("Tickets"), ["desk:board"]),
+    (gettext_lazy("More"), ["history", "import", "form_table", "memory_settings"]),
 ]
 
 
 @register.simple_tag
-def form_tabs(request: HttpRequest, form: Form) -> list[tuple[str, str, bool]]:
-    """The title and address of each page about the form, and whether it is the one shown."""
-    own = {"change": _("Edit"), "share": _("Share"), "import": _("Import and export"), "history": _("History")}
-    tabs = {name: (title, reverse(f"admin:slots_form_{name}", args=[form.pk])) for name, title in own.items()}
+def form_tabs(request: HttpRequest, form: Form) -> dict[str, list[Tab]]:
+    """The `groups` of pages about the form, and the `pages` of the group that is shown."""
+    own = {
+        "change": _("Edit"),
+        "share": _("Link and QR code"),
+        "import": _("Import and export"),
+        "history": _("History"),
+    }
+    pages = {name: (title, reverse(f"admin:slots_form_{name}", args=[form.pk])) for name, title in own.items()}
     others = links.registered(administrator=is_administrator(request.user))
-    tabs |= {link.url_name: (str(link.title), link.url(form.slug)) for link in others}
-    ordered = [tabs.pop(name) for name in _ORDER if name in tabs] + list(tabs.values())
-    return [(title, url, escape_uri_path(request.path).startswith(url)) for title, url in ordered]
+    pages |= {link.url_name: (str(link.title), link.url(form.slug)) for link in others}
+    tabs = {name: (title, url, escape_uri_path(request.path).startswith(url)) for name, (title, url) in pages.items()}
+    groups = [(str(title), [tabs.pop(name) for name in names if name in tabs]) for title, names in _GROUPS]
+    groups[-1][1].extend(tabs.values())
+    current = next((group for _title, group in groups if any(tab[2] for tab in group)), [])
+    return {"groups": [(title, group[0][1], group is current) for title, group in groups if group], "pages": current}

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from slots.schema.parts import same_name
 from slots.spec import FieldSpec, FormSpec, join_options, split_options
 
 
@@ -12,6 +13,10 @@ class Renames:
 
     options: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by the key of their field
     stages: Mapping[str, str] = field(default_factory=dict)
+    keys: Mapping[str, str] = field(default_factory=dict)  # of fields that keep their label, and so their column
+
+    def __bool__(self) -> bool:
+        return bool(self.options or self.stages or self.keys)
 
     def value(self, old: FieldSpec, new: FieldSpec, value: str) -> str:
         """The value in the new names. It stays as it is if any of its options is gone."""
@@ -27,4 +32,7 @@ def stated_renames(old: FormSpec, new: FormSpec) -> Renames:
         gone = {option.value for option in old.by_key.get(each.key, each).options}
         gone -= {option.value for option in each.options}
         options[each.key] = {word: option.value for option in each.options for word in option.synonyms if word in gone}
-    return Renames(options)
+    added = {same_name(each.label): each.key for each in new.fields if each.key not in old.by_key}
+    removed = {same_name(each.label): each.key for each in old.fields if each.key not in new.by_key}
+    keys = {key: added[label] for label, key in removed.items() if label in added}
+    return Renames({key: names for key, names in options.items() if names}, keys=keys)

@@ -15,11 +15,12 @@ from django.utils.translation import gettext as _
 
 from slots.authoring.keys import Keys
 from slots.authoring.ready_sets import READY_SETS
-from slots.authoring.renames import Renames
+from slots.authoring.renames import Renames, stated_renames
 from slots.catalog import former_fields
 from slots.checks import FormError, checked
 from slots.document import Document, to_document
 from slots.fieldtypes import kinds
+from slots.platform.refusals import Refused
 from slots.privacy import store
 from slots.schema import trust
 from slots.schema.form import FORM, connections
@@ -162,15 +163,22 @@ class Editor:
         return not self._reading.fields
 
     def renames(self) -> Renames:
-        """The options and stages whose rows hold another name than they were shown with."""
+        """The options and stages whose rows hold a new name in place of one that is gone."""
 
-        def changed(ids: dict[str, str], rows: list[Row], name: str) -> dict[str, str]:
+        def retyped(ids: dict[str, str], rows: list[Row], name: str) -> dict[str, str]:
             now = {row.id: row.text(name) for row in rows}
-            return {old: now[row_id] for old, row_id in ids.items() if now.get(row_id, old) != old}
+            gone = ids.keys() - now.values()
+            return {old: now[ids[old]] for old in gone if now.get(ids[old], old) not in ids}
 
-        options = [option for row in self._reading.fields.values() for option in row.used("options")]
-        by_field = {each.key: changed(self._showing.options(each), options, "value") for each in self.spec.fields}
-        return Renames(by_field, changed(self._showing.stages, self.form.used("stages"), "name"))
+        options = dict(stated_renames(self.spec, self.result or self.spec).options)
+        for row in self._reading.fields.values():
+            if (old := self.spec.by_key.get(row.text("key"))) and "options" in kinds()[row.type].takes:
+                options[old.key] = {
+                    **options.get(old.key, {}),
+                    **retyped(self._showing.options(old), row.used("options"), "value"),
+                }
+        stages = retyped(self._showing.stages, self.form.used("stages"), "name")
+        return Renames({key: names for key, names in options.items() if names}, stages)
 
     def _unfinished(self) -> Document:
         return self._document | {"title": self._document["title"] or _("New form"), "slug": self.spec.slug or "draft"}
@@ -181,11 +189,11 @@ class Editor:
         return spec and trust.unconnected(spec), _mistakes(found)
 
     def notice_in(self, row_id: str) -> tuple[FormSpec, Notice]:
-        """The unsaved form, and the notice of this row. Raises ValueError with what stops that."""
+        """The unsaved form, and the notice of this row. Raises Refused with what stops that."""
         spec, found = self._judged(self._unfinished())
         ids = [row.id for row in self.form.used("notify")]
         if spec is None or row_id not in ids:
-            raise ValueError(found[0][1] if found else _("Fill in the notice first."))
+            raise Refused(found[0][1] if found else _("Fill in the notice first."))
         return spec, spec.notify[ids.index(row_id)]
 
     def input_of(self, key: str | None) -> str:

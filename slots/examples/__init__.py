@@ -3,12 +3,24 @@
 import json
 from importlib.resources import files
 
+from django.db.models import QuerySet
+
 from slots.catalog import by_slug, save_form
 from slots.document import from_document
+from slots.models import Form
 from slots.platform.database import writing
 from slots.spec import FormSpec
 
-_SLUGS = ("credit-card", "device-repair", "class-dinner", "spare-key", "exam-paper", "meeting-room")
+_SLUGS = (
+    "credit-card",
+    "device-repair",
+    "class-dinner",
+    "spare-key",
+    "exam-paper",
+    "meeting-room",
+    "leave-request",
+    "repair-dispatch",
+)
 
 
 def examples() -> list[FormSpec]:
@@ -21,3 +33,8 @@ def load_examples() -> None:
         with writing():
             if by_slug(spec.slug) is None:
                 save_form(spec)
+
+
+def untouched_examples() -> QuerySet[Form]:
+    """One that somebody has edited or imported is their own form by now."""
+    return Form.objects.filter(slug__in=_SLUGS, owner=None).exclude(versions__author__gt="")

@@ -37,14 +37,14 @@ __all__ = [
 ]
 
 
-def read_form(name: str, content: bytes, denylist: Denylist, *, slug: str = "") -> FormSpec:
+def read_form(name: str, content: bytes, denylist: Denylist, *, slug: str = "", alone: bool = False) -> FormSpec:
     """The form in a .json, .xlsx or .csv file. Raises FormError, whose messages name the place and the cause.
 
-    `slug` replaces the file's own. A sheet takes what it has no column for from the stored form of that slug. So show
-    the result only to someone who may change that form.
+    `slug` replaces the file's own. A sheet takes what it has no column for from the stored form of that slug, unless
+    it is read `alone`. So show the result only to someone who may change that form.
     """
     if PurePath(name).suffix.lower() != ".json":
-        return read_sheet_form(name, content, denylist, slug)
+        return read_sheet_form(name, content, denylist, slug, alone)
     document = _parsed(content)
     try:
         return checked(document | {"slug": slug} if slug and isinstance(document, dict) else document, denylist)

@@ -25,9 +25,9 @@ from slots.text import clean
 _RUNNING_ON = ("options", "synonyms", "map")  # these may go on in rows without a field's name
 
 
-def read_sheet_form(name: str, content: bytes, denylist: Denylist, slug: str = "") -> FormSpec:
+def read_sheet_form(name: str, content: bytes, denylist: Denylist, slug: str, alone: bool) -> FormSpec:
     headings = [heading for names in FIELD.columns().values() for heading in names]
-    draft = _Draft(PureWindowsPath(name).stem, read_rows(name, content, headings), slug)
+    draft = _Draft(PureWindowsPath(name).stem, read_rows(name, content, headings), slug, alone)
     while True:
         try:
             spec = checked(draft.document, denylist)
@@ -43,7 +43,7 @@ def read_sheet_form(name: str, content: bytes, denylist: Denylist, slug: str = "
 class _Draft:
     """The JSON document that the tables stand for, and the row that each part of it came from."""
 
-    def __init__(self, stem: str, sheets: list[Sheet], slug: str) -> None:
+    def __init__(self, stem: str, sheets: list[Sheet], slug: str, alone: bool) -> None:
         self.book = Book(decimal_comma=any(sheet.decimal_comma for sheet in sheets))
         self._places: dict[Path, str] = {}
         self._inherited: set[Path] = set()
@@ -54,7 +54,7 @@ class _Draft:
         slug = (
             slug or clean(settings.text("slug")) or re.sub(r"[^\w-]+", " ", stem).strip().replace(" ", "-")[:MAX_SLUG]
         )
-        if stored := by_slug(slug):
+        if stored := None if alone else by_slug(slug):
             self.document = to_document(stored.spec)
         else:
             wording = "".join(cell for sheet in sheets for row in sheet.rows for cell in row.cells)

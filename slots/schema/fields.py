@@ -103,7 +103,12 @@ FIELD = Group(
             input="optional",
             when=_ASKED,
         ),
-        Flag("staff", ("工作人员填写", "Filled in by staff"), _("Staff fill this in: never ask the user"), folded=True),
+        Flag(
+            "staff",
+            ("运营人员填写", "Filled in by staff", "工作人员填写"),
+            _("Staff fill this in: never ask the user"),
+            folded=True,
+        ),
         Flag(
             "shown",
             ("用户可见", "Shown to the user"),

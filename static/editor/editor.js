@@ -2,6 +2,7 @@
 
 import { describeFields, example, fillCondition, fillDerivation, isTemporal, offerPairs, takes } from "./pickers.js";
 import { addRow, allowDragging, announce, fillRow, focusRow, input, listOf, moveRow, partsOf, putBack, removeRow, rowOf, rowsOf } from "./rows.js";
+import { guardSaving } from "./session.js";
 import { allowQuoting, allowTests, fillNotice, fillQuotes, useSet } from "./stages.js";
 
 const root = { dataset: { row: "form" } };
@@ -171,15 +172,14 @@ function start(editor) {
       goTo(link.hash.slice(1));
     }
   });
-  editor.closest("form").addEventListener("submit", () => delete editor.dataset.unsaved);
-  window.addEventListener("beforeunload", (event) => "unsaved" in editor.dataset && event.preventDefault());
+  guardSaving(editor);
   allowDragging(listOf(editor, "fields"));
   allowQuoting(editor);
   allowTests(editor);
   typeOptions(editor);
   suggestShortName();
   refresh(editor);
-  editor.querySelector("[data-mistakes]")?.focus();
+  editor.closest("form").querySelector("[data-mistakes]")?.focus();
 }
 
 document.querySelectorAll("[data-editor]").forEach(start);

@@ -1,5 +1,8 @@
 // The preview chat. Each request carries the editor's unsaved inputs and every message so far; the server keeps nothing.
 
+import { renewToken } from "./session.js";
+
+const AS_STAFF = "\t"; // as in conversations/trials/preview.py
 const PAUSE_MS = 500; // after the last key, before the preview follows an edit
 
 function start(preview) {
@@ -20,10 +23,11 @@ function start(preview) {
   }
 
   // Gives the reason if the steps were not played.
-  async function play(wanted) {
+  async function play(wanted, again = false) {
     const body = new URLSearchParams(new FormData(editor.closest("form")));
     for (const step of wanted) body.append("preview", step);
     const answer = await fetch(preview.dataset.previewUrl, { method: "POST", body, redirect: "error" });
+    if (answer.status === 403 && !again && (await renewToken(editor))) return play(wanted, true);
     if (!answer.ok) return answer.status === 413 ? answer.text() : preview.dataset.unreachable;
     show(await answer.text());
     steps = wanted;
@@ -48,6 +52,13 @@ function start(preview) {
     const text = typed.value.trim();
     typed.value = "";
     if (text) update(() => [...steps, text], text);
+  });
+  preview.querySelector('[data-part="staff"]').addEventListener("submit", (event) => {
+    event.preventDefault();
+    const isChanged = (control) => (control.options ? !control.selectedOptions[0].defaultSelected : control.value !== control.defaultValue);
+    const edits = [...event.target.elements].filter((each) => each.name && isChanged(each)).map((each) => [each.name, each.value]);
+    const step = AS_STAFF + new URLSearchParams(edits);
+    if (edits.length) update(() => (steps.at(-1) === step ? steps : [...steps, step]));
   });
   preview.addEventListener("click", ({ target }) => {
     if ("step" in target.dataset) update(() => [...steps, target.dataset.step]);

@@ -2,6 +2,7 @@
 
 import { fillSource, fillValue, isStale } from "./pickers.js";
 import { addRow, announce, fillRow, input, listOf, partsOf, rowOf, rowsOf, removeRow } from "./rows.js";
+import { renewToken } from "./session.js";
 
 // Replaces the stages by those of `set`, if there is one, and adds the staff fields that the form lacks.
 export function useSet(editor, set) {
@@ -55,9 +56,11 @@ export function fillNotice(row, fields, words) {
 export function allowTests(editor) {
   editor.addEventListener("click", async ({ target: button }) => {
     if (!button.dataset.test) return;
-    const [body, said] = [new URLSearchParams(new FormData(editor.closest("form"))), button.nextElementSibling];
-    body.set("notice", rowOf(button).dataset.row);
+    const said = button.nextElementSibling;
     [button.disabled, said.textContent] = [true, "…"];
+    await renewToken(editor);
+    const body = new URLSearchParams(new FormData(editor.closest("form")));
+    body.set("notice", rowOf(button).dataset.row);
     const answer = await fetch(button.dataset.test, { method: "POST", body, redirect: "error" }).catch(() => null);
     said.textContent = [200, 422].includes(answer?.status) ? await answer.text() : editor.dataset.unreachable;
     said.className = answer?.ok ? "" : "ed-failed";

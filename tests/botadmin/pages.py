@@ -23,9 +23,9 @@ class _Inputs(HTMLParser):
             self.sent.appendlist(
                 attrs["name"], attrs.get("value", "on" if "checked" in attrs else "").replace("\n", "")
             )
-        elif tag in ("select", "textarea"):
+        elif tag in ("select", "textarea") and "name" in attrs:
             self.open = tag, attrs["name"]
-        elif tag == "option" and ("selected" in attrs or self.open[1] not in self.sent):
+        elif tag == "option" and self.open and ("selected" in attrs or self.open[1] not in self.sent):
             self.sent[self.open[1]] = attrs["value"]
 
     def handle_data(self, data):

@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from slots.catalog import by_slug, save_form
 from slots.document import to_document
 from slots.editor import links
+from slots.examples import load_examples
 from slots.models import Form
 from slots.platform.access import Role, editable_forms
 from slots.spec import Action, Allowance
@@ -113,7 +114,11 @@ def test_an_authors_import_sets_no_connection_and_replaces_no_one_elses_form(aut
     document = to_document(by_slug(form.slug).spec) | {"title": "改了", "action": {"type": "record"}}
     content = json.dumps(document).encode()
     stranger = logged_in(Role.AUTHOR, name="stranger")
-    assert "someone else" in upload(stranger, f"{FORMS}import/", "a.json", content).text
+    document["fields"].pop()
+    [offer] = upload(stranger, f"{FORMS}import/", "a.json", json.dumps(document | {"allow": []}).encode()).context[
+        "offers"
+    ]
+    assert (offer.slug, offer.replaced) == ("spare-key-2", None)
     author.post(f"{FORMS}import/", {"token": inputs(upload(author, f"{FORMS}import/", "a.json", content))["token"]})
     assert (by_slug(form.slug).spec.title, by_slug(form.slug).spec.action) == ("改了", HOOK)
 
@@ -124,12 +129,46 @@ def test_an_export_imports_back_with_no_change(form, role, ending):
     client = logged_in(role, form)
     content = client.get(f"{FORMS}{form.pk}/export.{ending}").getvalue()
     assert HOOK.secret.encode() not in content
-    assert upload(client, f"{FORMS}{form.pk}/import/", f"renamed.{ending}", content).context["changes"] == []
+    assert upload(client, f"{FORMS}{form.pk}/import/", f"renamed.{ending}", content).context["offers"][0].changes == []
 
 
-def test_the_template_imports_as_it_is(author):
+def test_the_template_imported_twice_offers_a_second_form_first(author):
     content = author.get(f"{FORMS}template/").getvalue()
-    assert upload(author, f"{FORMS}import/", "mine.xlsx", content).context["changes"]
+    for slugs in (["mine"], ["mine-2", "mine"]):
+        page = upload(author, f"{FORMS}import/", "mine.xlsx", content)
+        assert [offer.slug for offer in page.context["offers"]] == slugs
+        assert f"Short name: added “{slugs[0]}”." in page.text
+        assert "Field “Guests”: Maximum: added “50”." in page.text
+        sent = dict(inputs(page, token=page.context["offers"][0].token).lists())
+        assert len({author.post(f"{FORMS}import/", sent).url for _click in range(2)}) == 1
+    assert [each.slug for each in editable_forms(author.user)] == ["spare-key", "mine", "mine-2"]
+
+
+def test_a_double_click_saves_once(author, form):
+    for url, count in ((f"{FORMS}{form.pk}/change/", 1), (f"{FORMS}add/?example=meeting-room", 2)):
+        sent = dict(inputs(author.get(url), form__title="新标题").lists())
+        assert len({author.post(url.partition("?")[0], sent).url for _click in range(2)}) == 1
+        assert Form.objects.count() == count
+
+
+def test_an_account_page_left_open_takes_away_only_what_was_unticked(author, form):
+    administrator, url = logged_in(Role.ADMINISTRATOR), f"/admin/auth/user/{author.user.pk}/change/"
+    sent = dict(inputs(administrator.get(url), given=[]).lists())
+    save(author, f"{FORMS}add/?example=meeting-room", form__slug="newer")
+    assert administrator.post(url, sent).status_code == 302
+    assert [each.slug for each in editable_forms(author.user)] == ["newer"]
+
+
+def test_one_button_hides_the_examples_that_nobody_has_edited(author, form):
+    load_examples()
+    save(author, f"{FORMS}{form.pk}/change/", form__title="我们在用")
+    administrator = logged_in(Role.ADMINISTRATOR)
+    assert author.post(f"{FORMS}examples/").status_code == 403
+    assert "Hide all examples" in administrator.get(FORMS).text
+    assert "Show the examples again" in administrator.post(f"{FORMS}examples/", follow=True).text
+    assert list(Form.objects.filter(listed=True)) == [form]
+    administrator.post(f"{FORMS}examples/", {"show": ""})
+    assert not Form.objects.filter(listed=False)
 
 
 def test_sharing_uses_the_public_address(author, form, settings):
@@ -142,7 +181,7 @@ def test_sharing_uses_the_public_address(author, form, settings):
 def test_registered_pages_are_tabs_for_those_who_may_open_them(author, form, monkeypatch):
     monkeypatch.setattr(links, "_links", {})
     links.register("Secret tab", "admin:auth_user_history", administrators_only=True)
-    url = f"{FORMS}{form.pk}/share/"
+    url = f"{FORMS}{form.pk}/history/"
     assert '/spare-key/history/">Secret tab</a>' in logged_in(Role.ADMINISTRATOR).get(url).text
     assert "Secret tab" not in author.get(url).text
 

@@ -55,7 +55,7 @@ class Sampler:
     def plan(self, fixed: Mapping[str, str] | None = None) -> Values:
         """A value for every field that applies, derived ones too, keeping those `fixed`. Raises `Unfillable`."""
         for field in self.form.fields:  # in any branch, since some user will take it
-            if field.required and not field.derive and not self._candidates[field.key]:
+            if field.required and not (field.derive or field.staff) and not self._candidates[field.key]:
                 message = _("No answer to “%(label)s” is within its limits. Check its minimum and maximum.")
                 raise Unfillable(message % {"label": field.label})
         self._steps = 0
@@ -96,7 +96,7 @@ class Sampler:
         return None
 
     def _choices(self, field: FieldSpec, values: Values, fixed: Mapping[str, str]) -> list[str | None]:
-        if not applies(self.form, field, values):
+        if not applies(self.form, field, values) or (field.staff and not field.derive):
             return [None]
         if field.derive:
             return [dict(field.derive.pairs).get(values.get(field.derive.source, ""))]
