@@ -25,6 +25,10 @@ MAX_ROWS = 10_000
 MAX_COLUMNS = 100
 
 _MAX_LINES = 1_200_000  # with the empty ones: formatting may reach a sheet's last row
+# Of XML. Time and memory go by their number, and a few kilobytes can unpack to millions of empty cells.
+_MAX_ELEMENTS = 600_000
+_MAX_STYLE_ELEMENTS = 100_000
+_STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(spreadsheetml|officeDocument)/")  # Strict Open XML's namespaces
 _SEPARATORS = ",;\t|，"
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 
@@ -122,15 +126,26 @@ def _too_many_rows() -> FormError:
     return refusal(_("The file has more than %d rows. Remove those that are not needed.") % MAX_ROWS)
 
 
-def _workbook(content: bytes) -> list[Sheet]:
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
-        if unpacked > MAX_UNPACKED:
+def _repacked(content: bytes) -> bytes:
+    """The workbook as openpyxl knows them, once it is clear that reading it will be quick."""
+    buffer, elements = io.BytesIO(), 0
+    with zipfile.ZipFile(io.BytesIO(content)) as archive, zipfile.ZipFile(buffer, "w") as repacked:
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
             message = _("The workbook unpacks to more than %d MB. Copy the rows into a new one.")
             raise refusal(message % (MAX_UNPACKED // MIB))
+        for name in set(archive.namelist()):
+            part = archive.read(name)
+            elements += (count := part.count(b"<") - part.count(b"</"))
+            if elements > _MAX_ELEMENTS or (name == "xl/styles.xml" and count > _MAX_STYLE_ELEMENTS):
+                raise refusal(_("The workbook has too many cells or formats. Copy the rows into a new one."))
+            repacked.writestr(name, _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", part))
+    return buffer.getvalue()
+
+
+def _workbook(content: bytes) -> list[Sheet]:
+    try:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # about features that we don't read
-            return list(_sheets(content))
+            return list(_sheets(_repacked(content)))
     except FormError:
         raise
     except Exception as error:  # a damaged workbook fails in openpyxl with an exception of any type

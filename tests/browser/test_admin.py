@@ -146,3 +146,41 @@ def test_the_script_changes_only_what_the_author_does(server, new_page):
     expected = to_document(EVERYTHING)
     expected["fields"][:3] = expected["fields"][2::-1]
     assert stored(server, EVERYTHING.slug) == expected
+
+
+def test_an_author_adds_approval_plays_staff_and_saves_after_the_login_has_expired(server, new_page):
+    page = log_in(new_page())
+    page.goto("/admin/slots/form/add/")
+    page.get_by_label("标题", exact=True).fill("借车")
+    name_field(page, 1, "槽位名称", "人数")
+    page.get_by_text("提交之后").click()
+    page.get_by_role("button", name="审批", exact=True).click()
+    approved = page.locator("[data-list=stages] > li").nth(1)
+    approved.get_by_label("插入某项回答").select_option(label="人数")
+    press(page, "添加通知")
+    notice = page.locator("[data-list=notify] > li")
+    notice.get_by_label("提交时").check()
+    notice.get_by_label("已批准").check()
+    notice.get_by_label("地址", exact=True).fill("boss@example.com")
+    approved.get_by_label("进度", exact=True).fill("可以用车")
+    press(page, "发一条测试")
+    expect(notice.locator(".ed-failed")).to_contain_text("邮件")  # this server has no mail set up
+
+    preview = page.locator("#preview")
+    for text in ("借车，3个人", "确认"):
+        preview.locator("[name=text]").fill(text)
+        page.keyboard.press("Enter")
+    preview.get_by_label("进度").select_option(label="已驳回")
+    preview.get_by_label("审批意见").fill("车在保养")
+    press(page, "以运营人员身份提交")
+    expect(preview.locator(".ed-bot").last).to_contain_text("未获批准。车在保养")
+
+    page.context.clear_cookies()
+    press(page, "保存")
+    expect(page.get_by_text("登录已过期")).to_be_visible()
+    log_in(page.context.new_page()).close()
+    page.get_by_role("button", name="保存").dblclick()
+    expect(page.get_by_text("已保存，立即生效")).to_be_visible()
+    form = stored(server, "借车")
+    assert form["stages"][1] == {"name": "可以用车", "tell": "您的申请已批准。{ren_shu}"}
+    assert form["notify"] == [{"on": ["submitted", "可以用车"], "via": "email", "to": "boss@example.com"}]

@@ -1,6 +1,7 @@
 import datetime as dt
 import io
 import json
+import re
 import zipfile
 from dataclasses import replace
 
@@ -156,6 +157,38 @@ def bomb():
 )
 def test_a_bad_file_is_refused_with_its_place_and_cause(name, content, words):
     assert words in refused(content, name)
+
+
+def rewritten(content, change):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as new:
+        for name in old.namelist():
+            new.writestr(name, change(old.read(name)))
+    return buffer.getvalue()
+
+
+def test_a_strict_workbook_reads_like_an_ordinary_one():
+    def strict(part):
+        usual = rb"http://schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006/"
+        return re.sub(usual, rb"http://purl.oclc.org/ooxml/\1/", part)
+
+    spec = example("device-repair")
+    assert read(rewritten(write_workbook(spec), strict), "a.xlsx") == spec
+
+
+@pytest.mark.parametrize(
+    ("before", "added"), [(b"</row>", b"<c/>" * 700_000), (b"</cellXfs>", b"<xf/>" * 150_000)], ids=["cells", "styles"]
+)
+def test_a_small_workbook_of_very_many_parts_is_refused(before, added):
+    content = rewritten(workbook(表=[["字段"], ["甲"]]), lambda part: part.replace(before, added + before, 1))
+    assert "too many cells or formats" in refused(content, "a.xlsx")
+
+
+def test_a_number_in_a_semicolon_file_is_not_guessed_at():
+    for number in ("2.500", "2,500"):
+        assert "Write 2500, or 2.5." in refused(f"Field;Type;Max\nBudget;money;{number}")
+    assert read("Field;Type;Min;Max\nBudget;money;0,125;2.50").fields[0].min == "0.125"
+    assert read("Field,Type,Max\nBudget,money,2.500").fields[0].max == "2.5"
 
 
 def test_rows_keep_their_numbers_and_long_numbers_their_digits():
