@@ -50,12 +50,12 @@ class FieldKind:
     def samples(
         self, field: FieldSpec, near: Sequence[str], place: int, language: Language, now: dt.datetime
     ) -> list[str]:
-        """Answers for the self-test to try, the most usual first. Those out of bounds are dropped afterwards.
+        """Two or more answers for the self-test, the most usual first. Those out of bounds are dropped afterwards.
 
         `near` holds the values that bounds and conditions name. `place` is the field's position in its form, so that
         two fields of one type can get different answers.
         """
-        return [self.example, *near]
+        raise NotImplementedError
 
 
 @cache

@@ -55,7 +55,7 @@ def test_a_new_form_is_filled_in_by_chat_and_lands_in_its_row(server, new_page):
 
     chat = new_page()
     chat.goto("/chat/订蛋糕/")
-    for text, shown in (("巧克力", "巧克力"), ("说错了，是草莓不是巧克力", "草莓"), ("8个人", "8"), ("确认", "完成")):
+    for text, shown in (("巧克力", "巧克力"), ("说错了，是草莓不是巧克力", "草莓"), ("8个人", "8"), ("确认", "已提交")):
         chat.locator("#text").fill(text)
         chat.keyboard.press("Enter")
         expect(chat.locator("#ticket-fold")).to_contain_text(shown)

@@ -24,3 +24,6 @@ class Colour(FieldKind):
         return f"#{value.upper()}"
 
     cell = show
+
+    def samples(self, field, near, place, language, now):
+        return [self.example, "3366cc", *near]
