@@ -11,7 +11,8 @@ from django.utils.translation import gettext_lazy as _
 from classroom import material, quiz
 from classroom.frozen import value_of
 from classroom.gradebook import weighable
-from classroom.grading.predictions import asked_fields
+from classroom.grading.effort import says_enough
+from classroom.grading.predictions import SHORTEST_EXPLANATION, asked_fields
 from classroom.models import Assignment, Course, Question, Student
 from slots.privacy import store
 from slots.spec import NO, YES, FieldSpec, FieldType, FormSpec
@@ -132,6 +133,12 @@ class PredictionForm(forms.Form):
 
 class ExplanationForm(forms.Form):
     why = Text(_("Why was it different?"), 1000, 2)
+
+    def clean_why(self) -> str:
+        if not says_enough(self.cleaned_data["why"], SHORTEST_EXPLANATION):
+            message = gettext("Not saved: write a sentence of at least %d words.")
+            raise forms.ValidationError(message % SHORTEST_EXPLANATION)
+        return store.current().redact(self.cleaned_data["why"]).text
 
 
 class LabAnswerForm(forms.Form):

@@ -24,7 +24,6 @@ from conversations.channels.web.visitors import with_visitor
 from conversations.turns import inbox
 from slots.catalog import LiveForm
 from slots.platform.database import writing
-from slots.privacy import store
 
 MOST_DAYS = 400
 
@@ -90,10 +89,11 @@ def coach(request: HttpRequest, assignment_id: int, kind: str) -> HttpResponse:
         homework.predict(trial, predicting.values, predicting.cleaned_data["state"])
         return redirect(request.path)
     if explaining.is_valid():
-        homework.explain(trial, store.current().redact(explaining.cleaned_data["why"]).text)
+        homework.explain(trial, explaining.cleaned_data["why"])
         return redirect(request.path)
     findings, talk = Trials(spec, frozen).findings(kind), report.talk(spec, frozen, kind)
     headings, rows = report.own_cells_first(spec, frozen)
+    differs = not all(cell.same for cell in talk.prediction)
     waiting = bool(trial.prediction) and not talk.prediction
     context = {
         "trial": trial,
@@ -102,8 +102,8 @@ def coach(request: HttpRequest, assignment_id: int, kind: str) -> HttpResponse:
         "counts": all_good(findings),
         "waiting": waiting and predictions.written(spec, trial.prediction),
         "predicting": predicting,
-        "prediction": talk.prediction if not all(cell.same for cell in talk.prediction) else [],
-        "explaining": explaining if findings[0]["good"] else None,
+        "prediction": talk.prediction if differs else [],
+        "explaining": explaining if differs and findings[0]["good"] else None,
         "rules": report.rules(spec) if kind == "handoff" else [],
         "table": (headings, [row for row in rows if ticket and row[-1] == ticket["id"]]),
         "today": _clock(trial),

@@ -1,6 +1,10 @@
-// The print button, and saving a student's notes as they type. The pages' own buttons save without it.
+// The print button, a test's scrolling, and saving a student's notes as they type. The pages' own buttons save without it.
 (() => {
   document.querySelector("[data-print]")?.addEventListener("click", () => print());
+
+  // The strip above a test grows and shrinks, which would push the latest reply out of sight.
+  const scroller = document.getElementById("scroller");
+  if (scroller) new ResizeObserver(() => (scroller.scrollTop = scroller.scrollHeight)).observe(scroller);
 
   const notes = document.querySelector("[data-autosave]");
   if (!notes) return;

@@ -130,6 +130,16 @@ def test_a_prediction_is_checked_and_is_void_after_starting_again(school):
     assert faults(pupil.submit().marks) == {"overwrites": ["unpredicted"]}
 
 
+def test_an_explanation_must_be_a_sentence(school):
+    pupil = school.enrol("a")
+    homework.save_form(pupil.work, form(), "")
+    pupil.talk("correction", *WRONG)
+    assert "at least 8 words" in pupil.client.post(f"{pupil.url}tests/correction/coach/", explain("不知道")).text
+    pupil.talk("correction", explain("我以为改完就会复述，其实还缺三项"))
+    submission = pupil.submit()
+    assert submission.earned["overwrites"] and "其实还缺三项" in worded(submission.to_check[0])
+
+
 def test_a_doubt_costs_no_point_and_is_left_to_the_teacher(school):
     submission = school.enrol("a").do(form([*FIELDS[:3], FIELDS[3] | {"question": "宿舍/家里的号码？"}])).submit()
     assert (submission.score, [each["code"] for each in submission.to_check]) == (5, ["maybe_two"])
