@@ -168,7 +168,7 @@ class Question(Change):
     """A real question. `faq` is the index of the form's FAQ that answers it, or None if none does."""
 
     faq: int | None = None
-    close: tuple[int, ...] = field(default=(), compare=False)  # with no `faq`: up to three that may, to offer
+    close: tuple[int, ...] = field(default=(), compare=False)  # up to three that may, to offer beside or without it
 
 
 @dataclass(frozen=True)

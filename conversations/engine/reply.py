@@ -85,11 +85,11 @@ def answer_asides(draft: Draft, changes: list[Change]) -> None:
     form, ticket = draft.form, draft.ticket
     for change in changes:
         match change:
-            case Question(faq) if faq is not None and faq < len(form.faqs):
+            case Question(faq, close) if faq is not None and faq < len(form.faqs):
                 draft.note(form.faqs[faq].answer)
-            case Question(None, close) if offered := faq_buttons(form, close):
-                quoted = [draft.phrase("quoted", text=re.sub("[?？]", "", each)) for each in offered]
-                draft.say("close_faqs", questions=listing(form.language, quoted))
+                _offer_faqs(draft, "other_faqs", close)
+            case Question(None, close) if faq_buttons(form, close):
+                _offer_faqs(draft, "close_faqs", close)
             case AskOptions(key) if key in form.by_key and form.by_key[key].type in LISTED:
                 draft.say("options", label=form.by_key[key].label, options=options_of(form.language, form.by_key[key]))
             case Question() | AskOptions():
@@ -108,6 +108,11 @@ def answer_asides(draft: Draft, changes: list[Change]) -> None:
             draft.say(change.kind if isinstance(change, SmallTalk) else "unclear")
 
 
+def _offer_faqs(draft: Draft, sentence: str, close: tuple[int, ...]) -> None:
+    if quoted := [draft.phrase("quoted", text=re.sub("[?？]", "", each)) for each in faq_buttons(draft.form, close)]:
+        draft.say(sentence, questions=listing(draft.form.language, quoted))
+
+
 def faq_buttons(form: FormSpec, close: tuple[int, ...]) -> list[str]:
     return [form.faqs[number].questions[0] for number in close if number < len(form.faqs)]
 
@@ -115,7 +120,7 @@ def faq_buttons(form: FormSpec, close: tuple[int, ...]) -> list[str]:
 def offers(form: FormSpec, changes: Sequence[Change]) -> list[str]:
     """The close FAQs or options that the reply names, as messages that choose one."""
     for change in changes:
-        if isinstance(change, Question) and change.faq is None and change.close:
+        if isinstance(change, Question) and change.close:
             return faq_buttons(form, change.close)
         if isinstance(change, Undecided) and change.among:
             return list(change.among)

@@ -8,7 +8,7 @@ from conversations.engine.commands import Withheld
 from slots.denylist import Denylist
 from slots.spec import FormSpec
 from slots.text import CUT, clean
-from understanding import offline
+from understanding import meaning, offline
 from understanding.changes import Change, Context, Keyword
 
 _RULE = "handoff rule "
@@ -23,7 +23,7 @@ class Screened:
 def screen(form: FormSpec, denylist: Denylist, text: str, now: dt.datetime) -> Screened:
     """A handoff keyword may be inside a denied detail (受伤, "allergic reaction"). The words go, but the rule fires."""
     raw = clean(text)
-    redacted = denylist.redact(raw, form)
+    redacted = meaning.widened(denylist).redact(raw, form)
     watched = redacted.kinds and any(rule.keywords for rule in form.handoff)
     changes = offline.read(form, raw, Context(now)).changes if watched else ()
     rules = [f"{_RULE}{change.rule}" for change in changes if isinstance(change, Keyword)]

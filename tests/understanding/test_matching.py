@@ -50,6 +50,13 @@ def test_close_faqs_are_offered_and_the_chosen_one_is_answered():
     assert "在窗口交" in chat.say("怎么交水费", NOW).reply
 
 
+def test_an_answer_that_barely_won_names_the_runner_up():
+    faqs = Faq(("What is my credit limit?",), "Five."), Faq(("Can I raise my credit limit?",), "Yes.")
+    chat = Rehearsal(replace(FORM, language="en", faqs=faqs))
+    assert chat.say("can I change my credit limit?", NOW).reply.startswith("Five. If that is not it")
+    assert "Can I raise my credit limit?" in chat.buttons
+
+
 def test_a_wording_gets_its_own_faq_however_close_another_is():
     form = replace(FORM, faqs=(Faq(("Is bus 12 free?",), "Yes."), Faq(("Is bus 15 free?",), "No.")))
     assert [match_faq(form, text).best for text in ("is bus 12 free", "Is bus 15 free?")] == [0, 1]

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from conversations.trials.rehearsal import Rehearsal
 from slots.examples import examples
 from slots.spec import Faq, FieldSpec, FieldType, FormSpec, Option
 from tests.support import NOW, ROOT, missing
@@ -52,6 +53,19 @@ def test_options_and_faqs_are_found_by_meaning(on, text, change):
 @pytest.mark.parametrize("text", ["汽油", "今天天气不错", "随便", "转人工", "\N{GRINNING FACE}", "长" * 4000])
 def test_what_it_has_nothing_to_add_to_stays(on, text):
     assert meaning.read(FORM, text, ASKED) == offline.read(FORM, text, ASKED)
+
+
+@pytest.mark.parametrize(("fault", "kind"), [("水龙头一直漏水", "水暖"), ("椅子腿断了", "家具"), ("有股怪味", None)])
+def test_a_description_gives_the_option_that_it_clearly_falls_under(on, fault, kind):
+    kinds = FieldSpec("kind", "类别", FieldType.CHOICE, options=(Option("水暖"), Option("照明"), Option("家具")))
+    form = FormSpec("repair", "报修", (FieldSpec("fault", "故障描述", FieldType.TEXT), kinds))
+    changes = meaning.read(form, fault, Context(NOW, asked=("fault",))).changes
+    assert {each.field: each.value for each in changes}.get("kind") == kind
+
+
+@pytest.mark.parametrize(("cause", "stays"), [("龟头炎", False), ("台风", True), ("爆胎", True)])
+def test_an_illness_that_the_denylist_lacks_is_cut_and_a_look_alike_stays(on, cause, stays):
+    assert (cause in Rehearsal(FORM).say(f"因为{cause}想改期", NOW).text) is stays
 
 
 def test_a_form_is_found_by_meaning(on):

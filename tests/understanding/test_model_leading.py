@@ -93,6 +93,11 @@ def test_the_models_reading_replaces_the_offline_one(read):
     assert read("替孟凡报修302", ("set", "name", "孟凡", "替孟凡"), offline=offline) == [Start(), Set("name", "孟凡")]
 
 
+def test_what_the_offline_reader_worked_out_from_a_confirmed_value_stays(read):
+    offline = [Set("visit", "2026-03-05", words="明天"), Set("last", "2026-03-05", words="明天")]
+    assert set(read("明天那啥", ("set", "visit", "2026-03-05", "明天"), offline=offline)) == set(offline)
+
+
 def test_an_answer_is_not_lost_to_the_models_silence_or_its_mistake(read):
     name, day, phone = Set("name", "阿古拉", words="阿古拉"), Set("last", "2026-03-13"), Invalid("phone", words="138")
     assert read("阿古拉", offline=[name], context=Context(NOW, asked=("name",))) == [name]

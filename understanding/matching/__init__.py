@@ -12,4 +12,4 @@ __all__ = ["NEAR", "PLAIN", "Match", "asking_strength", "asks_for", "match_faq",
 
 def with_matches(form: FormSpec, text: str, context: Context, reading: Reading) -> Reading:
     """A reader's last step: what it could make nothing of is compared with the pending options, then with the FAQs."""
-    return with_faqs(form, text, with_options(form, text, context, reading))
+    return with_faqs(form, text, context, with_options(form, text, context, reading))

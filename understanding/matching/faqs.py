@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from slots.spec import FormSpec
-from understanding.changes import Change, Invalid, Question, Reading, SmallTalk, Start, Unclear
+from understanding.changes import Change, Context, Correcting, Invalid, Question, Reading, SmallTalk, Start, Unclear
 from understanding.matching.likeness import Match, Matcher, Subjects, by_words
 
 BY_WORDS = Matcher(by_words, offers=0.11, takes=0.3, lead=0.06, sure=0.6)
@@ -22,12 +22,14 @@ def match_faq(form: FormSpec, text: str) -> Match:
     return BY_WORDS.match(faqs_of(form), text)
 
 
-def with_faqs(form: FormSpec, text: str, reading: Reading, matcher: Matcher = BY_WORDS) -> Reading:
+def with_faqs(form: FormSpec, text: str, context: Context, reading: Reading, matcher: Matcher = BY_WORDS) -> Reading:
     """Finds an FAQ, or some to offer, for each open question. A message that gave nothing else is one question."""
     if not form.faqs:
         return reading
-    changes = reading.changes
-    if not all(map(_gives_nothing, changes)):
+    changes = tuple(_with_runners_up(form, change, matcher) for change in reading.changes)
+    if changes == (Correcting(),) and not context.values:  # "I need to change my PIN", with nothing to correct
+        changes = (_asked(form, text, matcher) or changes[0],)
+    elif not all(map(_gives_nothing, changes)):
         changes = tuple(_asked(form, each.words, matcher) or each if _is_open(each) else each for each in changes)
     elif any(map(_is_open, changes)) or not reading.sure:
         whole = _asked(form, text, matcher)
@@ -35,6 +37,11 @@ def with_faqs(form: FormSpec, text: str, reading: Reading, matcher: Matcher = BY
         if whole and (whole.faq is not None or any(isinstance(each, Question | Unclear) for each in changes)):
             changes = (*(each for each in changes if isinstance(each, Start)), whole)
     return replace(reading, changes=tuple(dict.fromkeys(changes)))
+
+
+def _with_runners_up(form: FormSpec, change: Change, matcher: Matcher) -> Change:
+    again = _asked(form, change.words, matcher) if isinstance(change, Question) and change.faq is not None else None
+    return again if again and again == change else change
 
 
 def _is_open(change: Change) -> bool:

@@ -39,7 +39,7 @@ def _letters(text: str) -> str:
 @dataclass(frozen=True)
 class Match:
     best: int | None = None  # the subject that is clearly meant
-    close: tuple[int, ...] = ()  # without a best, those worth offering, the likeliest first
+    close: tuple[int, ...] = ()  # those worth offering, the likeliest first; beside a best, those just behind it
     sure: bool = False  # the message is all but a wording of the best
 
 
@@ -62,7 +62,8 @@ class Matcher:
         order = sorted(range(len(scores)), key=lambda number: -scores[number])[:MOST_OFFERED]
         first, second = [*(scores[number] for number in order), 0.0][:2]
         if first >= self.takes and first - second >= self.lead:
-            return Match(order[0], sure=first >= self.sure)
+            behind = [number for number in order[1:] if scores[number] >= max(self.offers, first - 3 * self.lead)]
+            return Match(order[0], tuple(behind), sure=first >= self.sure)
         return Match(close=tuple(number for number in order if scores[number] >= self.offers))
 
 

@@ -68,8 +68,9 @@ def _could_mean(field: FieldSpec, value: str, words: str, text: str, context: Co
 def _could_follow(field: FieldSpec, value: str, words: str, text: str, context: Context) -> bool:
     """False if the words are one plain value of this kind, and the parser reads another from them."""
     start = text.index(words)
+    end = start + len(words)
     for found in find_values(text, context.now, past=allows_past(field)):
-        if found.start <= start and start + len(words) <= found.end + len(found.unit):
+        if found.start <= start < found.end and fold(text[found.end : end]).strip() in ("", found.unit):
             own = evidence.readings(field, found, text[found.start : found.end], context) - {None}
             if not found.valid:  # 2月30日 is asked again, and not put right on a guess
                 return field.type in NUMERIC
@@ -86,17 +87,28 @@ def led(offline: Sequence[Change], proposed: Sequence[Change], doubted: set[str]
     """The model's changes, with what it has no say in. `doubted` are the fields whose proposal was dropped."""
     if any(isinstance(change, said.Cancel | said.Restart | said.Undo | said.Clear) for change in offline):
         return list(offline)
-    kept = [change for change in offline if not _gives_way(change, proposed, doubted, context)]
+    spared = doubted | _worked_out(offline, proposed)
+    kept = [change for change in offline if not _gives_way(change, proposed, spared, context)]
     return list(dict.fromkeys([*kept, *proposed])) or [said.Unclear()]
 
 
-def _gives_way(old: Change, proposed: Sequence[Change], doubted: set[str], context: Context) -> bool:
+def _worked_out(offline: Sequence[Change], proposed: Sequence[Change]) -> set[str]:
+    """Fields that the offline reader filled from a value which the model confirms: the days of 3.16-3.20."""
+    given = {change.field: change.value for change in proposed if isinstance(change, said.Set)}
+    values = [change for change in offline if isinstance(change, said.Set)]
+    if any(given.get(each.field, each.value) != each.value and each.value[:1].isdigit() for each in values):
+        return set()
+    confirmed = {each.words for each in values if each in proposed}
+    return {each.field for each in values if each.words in confirmed}
+
+
+def _gives_way(old: Change, proposed: Sequence[Change], spared: set[str], context: Context) -> bool:
     answered = {change.field for change in proposed if isinstance(change, _VALUES)}
     used = any(_overlap(old.words, change.words) for change in proposed)
     if isinstance(old, _VALUES):
         # Silence on the pending question is the model's doubt, and no reason to lose the answer.
         awaited = old.field in context.asked and not used
-        return old.field in answered or not (awaited or old.field in doubted)
+        return old.field in answered or not (awaited or old.field in spared)
     if isinstance(old, _TRIES):
         return old.field in answered or used
     if isinstance(old, said.Question):
