@@ -49,11 +49,13 @@ def fill(count: int) -> None:
         running.run_pending(conversation.pk)
     played = [(each, list(each.turns.all()), list(each.journal.all())) for each in TicketRecord.objects.all()]
     with writing():
+        TicketRecord.objects.update(created_at=played[0][0].created_at - dt.timedelta(minutes=4 * count))
         for place in range(len(played), count):
             record, said, journal = played[place % len(played)]
             at = record.created_at - dt.timedelta(minutes=4 * (count - place))
             conversation = Conversation.objects.create(form=form, channel="api", user=f"user-{place}")
-            times = {"created_at": at, "updated_at": at, "state_since": at}
+            dated = ("created_at", "updated_at", "state_since", "submitted_at", "finished_at")
+            times = {name: at for name in dated if getattr(record, name)}
             [ticket] = copy([record], number=f"T-{place:06}", conversation_id=conversation.pk, behind=False, **times)
             ticket.save()
             Turn.objects.bulk_create(copy(said, conversation_id=conversation.pk, ticket_id=ticket.pk))

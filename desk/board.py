@@ -66,15 +66,20 @@ def stamp(form: LiveForm) -> tuple[object, ...]:
     return form.version, tickets.aggregate(Max("updated_at")), tickets.count(), claims
 
 
-def page_of(
-    tickets: QuerySet[TicketRecord], number: str | None, size: int | None = None
-) -> tuple[Page, QuerySet[TicketRecord]]:
-    """A page, and its tickets. Only ids are sorted, since the database would otherwise sort whole rows."""
-    page = Paginator(tickets.values_list("pk", flat=True), size or PAGE).get_page(number)
-    records = (
-        TicketRecord.objects.filter(pk__in=list(page)).select_related("conversation", "claim__user").defer("search")
-    )
-    return page, records.order_by(*tickets.query.order_by)
+def page_of(tickets: QuerySet[TicketRecord], number: str | None) -> tuple[Page, QuerySet[TicketRecord]]:
+    """A page, and its tickets."""
+    page = Paginator(list(tickets.values_list("pk", flat=True)), PAGE).get_page(number)
+    return page, _whole(page.object_list, tickets)
+
+
+def first_of(tickets: QuerySet[TicketRecord], most: int) -> QuerySet[TicketRecord]:
+    return _whole(list(tickets.values_list("pk", flat=True)[:most]), tickets)
+
+
+def _whole(ids: Iterable[int], tickets: QuerySet[TicketRecord]) -> QuerySet[TicketRecord]:
+    """The ids were sorted alone, since the database would otherwise sort whole rows."""
+    records = TicketRecord.objects.filter(pk__in=ids).select_related("conversation", "claim__user").defer("search")
+    return records.order_by(*tickets.query.order_by)
 
 
 def handed_over(forms: Iterable[Form] | Iterable[int]) -> QuerySet[TicketRecord]:

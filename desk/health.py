@@ -11,6 +11,7 @@ from conversations.tables import sync
 from conversations.tables.models import Notice, Table
 from desk.board import turns_of
 from sheets.backend import Cause
+from slots.platform import disk
 from slots.vocabulary import State
 
 ACTION = "webhook"  # this kind of delivery is shown as its ticket, which knows whether a later try went through
@@ -32,7 +33,7 @@ def count(form_ids: list[int]) -> int:
     tables = Table.objects.filter(pk__in=form_ids).exclude(trouble__in=["", Cause.LOCKED], archive_trouble="")
     cells = Notice.objects.filter(ticket__form__in=form_ids, dismissed=False)
     lists = (tables, cells, set_aside(form_ids), failed_actions(form_ids), undelivered(form_ids))
-    return sum(each.count() for each in lists) + bool(unanswered(form_ids)["late"])
+    return sum(each.count() for each in lists) + bool(unanswered(form_ids)["late"]) + bool(disk.trouble())
 
 
 def unanswered(form_ids: list[int]) -> dict[str, object]:

@@ -44,7 +44,8 @@ def month_of(day: dt.date) -> Period:
 
 def months_of(form_id: int) -> list[Period]:
     """This month, and each before it back to the form's first ticket."""
-    oldest = TicketRecord.objects.filter(form=form_id).aggregate(at=Min("created_at"))["at"]
+    first = TicketRecord.objects.filter(form=form_id).aggregate(first=Min("pk"))["first"]  # read from an index alone
+    oldest = TicketRecord.objects.filter(pk=first).values_list("created_at", flat=True).first()
     months = [month_of(timezone.localdate())]
     while oldest and oldest < months[-1].start:
         months.append(month_of(months[-1].first - dt.timedelta(1)))

@@ -5,8 +5,9 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Case, Count, Q, QuerySet, When
 from django.utils import timezone
 
 from conversations.engine import EventKind
@@ -27,11 +28,17 @@ def _median(spans: Sequence[dt.timedelta]) -> dt.timedelta | None:
 class Month:
     first: dt.date
     opened: int = 0
-    submitted: int = 0
-    finished: int = 0  # of tickets that had been submitted
     stages: Counter[str] = field(default_factory=Counter)  # where the month's submitted tickets are now
-    spans: list[dt.timedelta] = field(default_factory=list)  # from submitted to finished
+    spans: list[dt.timedelta] = field(default_factory=list)  # from submitted to finished, of those that it finished
     width: int = 0  # of its bar, in percent of the longest
+
+    @property
+    def submitted(self) -> int:
+        return self.stages.total()
+
+    @property
+    def finished(self) -> int:
+        return len(self.spans)
 
     @property
     def median(self) -> dt.timedelta | None:
@@ -54,28 +61,25 @@ class StageFigures:
 def by_month(form: LiveForm) -> list[Month]:
     """The last twelve months, the newest first. Each date counts in the month in which it falls."""
     shown = periods.months_of(form.id)[:MONTHS]
-    months, zone = (
-        {(each.first.year, each.first.month): Month(each.first) for each in shown},
-        timezone.get_current_timezone(),
-    )
+    months = [Month(each.first) for each in shown]
 
-    def month(at: dt.datetime | None) -> Month | None:
-        return months.get(at.astimezone(zone).timetuple()[:2]) if at else None
+    def by(column: str, *more: str) -> QuerySet[TicketRecord, Any]:
+        """The place in `months` of each ticket's date, with its other columns."""
+        place = Case(*(When(each.holds(column), then=number) for number, each in enumerate(shown)))
+        dated = TicketRecord.objects.filter(form=form.id).annotate(place=place).filter(place__isnull=False)
+        return dated.values_list("place", *more)
 
-    recent = TicketRecord.objects.filter(form=form.id, updated_at__gte=shown[-1].start)
-    for opened, submitted, finished, stage in recent.values_list("created_at", "submitted_at", "finished_at", "stage"):
-        if found := month(opened):
-            found.opened += 1
-        if found := month(submitted):
-            found.submitted += 1
-            found.stages[stage] += 1
-        if submitted and finished and (found := month(finished)):
-            found.finished += 1
-            found.spans.append(max(finished - submitted, dt.timedelta()))
-    most = max(each.submitted for each in months.values())
-    for each in months.values():
+    for place, count in by("created_at").annotate(Count("pk")):
+        months[place].opened = count
+    for place, stage, count in by("submitted_at", "stage").annotate(Count("pk")):
+        months[place].stages[stage] = count
+    if form.spec.stages:  # without them a ticket is finished as it is submitted
+        for place, start, end in by("finished_at", "submitted_at", "finished_at").exclude(submitted_at=None):
+            months[place].spans.append(max(end - start, dt.timedelta()))
+    most = max(each.submitted for each in months)
+    for each in months:
         each.width = percent(each.submitted, most)
-    return list(months.values())
+    return months
 
 
 def by_stage(form: LiveForm, tickets: QuerySet[TicketRecord]) -> list[StageFigures]:

@@ -11,6 +11,7 @@ from conversations.models import TicketRecord
 from slots.spec import FieldType, FormSpec
 from slots.text import clean, fold
 from slots.values import parse_value
+from slots.vocabulary import State
 
 LONGEST = 200
 MOST_WORDS = 8
@@ -25,7 +26,11 @@ def matching(form: FormSpec, tickets: QuerySet[TicketRecord], search: str) -> Qu
             lines=Concat("search", Value("\n"), output_field=TextField()), reason=KT("data__reason")
         )
     for word in words:
-        found = Q(search__contains=fold(word)) | Q(reason__icontains=word) | Q(reason__icontains=fold(word))
+        # Only these states have a reason, and testing that first spares reading every other ticket's JSON.
+        in_reason = Q(state__in=[State.HANDOFF, State.FAILED]) & (
+            Q(reason__icontains=word) | Q(reason__icontains=fold(word))
+        )
+        found = Q(search__contains=fold(word)) | in_reason
         for value in _values_meant(form, word):
             found |= Q(lines__contains=f"\n{fold(value)}\n") | Q(lines__contains=f"\n{fold(value)} ")
         tickets = tickets.filter(found)

@@ -13,15 +13,15 @@ from conversations import tickets
 from conversations.engine import Actor, Outcome, Ticket, commands
 from conversations.models import JournalEntry, TicketRecord
 from conversations.tables import sync
+from conversations.tickets import editing
 from desk.models import Claim
 from slots import catalog
 from slots.platform.database import writing
 from slots.platform.refusals import Refused
 from slots.spec import FieldSpec, FormSpec
 from slots.text import MAX_MESSAGE, clean
-from slots.values import parse_value
 from slots.vocabulary import State
-from understanding.changes import Change, Clear, Invalid, Set
+from understanding.changes import Change, Set
 
 
 def _locked(record: TicketRecord) -> TicketRecord:
@@ -39,9 +39,13 @@ def _editable(record: TicketRecord, user: User) -> TicketRecord:
     return found
 
 
-def _apply(record: TicketRecord, user: User, *changes: Change) -> Outcome:
+def _origin(user: User) -> tickets.Origin:
+    return tickets.Origin(Actor.STAFF, "desk", user.get_username())
+
+
+def _apply(record: TicketRecord, user: User, change: Change) -> Outcome:
     """Call it inside a transaction, which a refusal rolls back."""
-    outcome = tickets.apply(record.pk, changes, tickets.Origin(Actor.STAFF, "desk", user.get_username()))
+    outcome = tickets.apply(record.pk, [change], _origin(user))
     if outcome.rejected:
         raise Refused(" ".join(cause for _change, cause in outcome.rejected))
     return outcome
@@ -117,24 +121,25 @@ def retry(record: TicketRecord, user: User) -> None:
         _apply(record, user, commands.Retry())
 
 
-def _typed_change(field: FieldSpec, text: str, seen: str | None, current: str) -> Change:
-    """Sets the field from typed text, or empties it, unless it no longer holds the value that the typist had `seen`."""
-    text = _typed(text)
-    value = parse_value(field, text, timezone.localtime()) if text else None
-    if seen is not None and current not in (clean(seen), value):
-        raise Refused(
-            _("Somebody changed “%(label)s” to “%(value)s” while you were typing. Save again to replace it.")
-            % {"label": field.label, "value": current}
-        )
-    if not text:
-        return Clear(field.key)
-    return Invalid(field.key) if value is None else Set(field.key, value, words=text)
+def _save(
+    record: TicketRecord, user: User, typed: Mapping[str, tuple[str, str | None]], stage: str | None = None
+) -> None:
+    """Sets fields of a locked ticket from typed text, unless one no longer holds the value that the typist had seen."""
+    form = catalog.required(record.form_id).spec
+    values = record.ticket.values(form)
+    for key, (text, seen) in typed.items():
+        field, current = form.by_key[key], values.get(key, "")
+        if seen is not None and current != clean(seen) and editing.typed(field, text) != Set(key, current):
+            raise Refused(
+                _("Somebody changed “%(label)s” to “%(value)s” while you were typing. Save again to replace it.")
+                % {"label": field.label, "value": current}
+            )
+    editing.edit(record, {key: text for key, (text, _seen) in typed.items()}, stage, _origin(user))
 
 
 def edit(record: TicketRecord, user: User, field: FieldSpec, text: str, seen: str) -> None:
     with writing():
-        values = _editable(record, user).ticket.values(catalog.required(record.form_id).spec)
-        _apply(record, user, _typed_change(field, text, seen, values.get(field.key, "")))
+        _save(_editable(record, user), user, {field.key: (text, seen)})
 
 
 def fingerprint(form: FormSpec, ticket: Ticket) -> str:
@@ -148,14 +153,12 @@ def advance(
 ) -> None:
     """Sets staff fields and, if one is given, the stage, as one change. `seen` is the page's `fingerprint`."""
     with writing():
-        form, ticket = catalog.required(record.form_id).spec, _editable(record, user).ticket
-        judged, _colon, old = seen.partition(":")
+        locked = _editable(record, user)
+        now, judged = fingerprint(catalog.required(record.form_id).spec, locked.ticket), seen.partition(":")[0]
         # A second click finds the ticket in the wanted stage already, and changes nothing.
-        if stage and fingerprint(form, ticket) not in (f"{judged}:{old}", f"{judged}:{stage}"):
+        if stage and now not in (seen, f"{judged}:{stage}"):
             raise Refused(_("The ticket changed after you last saw it. Look at it again first."))
-        values = ticket.values(form)
-        changes = [_typed_change(form.by_key[key], *texts, values.get(key, "")) for key, texts in typed.items()]
-        _apply(record, user, *changes, *([commands.SetStage(clean(stage))] if stage else []))
+        _save(locked, user, typed, stage or None)
 
 
 def settle(record: TicketRecord, user: User, problem_id: int) -> None:

@@ -1,10 +1,10 @@
 """Which form a message is for, where one address serves them all: `/chat/` and `POST /api/v1/messages`."""
 
 import datetime as dt
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from conversations.engine.reply import opening_words
@@ -13,12 +13,11 @@ from conversations.engine.wording import phrase
 from conversations.models import Conversation, TicketRecord, Turn
 from slots.catalog import LiveForm
 from slots.spec import FieldType
-from slots.text import MAX_MESSAGE, clean, fold
+from slots.text import MAX_MESSAGE, clean
 from slots.vocabulary import State
 from understanding import changes as said
-from understanding import offline, switching
+from understanding import offline, switching, ticket_talk
 
-_NUMBER = re.compile(r"t-[0-9a-z]{6}")
 _VALUES = (said.Set, said.Add, said.Remove, said.Suggest, said.Undecided)
 
 
@@ -65,11 +64,8 @@ def route(
     if len(back) == 1 and not _takes_any_words(current, ticket):
         form, rest = back[0]
         return Route([form], rest or opening_words(form.spec))
-    if not _takes_any_words(current, ticket) or _NUMBER.fullmatch(fold(words).rpartition(" ")[2]):
-        numbers = [number.upper() for number in _NUMBER.findall(fold(words))]
-        named = TicketRecord.objects.filter(number__in=numbers, conversation__in=mine).values_list("form", flat=True)
-        if len(owners := _among(forms, named)) == 1:
-            return Route(owners, text)
+    if owner := _owner(forms, mine, words, current, plainly=_takes_any_words(current, ticket)):
+        return Route([owner], text)
     if current is None:
         return Route(_likely(forms, words, now), text)
     return Route([_next(forms, current, ticket, words, now)], text)
@@ -83,6 +79,30 @@ def last_form(forms: Sequence[LiveForm], channel: str, user: str) -> LiveForm | 
         for pk, form_id in talks
     }
     return max(_among(forms, latest), key=lambda form: latest[form.id], default=None)
+
+
+def _owner(
+    forms: Sequence[LiveForm], mine: QuerySet[Conversation], words: str, current: LiveForm | None, *, plainly: bool
+) -> LiveForm | None:
+    """The form of the earlier ticket that the message is about: 取消 T-7K2M9Q, 我的报修怎么样了, or just 批了吗."""
+    records = TicketRecord.objects.filter(conversation__in=mine)
+    requests = {
+        form: request
+        for form in _among(forms, mine.exclude(ticket=None).values_list("form", flat=True))
+        if (request := ticket_talk.request_in(form.spec, words))
+        and request.kind in ("progress", "cancel", "change")
+        and (not plainly or (request.sure and request.alone))
+    }
+    if numbers := {request.which.number for request in requests.values()} - {""}:
+        return next(iter(_among(forms, records.filter(number__in=numbers).values_list("form", flat=True))), None)
+    named = [form for form in requests if switching.names(form.spec, words)]
+    if len(named) == 1:
+        return named[0]
+    if current is None and not any(switching.names(form.spec, words) for form in forms):
+        asked = [form for form, request in requests.items() if request.kind == "progress" and request.alone]
+        latest = records.filter(form__in=[form.id for form in asked]).exclude(submitted_at=None).order_by("-pk")
+        return next(iter(_among(forms, latest.values_list("form", flat=True)[:1])), None)
+    return None
 
 
 def _among(forms: Sequence[LiveForm], ids: Iterable[int]) -> list[LiveForm]:

@@ -6,7 +6,7 @@ from celery import shared_task
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from conversations.background import timers
+from conversations.background import clock, timers
 from conversations.forgetting import erasing, scrubbing
 from conversations.forgetting.models import Farewell, Forgetting, Retention
 from conversations.models import Conversation, TicketRecord, Turn
@@ -22,7 +22,9 @@ _RETENTION = erasing.Asker(Forgetting.By.RETENTION)
 @timers.every(10)
 @shared_task
 def finish_forgetting() -> None:
-    for farewell in Farewell.objects.filter(at__lt=timezone.now() - FAREWELL).select_related("turn__conversation"):
+    # One that is dated in the future was made before the clock was set back.
+    due = Farewell.objects.exclude(at__range=(timezone.now() - FAREWELL, timezone.now() + clock.SKEW))
+    for farewell in due.select_related("turn__conversation"):
         conversation = farewell.turn.conversation
         with writing():
             Turn.objects.filter(pk=farewell.pk).delete()

@@ -82,7 +82,7 @@ def _row(form: FormSpec, record: TicketRecord, questioned: set[str]) -> dict[str
 
 
 def _column(form: FormSpec, chip: Chip, tickets: QuerySet[TicketRecord], questioned: set[str]) -> dict[str, Any]:
-    _page, records = boards.page_of(filters.in_stage(tickets, chip.stage or ""), None, CARDS)
+    records = boards.first_of(filters.in_stage(tickets, chip.stage or ""), CARDS)
     cards = [_row(form, record, questioned) for record in records]
     for card in cards:
         card["badges"] = card["badges"][bool(chip.stage) :]  # the column names the stage

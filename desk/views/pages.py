@@ -10,6 +10,7 @@ from django.contrib import messages
 from django.contrib.auth.models import User
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
+from django.db import OperationalError
 from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -21,6 +22,7 @@ from conversations.models import TicketRecord
 from desk import health
 from slots import catalog
 from slots.catalog import LiveForm
+from slots.platform import disk
 from slots.platform.access import Role, editable_forms, role_of, watched_forms
 
 FRESH_SECONDS = 60
@@ -42,7 +44,12 @@ def logged_in(view: View) -> View:
             return redirect_to_login(request.get_full_path())
         if any("\0" in text for text in (request.path, *request.GET.values())):  # PostgreSQL cannot look for it
             raise Http404
-        response = view(request, **parts)
+        try:
+            response = view(request, **parts)
+        except OperationalError:
+            if not disk.trouble():
+                raise
+            response = plain(_("That was not saved. %s") % disk.trouble(), 503)
         add_never_cache_headers(response)
         return response
 
@@ -89,6 +96,7 @@ def page(
     shared = {
         "page_name": name,
         "desk_forms": [(slug, title) for _pk, slug, title in forms],
+        "full_disk": disk.trouble(),
         "troubles": health.count([pk for pk, _slug, _title in forms]),
     }
     if form:
@@ -98,7 +106,7 @@ def page(
 
 def stamp_of(*facts: object) -> str:
     """Names what a page shows. It also changes each minute, for waiting times and commits that came out of order."""
-    return hashlib.sha256(repr((facts, time.time() // FRESH_SECONDS)).encode()).hexdigest()[:16]
+    return hashlib.sha256(repr((facts, disk.trouble(), time.time() // FRESH_SECONDS)).encode()).hexdigest()[:16]
 
 
 def unchanged(request: Request, stamp: str) -> HttpResponse | None:

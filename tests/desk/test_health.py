@@ -15,6 +15,7 @@ from conversations.tables import sync
 from conversations.tables.models import Notice
 from conversations.turns.assist.models import DailyUsage
 from slots import catalog
+from slots.platform import disk
 from slots.platform.access import Role
 from slots.spec import Action
 from tests.botadmin.pages import logged_in
@@ -77,6 +78,29 @@ def test_more_forms_cost_health_and_the_shared_chat_no_more_queries(office):
             assert admin.get(HEALTH).status_code == admin.get("/chat/?form=credit-card").status_code == 200
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="Only SQLite can be told that its disk is full.")
+def test_a_full_disk_is_told_on_the_chat_page_and_the_desk(office, client, monkeypatch):
+    monkeypatch.setattr(disk, "_refused", disk._refused)  # so that later tests do not remember it
+    office.say("u", "转人工")
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM")
+        cursor.execute("PRAGMA max_page_count = 1")  # no page beyond those that it has
+        try:
+            sent = client.post("/chat/credit-card/", {"text": "办卡" * 2000})
+            replied = office.press(office.ann, "u", "reply", text="您好" * 2000)
+        finally:
+            cursor.execute("PRAGMA max_page_count = 1000000000")
+    assert (sent.status_code, "无法保存" in sent.text, "办卡" * 2000 in sent.text) == (503, True, True)
+    assert (replied.status_code, "disk is full" in replied.text) == (503, True)
+    for url in (HEALTH, office.url):
+        page = office.ann.get(url).text
+        assert ("disk is full" in page, 'need attention">1<' in page, "Nothing has failed" in page) == (
+            True,
+            True,
+            False,
+        )
 
 
 def test_waiting_and_set_aside_messages_are_told(office):

@@ -16,6 +16,12 @@ def _names(form: FormSpec) -> list[str]:
     return [name for name in map(fold, (form.title, *form.triggers)) if name]
 
 
+def names(form: FormSpec, text: str) -> bool:
+    """Whether the message holds the form's title or one of its triggers."""
+    said = fold(text)
+    return any(name in said for name in _names(form))
+
+
 def goes_back_to(form: FormSpec, text: str) -> str | None:
     """What follows 回到报修 or "back to the booking". None if the message does not go back to this form."""
     first, *rest = _CLAUSE_END.split(text, maxsplit=1)

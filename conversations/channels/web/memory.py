@@ -1,9 +1,11 @@
 """The page on which a visitor sees, corrects, switches off, downloads and deletes what is held about them."""
 
+import logging
 from typing import Any
 
 from django.contrib import messages
 from django.contrib.messages import Message
+from django.db import OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone, translation
@@ -31,6 +33,7 @@ from slots.text import MAX_MESSAGE, clean
 from slots.values import parse_value
 from slots.vocabulary import BOOLEAN_NAMES, LOCALES
 
+logger = logging.getLogger(__name__)
 _VISITOR = erasing.Asker(Forgetting.By.USER)
 
 
@@ -52,7 +55,13 @@ def serve(request: HttpRequest, visit: Visit) -> HttpResponse:
         response["Content-Disposition"] = 'attachment; filename="my-data.json"'
         return response
     with translation.override(LOCALES[visit.form.spec.language]):
-        notice = _change(request, visit) if request.method == "POST" else None
+        try:
+            notice = _change(request, visit) if request.method == "POST" else None
+        except OperationalError:  # such as a full disk
+            logger.exception("A change on the page My data could not be stored")
+            notice = Message(
+                messages.ERROR, _("Nothing was changed: the server cannot save just now. Try again later.")
+            )
         if getattr(request, "htmx", False):
             return render(request, "memory/_held.html", _context(visit) | {"notice": notice})
         if request.method != "POST":

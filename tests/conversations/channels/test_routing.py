@@ -64,6 +64,15 @@ def test_a_ticket_number_finds_its_form(say):
     assert say(f"{TicketRecord.objects.earliest('pk').number} 怎么样了") == "device-repair"
 
 
+def test_a_question_about_an_earlier_ticket_finds_its_form(say, client):
+    say("办卡，学生，金卡，首卡，额度2万", "确认", "我要报修打印机")
+    assert say("我的信用卡申请怎么样了") == "credit-card"
+    assert TicketRecord.objects.count() == 2
+    for text in ("办卡，学生，金卡，首卡，额度2万", "确认"):
+        client.post("/chat/credit-card/", {"text": text})
+    assert client.post("/chat/", {"text": "批了吗"}).url == "/chat/?form=credit-card"
+
+
 def test_a_repeated_message_goes_where_it_went_before(say):
     say("办卡")
     say("学生", message_id="m")

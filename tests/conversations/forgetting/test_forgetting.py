@@ -104,12 +104,13 @@ def later(**time):
     return time_machine.travel(timezone.now() + dt.timedelta(**time))
 
 
-def test_the_farewell_goes_too_and_only_a_record_without_content_stays(inline):
+@pytest.mark.parametrize("minutes", [3, -60])
+def test_the_farewell_goes_too_and_only_a_record_without_content_stays(inline, minutes):
     talk = Talk()
     talk.finish()
     talk.say("忘掉我的信息")
     talk.say("确认")
-    with later(minutes=3):
+    with later(minutes=minutes):
         tasks.finish_forgetting()
     assert (Conversation.objects.count(), Turn.objects.count(), JournalEntry.objects.count()) == (0, 0, 0)
     assert list(Forgetting.objects.values_list("what", "by", "name", "tickets")) == [("user", "user", "", 1)]
