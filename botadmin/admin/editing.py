@@ -10,7 +10,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from botadmin.admin import notices
+from botadmin.admin import drafting, notices
 from botadmin.admin.history import changes_between
 from botadmin.admin.pages import (
     NEW,
@@ -25,6 +25,7 @@ from botadmin.admin.pages import (
     unaccepted,
 )
 from conversations.trials import preview as rehearsals
+from conversations.turns.assist import current_settings
 from slots.authoring.suggest import fields_from_list
 from slots.catalog import live
 from slots.checks import MAX_FIELDS
@@ -35,6 +36,7 @@ from slots.examples import examples
 from slots.models import Form
 from slots.platform.access import editable_forms, is_administrator
 from slots.platform.database import writing
+from slots.platform.refusals import Refused
 from slots.privacy import store as denylists
 from slots.schema import trust
 from slots.spec import FormSpec, Language
@@ -45,6 +47,7 @@ MAX_PASTED = 20_000
 def _start_page(request: HttpRequest, **context: str) -> HttpResponse:
     own_language_first = sorted(examples(), key=lambda example: example.language != page_language())
     forms = editable_forms(request.user).defer("definition")
+    context["model"] = model.model if (model := current_settings()) else ""
     return page(request, "start", _("New form"), None, examples=own_language_first, forms=forms, **context)
 
 
@@ -52,8 +55,15 @@ def start(request: HttpRequest) -> HttpResponse:
     require_author(request)
     if request.method != "POST":
         return _start_page(request)
-    names = request.POST.get("names", "")
+    names = request.POST.get("description", request.POST.get("names", ""))
     language: Language = "zh" if any("\u4e00" <= char <= "\u9fff" for char in names) else "en"
+    if "description" in request.POST:
+        try:
+            draft = drafting.drafted(request, names, language)
+        except Refused as refusal:
+            return _start_page(request, description=names, refusal=str(refusal))
+        messages.info(request, _("This is the model's draft. Check it and save, or leave the page to drop it."))
+        return _editor_page(request, _editor(request, None, draft), None)
     fields = fields_from_list(names, language) if len(names) <= MAX_PASTED else []
     if not 0 < len(fields) <= MAX_FIELDS:
         return _start_page(request, names=names, mistake=_("Type from 1 to %d field names, one a line.") % MAX_FIELDS)

@@ -11,7 +11,7 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
-from botadmin.admin import editing, examples, files, history, sharing
+from botadmin.admin import drafting, editing, examples, files, history, sharing
 from botadmin.admin.pages import may_delete
 from slots.catalog import live
 from slots.models import Form
@@ -38,6 +38,7 @@ class FormAdmin(admin.ModelAdmin):
 
         ours = [
             route("start/", editing.start, "start"),
+            route("suggestions/<str:slug>/", drafting.suggestions, "suggestions"),
             route("preview/", editing.preview, "preview"),
             route("test-notice/", editing.test_notice, "test_notice"),
             route("examples/", examples.show_or_hide, "examples"),

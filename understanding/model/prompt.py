@@ -42,22 +42,21 @@ def askable(form: FormSpec) -> list[FieldSpec]:
     return [field for field in form.fields if field.derive is None and not field.staff]
 
 
+def record_of(**properties: object) -> dict[str, object]:
+    """An object in the subset of JSON Schema that strict servers take."""
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
 def schema(form: FormSpec, role: Role) -> dict[str, object]:
-    """In the subset of JSON Schema that strict servers take. The quote comes first, so the rest is written from it."""
-    properties = {
-        "quote": {"type": "string"},
-        "action": {"type": "string", "enum": [*ACTIONS, *[COMMAND] * (role is Role.LEAD)]},
-        "field": {"type": "string", "enum": [*(field.key for field in askable(form)), ""]},
-        "value": {"type": "string"},
-    }
-    change = {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+    """The quote comes first, so that the rest is written from it."""
+    change = record_of(
+        quote={"type": "string"},
+        action={"type": "string", "enum": [*ACTIONS, *[COMMAND] * (role is Role.LEAD)]},
+        field={"type": "string", "enum": [*(field.key for field in askable(form)), ""]},
+        value={"type": "string"},
+    )
     most = min(len(askable(form)) + 3, MOST_PROPOSALS)  # a small model repeats itself until something stops it
-    return {
-        "type": "object",
-        "properties": {"changes": {"type": "array", "items": change, "maxItems": most}},
-        "required": ["changes"],
-        "additionalProperties": False,
-    }
+    return record_of(changes={"type": "array", "items": change, "maxItems": most})
 
 
 def messages(

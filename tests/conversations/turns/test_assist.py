@@ -81,6 +81,15 @@ def test_calls_tokens_and_fallbacks_are_counted(form, server, model, caplog):
     assert "凑了" not in caplog.text
 
 
+@pytest.mark.parametrize(("role", "status", "slugs"), [("lead", 200, ["hall"]), ("lead", 503, []), ("assist", 200, [])])
+def test_a_model_that_leads_chooses_the_form_when_no_word_does(form, server, model, monkeypatch, role, status, slugs):
+    monkeypatch.setenv("SLOTSHEET_MODEL_ROLE", role)
+    server.content, server.status = '{"forms": ["hall", "no-such-form"]}', status
+    likely = turn.likely_forms([form, saved_form("hall")], "找个地方排练，身份证110101199003074512", NOW)
+    assert [each.spec.slug for each in likely] == slugs
+    assert "110101" not in str(server.requests)
+
+
 def test_a_failing_server_is_rested_and_then_tried_again(form, server, model, monkeypatch):
     monkeypatch.setattr(turn, "REST", 3600)
     server.status = 503
