@@ -46,6 +46,8 @@ MOVED = {
     "slots.sql": "slots.platform.sql",
     "slots.suggest": "slots.authoring.suggest",
     "slots.throttle": "slots.platform.throttle",
+    "understanding.model.proposals:supported": "understanding.model.evidence:supported",
+    "understanding.offline.tasks": "understanding.matching.tasks",
 }
 _LOST_NAMES = {old.partition(":")[0] for old in MOVED if ":" in old}
 

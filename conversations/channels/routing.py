@@ -11,6 +11,7 @@ from conversations.engine.reply import opening_words
 from conversations.engine.ticket import OPEN, Ticket, context_of
 from conversations.engine.wording import phrase
 from conversations.models import Conversation, TicketRecord, Turn
+from conversations.turns.assist.turn import likely_forms
 from slots.catalog import LiveForm
 from slots.spec import FieldType
 from slots.text import MAX_MESSAGE, clean
@@ -67,7 +68,7 @@ def route(
     if owner := _owner(forms, mine, words, current, plainly=_takes_any_words(current, ticket)):
         return Route([owner], text)
     if current is None:
-        return Route(_likely(forms, words, now), text)
+        return Route(likely_forms(forms, words, now), text)
     return Route([_next(forms, current, ticket, words, now)], text)
 
 
@@ -110,11 +111,6 @@ def _among(forms: Sequence[LiveForm], ids: Iterable[int]) -> list[LiveForm]:
     return [form for form in forms if form.id in wanted]
 
 
-def _likely(forms: Sequence[LiveForm], words: str, now: dt.datetime) -> list[LiveForm]:
-    by_slug = {form.spec.slug: form for form in forms}
-    return [by_slug[spec.slug] for spec in offline.route([form.spec for form in forms], words, now)]
-
-
 def _takes_any_words(form: LiveForm | None, ticket: Ticket | None) -> bool:
     """Whether any words could be the awaited answer: to a text field's question, or to staff."""
     if form is None or ticket is None:
@@ -143,5 +139,5 @@ def _next(
     if len(asked_for) == 1:
         return asked_for[0]
     understood = any(not isinstance(change, said.Unclear) and change != said.Question() for change in changes)
-    likely = [] if leading or understood else _likely(forms, words, now)
+    likely = [] if leading or understood else likely_forms(forms, words, now)
     return likely[0] if len(likely) == 1 else current

@@ -47,7 +47,7 @@ def record_of(**properties: object) -> dict[str, object]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-def schema(form: FormSpec, role: Role) -> dict[str, object]:
+def schema(form: FormSpec, role: Role = Role.ASSIST) -> dict[str, object]:
     """The quote comes first, so that the rest is written from it."""
     change = record_of(
         quote={"type": "string"},
@@ -60,7 +60,7 @@ def schema(form: FormSpec, role: Role) -> dict[str, object]:
 
 
 def messages(
-    form: FormSpec, text: str, context: Context, recent: Sequence[tuple[str, str]], role: Role
+    form: FormSpec, text: str, context: Context, recent: Sequence[tuple[str, str]], role: Role = Role.ASSIST
 ) -> list[dict[str, str]]:
     """The form comes before the turn, so that a server can reuse its work on it from one turn to the next."""
     described = {
