@@ -29,7 +29,7 @@ _GROUPS = [
 def form_tabs(request: HttpRequest, form: Form) -> dict[str, list[Tab]]:
     """The `groups` of pages about the form, and the `pages` of the group that is shown."""
     own = {
-        "change": _("Edit"),
+        "change": _("Fields and rules"),
         "share": _("Link and QR code"),
         "import": _("Import and export"),
         "history": _("History"),

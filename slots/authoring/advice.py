@@ -45,10 +45,15 @@ _JUDGEMENT = re.compile(
 def _on_field(form: FormSpec, field: FieldSpec) -> Iterator[tuple[str, str, dict[str, str]]]:
     if field.derive:
         source, mapped = form.by_key[field.derive.source], dict(field.derive.pairs)
-        values = {FieldType.BOOLEAN: [YES, NO], FieldType.CHOICE: [option.value for option in source.options]}
+        values: dict[str, list[str]] = {
+            FieldType.BOOLEAN: [YES, NO],
+            FieldType.CHOICE: [option.value for option in source.options],
+        }
         if left := [value for value in values.get(source.type, []) if value not in mapped]:
             message = _("“%(label)s” stays empty when “%(source)s” is %(values)s. Add that to its mapping.")
             yield "incomplete_mapping", message, {"source": source.label, "values": ", ".join(left)}
+        return
+    if field.staff:  # the rest is about asking
         return
     if asks_twice(field):
         message = _("“%(label)s” asks two things at once, and people answer only one. Split it into two fields.")

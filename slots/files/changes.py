@@ -18,25 +18,40 @@ from slots.vocabulary import named
 
 def differences(old: FormSpec | None, new: FormSpec) -> list[str]:
     """One plain sentence for each change, and none if the forms are the same. A new form has all its settings told."""
-    found = [] if old else [_("New form “%s”.") % new.title]
     before, after = Pen(old or replace(FORM.blank, title=new.title), page_language()), Pen(new, page_language())
-    old = before.form
-    found += _compare(FORM.facts(old, before), FORM.facts(new, after))
+    if old is None:
+        old = before.form
+        found = [_("New form “%s”.") % new.title, *_stated(FORM.facts(old, before), FORM.facts(new, after))]
+    else:
+        found = list(_compare(FORM.facts(old, before), FORM.facts(new, after)))
     for field in new.fields:
         if (was := old.by_key.get(field.key)) is None:
-            kind = named(kind_of(field).names, after.language)
-            found.append(_("The field “%(label)s” is added (%(type)s).") % {"label": field.label, "type": kind})
-            was = FieldSpec(field.key, field.label, field.type)
-        if was != field:
-            place = _("Field “%s”") % field.label
+            found.append(_added(field, after))
+        elif was != field:
             changes = _compare(FIELD.facts(was, before), FIELD.facts(field, after))
-            found += [_("%(place)s: %(problem)s") % {"place": place, "problem": change} for change in changes]
+            found += [_titled(_("Field “%s”") % field.label, change) for change in changes]
     found += [_("The field “%s” is removed.") % field.label for field in old.fields if field.key not in new.by_key]
     if [key for key in old.by_key if key in new.by_key] != [key for key in new.by_key if key in old.by_key]:
         found.append(_("The fields are in a new order: %s.") % after.joiner.join(field.label for field in new.fields))
     if all_secrets(old) != all_secrets(new):
         found.append(_("A secret is changed."))
     return found or ([_("Only the order of some entries is changed.")] if old != new else [])
+
+
+def _titled(title: str, text: str) -> str:
+    return _("%(place)s: %(problem)s") % {"place": title, "problem": text}
+
+
+def _stated(blank: Facts, facts: Facts) -> list[str]:
+    """Of something new: each setting that does not have its default."""
+    differing = {name: fact for name, fact in facts.items() if fact != blank[name]}
+    return [_titled(name, fact if isinstance(fact, str) else " | ".join(fact)) for name, fact in differing.items()]
+
+
+def _added(field: FieldSpec, pen: Pen) -> str:
+    settings = _stated(FIELD.facts(FieldSpec(field.key, field.label, field.type), pen), FIELD.facts(field, pen))
+    told = ("；" if pen.language == "zh" else "; ").join([named(kind_of(field).names, pen.language), *settings])
+    return _("The field “%(label)s” is added (%(type)s).") % {"label": field.label, "type": told}
 
 
 def _compare(old: Facts, new: Facts) -> Iterator[str]:

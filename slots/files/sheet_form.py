@@ -89,7 +89,7 @@ class _Draft:
 
     def _settings(self, lines: list[Line]) -> Entry:
         """The settings sheet, turned on its side."""
-        known, cells = index(FORM.columns()), {}
+        known, cells = index(FORM.columns()), dict[str, str]()
         entry = Entry([Line("", cells)], [], self.book)
         for line in lines:
             name, value = line.cells["setting"], line.cells["value"]

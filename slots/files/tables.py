@@ -19,9 +19,9 @@ _REMARK = re.compile(r"[\W_]+|#\s.*|(?:注|备注|注意|说明|制表人?|填�
 
 def layout() -> dict[str, tuple[Names, dict[str, Names]]]:
     """The names and the columns of each sheet of a form's workbook, in order."""
-    fields, *others = ((table.key, (table.headings, table.group.columns())) for table in tables())
-    settings = ("设置", "Settings"), {"setting": ("设置项", "Setting"), "value": ("内容", "Value")}
-    return dict([fields, (SETTINGS, settings), *others])
+    sheets = {table.key: (table.headings, table.group.columns()) for table in tables()}
+    sheets[SETTINGS] = ("设置", "Settings"), {"setting": ("设置项", "Setting"), "value": ("内容", "Value")}
+    return {kind: sheets[kind] for kind in ("fields", SETTINGS, *sheets)}
 
 
 def _says_nothing(line: Line) -> bool:
@@ -68,10 +68,15 @@ def _table(sheet: Sheet, named_as: str | None) -> _Table | None:
         for kind, known in indexes.items()
     ]
 
+    needed = {each.key: {one.key for one in each.group.settings if one.required} for each in tables()}
+
     def whole(table: _Table) -> bool:
+        """Under another name than ours, a sheet with one or two of our headings is more likely the author's own."""
         if table.kind == "fields":
             return "label" in table.columns
-        return table.weight > (0 if table.kind == named_as != SETTINGS else 1)
+        if table.kind == named_as != SETTINGS:
+            return table.weight > 0
+        return table.weight > 1 and needed.get(table.kind, set()) <= set(table.columns)
 
     return max(filter(whole, candidates), key=lambda each: (each.weight, each.kind == named_as), default=None)
 

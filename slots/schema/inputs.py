@@ -145,7 +145,8 @@ def flattened(inputs: Inputs, row_id: str = ROOT) -> MultiValueDict[str, str]:
         if isinstance(value, dict):
             data.setlist(f"{row_id}-{name}", [f"{row_id}_{end}" for end in value])
             for end, inner in value.items():
-                data.update(flattened(inner, f"{row_id}_{end}"))
+                for key, values in flattened(inner, f"{row_id}_{end}").lists():
+                    data.setlist(key, values)
         elif value is not None:
             data.setlist(f"{row_id}-{name}", list(map(str, value if isinstance(value, list) else [value])))
     return data

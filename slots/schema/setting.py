@@ -57,6 +57,7 @@ class Setting:
     attribute: str = ""  # of the record, if not `key`
     input: str = ""  # the name of its input, if not `key`
     called: Names = ()  # in messages, if not as in a sheet
+    required: bool = False
     administrators: bool = False  # nobody else sets it
     fits: str = ""  # only types of field that take this have the setting
     when: Mapping[str, Collection[str]] = field(default_factory=dict)  # shown while these inputs have such values

@@ -12,7 +12,10 @@ export function useSet(editor, set) {
     if (!stages.some((stage) => present.get(stage.name) === row)) removeRow(row);
   }
   const list = listOf(editor, "stages");
-  for (const stage of stages) list.append(present.get(stage.name) ?? fillRow(addRow(list), stage));
+  for (const stage of stages) {
+    const row = list.appendChild(present.get(stage.name) ?? fillRow(addRow(list), stage));
+    row.querySelector(".ed-more").open = Boolean(row.querySelector(".ed-more :checked"));
+  }
   const labels = rowsOf(editor, "fields").map((row) => input(row, "label").value.trim());
   for (const field of Object.values(set?.fields ?? {}).filter((each) => !labels.includes(each.label))) {
     const row = fillRow(addRow(listOf(editor, "fields")), { ...field, key: "" });
@@ -29,6 +32,7 @@ export function fillQuotes(row, fields) {
   }
 }
 
+// A message quotes a field by its name, and follows when that is changed.
 export function allowQuoting(editor) {
   editor.addEventListener("change", ({ target }) => {
     if (!target.matches("[data-quote]") || !target.value) return;
@@ -39,7 +43,15 @@ export function allowQuoting(editor) {
     text.focus();
     announce(text);
   });
-  editor.addEventListener("focusin", ({ target }) => target.matches("textarea") && (target.dataset.visited = ""));
+  editor.addEventListener("focusin", ({ target }) => (target.dataset.visited = target.value));
+  editor.addEventListener("change", ({ target }) => {
+    if (!target.closest('[data-input="label"]') || !target.dataset.visited) return;
+    for (const select of editor.querySelectorAll("[data-quote]")) {
+      const text = select.parentElement.querySelector("textarea");
+      text.value = text.value.replaceAll(`{${target.dataset.visited.trim()}}`, () => `{${target.value.trim()}}`);
+    }
+    announce(editor);
+  });
 }
 
 export function fillNotice(row, fields, words) {

@@ -137,8 +137,8 @@ def test_the_template_imported_twice_offers_a_second_form_first(author):
     for slugs in (["mine"], ["mine-2", "mine"]):
         page = upload(author, f"{FORMS}import/", "mine.xlsx", content)
         assert [offer.slug for offer in page.context["offers"]] == slugs
-        assert f"Short name: added “{slugs[0]}”." in page.text
-        assert "Field “Guests”: Maximum: added “50”." in page.text
+        assert f"Short name: {slugs[0]}" in page.text
+        assert "Minimum: 1; Maximum: 50; Required: No" in page.text
         sent = dict(inputs(page, token=page.context["offers"][0].token).lists())
         assert len({author.post(f"{FORMS}import/", sent).url for _click in range(2)}) == 1
     assert [each.slug for each in editable_forms(author.user)] == ["spare-key", "mine", "mine-2"]

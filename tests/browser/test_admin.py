@@ -166,12 +166,15 @@ def test_an_author_adds_approval_plays_staff_and_saves_after_the_login_has_expir
     press(page, "发一条测试")
     expect(notice.locator(".ed-failed")).to_contain_text("邮件")  # this server has no mail set up
 
+    field(page, 2).locator("summary").first.click()
+    field(page, 2).get_by_label("槽位名称", exact=True).fill("答复")
+
     preview = page.locator("#preview")
     for text in ("借车，3个人", "确认"):
         preview.locator("[name=text]").fill(text)
         page.keyboard.press("Enter")
     preview.get_by_label("进度").select_option(label="已驳回")
-    preview.get_by_label("审批意见").fill("车在保养")
+    preview.get_by_label("答复").fill("车在保养")
     press(page, "以运营人员身份提交")
     expect(preview.locator(".ed-bot").last).to_contain_text("未获批准。车在保养")
 

@@ -29,7 +29,6 @@ _NO = {"否", "不", "不是", "选填", "可选", "非必填", "不必填", "no
 @dataclass(frozen=True, kw_only=True)
 class Text(Setting):
     limit: int = MAX_NAME
-    required: bool = False
     rows: int = 0  # with any, it may hold line breaks
     pattern: tuple[str, Any] | None = None  # what it must match, and the message if it does not
     attrs: Mapping[str, Any] = field(default_factory=dict)  # of its input
@@ -58,7 +57,6 @@ class Secret(Text):
 
 @dataclass(frozen=True, kw_only=True)
 class Phrases(Setting):
-    required: bool = False
     one_a_line: bool = False  # for phrases that hold commas
     attrs: Mapping[str, Any] = field(default_factory=dict)
 
@@ -151,7 +149,6 @@ class OneOf(Setting):
     """`values` has the names of each value. The first value is the default, unless one is `required`."""
 
     values: Mapping[Any, Names] = field(default_factory=dict)
-    required: bool = False
 
     def choices(self) -> Mapping[Any, Names]:
         return self.values
