@@ -36,7 +36,7 @@ _EMPTY: tuple[object, ...] = (None, "", [], {})
 
 
 @cache
-def _attributes(holder: type) -> list[tuple[dataclasses.Field, str]]:
+def _attributes(holder: Any) -> list[tuple[dataclasses.Field, str]]:
     return [(each, _KEYS.get((holder, each.name), each.name)) for each in dataclasses.fields(holder)]
 
 
@@ -117,10 +117,11 @@ def _written(form: FormSpec, value: Any, secrets: bool) -> Any:
 
 def _document(form: FormSpec, record: Any, secrets: bool) -> Document:
     document: Document = {}
-    for attribute, key in _attributes(type(record)):
+    holder: Any = type(record)
+    for attribute, key in _attributes(holder):
         value = getattr(record, attribute.name)
         if (secrets or attribute.repr) and (value != attribute.default or key in _ALWAYS_WRITTEN):
-            written = _native(record, value) if key in ("min", "max") else _written(form, value, secrets)
+            written: Any = _native(record, value) if key in ("min", "max") else _written(form, value, secrets)
             document |= written if key == _INLINE else {key: written}
     return document
 

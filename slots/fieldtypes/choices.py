@@ -2,16 +2,17 @@
 
 import datetime as dt
 from collections.abc import Sequence
+from typing import ClassVar
 
 from slots.fieldtypes import FieldKind
 from slots.spec import NO, YES, FieldSpec, FieldType, Language, join_options, split_options
 from slots.values import parsing
-from slots.vocabulary import BOOLEAN_NAMES, JOINERS
+from slots.vocabulary import BOOLEAN_NAMES, JOINERS, Names
 
 
 class Choice(FieldKind):
     type = FieldType.CHOICE
-    names = ("单选", "choice", "单选题", "选择", "下拉", "single choice", "select", "dropdown")
+    names: ClassVar[Names] = ("单选", "choice", "单选题", "选择", "下拉", "single choice", "select", "dropdown")
     titles = ("单选", "One option")
     takes = frozenset({"options"})
     expects = {"zh": "{label}只能从这些里选：{options}。", "en": "{label} must be one of: {options}."}

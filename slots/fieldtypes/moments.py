@@ -9,6 +9,7 @@ from typing import ClassVar
 from slots.fieldtypes import FieldKind, Native
 from slots.spec import FieldSpec, FieldType, Language
 from slots.values import parsing
+from slots.vocabulary import Names
 
 _DATE, _TIME = r"(?:19|2\d)\d\d-\d\d-\d\d", r"(?:[01]\d|2[0-3]):[0-5]\d"
 _FIRST_NATIVE = "1927-06"  # an earlier date's serial number would be read back as a plain number
@@ -50,7 +51,7 @@ def _day(value: str) -> dt.date | None:
 
 class Date(_Moment):
     type = FieldType.DATE
-    names = ("日期", "date")
+    names: ClassVar[Names] = ("日期", "date")
     titles = ("日期", "Date")
     example = "2026-03-04"
     expects = {

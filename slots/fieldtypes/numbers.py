@@ -5,15 +5,17 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 from itertools import pairwise
+from typing import ClassVar
 
 from slots.fieldtypes import FieldKind, Native
 from slots.spec import FieldSpec, FieldType, Language
 from slots.values import parsing
+from slots.vocabulary import Names
 
 
 class Number(FieldKind):
     type = FieldType.NUMBER
-    names = ("数字", "number", "数值", "小数", "decimal")
+    names: ClassVar[Names] = ("数字", "number", "数值", "小数", "decimal")
     titles = ("数字", "Number")
     example = "12.5"
     takes = frozenset({"bounds", "unit"})
