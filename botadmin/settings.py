@@ -59,6 +59,7 @@ INSTALLED_APPS = [
     "memory.episodes",
     "conversations",
     "conversations.tables",
+    "conversations.limits",
     "conversations.outgoing",
     "conversations.turns.assist",
     "conversations.forgetting",

@@ -79,7 +79,7 @@ def named_apart(column: Column) -> Column:
 def yielding_column(form: FormSpec, key: str) -> Column:
     heading = YIELDING[key][form.language][0]
     if key == STAGE:
-        column = Column(key, heading, 16, "@", tuple(stage.name for stage in form.stages))
+        column = Column(key, heading, 16, "@", tuple(stage.name for stage in form.all_stages))
     else:
         column = Column(key, heading, 18, kinds()[FieldType.DATETIME].column_format)
     taken = heading_name(heading) in (heading_name(field.label) for field in form.fields)
@@ -94,7 +94,7 @@ def columns_of(form: FormSpec) -> Mapping[str, Column]:
         Column(TICKET, names[TICKET], 12),
         Column(USER, names[USER], 16),
         Column(STATE, names[STATE], 12, choices=tuple(STATE_NAMES[form.language].values())),
-        *([yielding_column(form, STAGE)] if form.stages else []),
+        *([yielding_column(form, STAGE)] if form.all_stages else []),
         *(_field_column(form, field) for field in form.fields),
         Column(MISSING, names[MISSING], 26),
         Column(REASON, names[REASON], 24),
@@ -141,7 +141,7 @@ def make_row(
     submitted: dt.datetime | None = None,
 ) -> Row:
     cells: dict[str, Cell] = {field.key: native(field, values.get(field.key), form.language) for field in form.fields}
-    cells |= {STATE: STATE_NAMES[form.language][state], REASON: reason} | ({STAGE: stage} if form.stages else {})
+    cells |= {STATE: STATE_NAMES[form.language][state], REASON: reason} | ({STAGE: stage} if form.all_stages else {})
     texts = {key: text for key, cell in cells.items() if (text := spell(cell))}
     mark = stamp(number, revision, texts)
     cells |= {

@@ -11,6 +11,8 @@ class Fault(StrEnum):
     MALFORMED = "malformed"
     TOO_LOW = "too_low"
     TOO_HIGH = "too_high"
+    WRONG_DAY = "wrong_day"
+    WRONG_HOUR = "wrong_hour"
 
 
 def well_formed(field: FieldSpec, value: str) -> bool:
@@ -30,4 +32,15 @@ def fault_of(field: FieldSpec, value: str, now: dt.datetime) -> Fault | None:
         return Fault.TOO_LOW
     if field.max is not None and compare(field, value, resolve(field.max, now)) > 0:
         return Fault.TOO_HIGH
+    return outside_opening(field, value)
+
+
+def outside_opening(field: FieldSpec, value: str) -> Fault | None:
+    """Judges a date, a time or both by the field's days and hours. Hours may run past midnight."""
+    if field.weekdays and "-" in value and dt.date.fromisoformat(value[:10]).isoweekday() not in field.weekdays:
+        return Fault.WRONG_DAY
+    if field.hours and ":" in value:
+        (first, last), time = field.hours, value[-5:]
+        if not (first <= time <= last if first <= last else time >= first or time <= last):
+            return Fault.WRONG_HOUR
     return None

@@ -22,6 +22,8 @@ from slots.spec import (
     FieldSpec,
     FormSpec,
     HandoffRule,
+    Limit,
+    Maximum,
     Notice,
     Op,
     type_named,
@@ -30,7 +32,12 @@ from slots.spec import (
 Document = dict[str, Any]
 
 _INLINE = ""  # the value's own keys stand among its holder's
-_KEYS = {(Notice, "condition"): "if", (HandoffRule, "condition"): _INLINE}
+_KEYS = {
+    (Notice, "condition"): "if",
+    (HandoffRule, "condition"): _INLINE,
+    (Limit, "start"): "from",
+    (Limit, "end"): "to",
+}
 _ALWAYS_WRITTEN = {"language", "synonyms"}
 _EMPTY: tuple[object, ...] = (None, "", [], {})
 
@@ -61,6 +68,8 @@ def _loaded(hint: Any, value: Any) -> Any:
         return Condition(value["field"], Op(value["op"]), tuple(map(_text, values)))
     if hint is Derivation:
         return Derivation(value["from"], tuple((cause, _text(effect)) for cause, effect in value["map"].items()))
+    if hint is Maximum:
+        return Maximum(by_option=tuple(sorted(value.items()))) if isinstance(value, dict) else Maximum(value)
     if is_dataclass(hint):
         return _record(hint, value)
     if isinstance(hint, type) and issubclass(hint, Enum):
@@ -110,6 +119,8 @@ def _written(form: FormSpec, value: Any, secrets: bool) -> Any:
             return {"field": key, "op": op.value, "value": natives if op is Op.IN else natives[0]}
         case Derivation(source, pairs):
             return {"from": source, "map": dict(pairs)}
+        case Maximum(every, by_option):
+            return dict(by_option) if every is None else every
         case Notice(via=via) if via in ROBOTS and not secrets:  # a robot's address is its key
             value = value.masked()
     return _document(form, value, secrets) if is_dataclass(value) else value
@@ -121,7 +132,8 @@ def _document(form: FormSpec, record: Any, secrets: bool) -> Document:
     for attribute, key in _attributes(holder):
         value = getattr(record, attribute.name)
         if (secrets or attribute.repr) and (value != attribute.default or key in _ALWAYS_WRITTEN):
-            written: Any = _native(record, value) if key in ("min", "max") else _written(form, value, secrets)
+            bound = holder is FieldSpec and key in ("min", "max")
+            written: Any = _native(record, value) if bound else _written(form, value, secrets)
             document |= written if key == _INLINE else {key: written}
     return document
 

@@ -17,6 +17,8 @@ Language = Literal["zh", "en"]
 JOINER = "、"
 YES, NO = "yes", "no"
 TODAY = "today"  # a date's bound that moves with the clock
+WAITLISTED: dict[Language, str] = {"zh": "候补", "en": "Waitlisted"}  # the stage of a ticket that waits for a place
+RANGE = re.compile(r"([<>]=?)(.+)")  # such as <=3, in a derivation's map
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")  # {key}, which stands for that field's value
 
 
@@ -74,10 +76,18 @@ class Condition:
 
 @dataclass(frozen=True)
 class Derivation:
-    """`pairs` maps a value of the field `source` to this field's value."""
+    """`pairs` maps a value of the field `source`, or a `RANGE` of its values, to this field's value."""
 
     source: str
     pairs: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Computation:
+    """A length is `of` a start and an end. A sum or a product is of any numbers."""
+
+    op: Literal["days", "workdays", "hours", "sum", "product"]
+    of: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -98,6 +108,51 @@ class FieldSpec:
     remember: bool = False
     staff: bool = False  # staff fill it in, and the bot never asks for it
     shown: bool = False  # the user may see this staff field
+    compute: Computation | None = None
+    weekdays: tuple[int, ...] = ()  # the days that a date may be on, Monday being 1
+    hours: tuple[str, ...] = ()  # the first and last time of day that is allowed
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The keys of the fields that this one is derived or computed from."""
+        return (self.derive.source,) if self.derive else self.compute.of if self.compute else ()
+
+    @property
+    def asked(self) -> bool:
+        """Whether its value comes from the user."""
+        return not (self.staff or self.derive or self.compute)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`field` must stand so to `other`. It is always `field` that gives way."""
+
+    field: str
+    op: Op
+    other: str
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Maximum:
+    """One number for every value, or one for each option of the limit's first field. Other options have no limit."""
+
+    every: int | None = None
+    by_option: tuple[tuple[str, int], ...] = ()
+
+
+@dataclass(frozen=True)
+class Limit:
+    """What holds among the tickets that agree on the fields `same`."""
+
+    type: Literal["overlap", "capacity", "unique"]
+    same: tuple[str, ...] = ()
+    start: str = ""  # of an overlap, the keys of its two ends
+    end: str = ""
+    max: Maximum | None = None  # the rest are of a capacity, but for `per_user`
+    count: str = ""  # the key of the field that says how many places a ticket takes
+    waitlist: bool = False
+    per_user: bool = False
 
 
 @dataclass(frozen=True)
@@ -216,6 +271,11 @@ class FormSpec:
     wecom: WeCom | None = None
     stages: tuple[Stage, ...] = ()
     notify: tuple[Notice, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    limits: tuple[Limit, ...] = ()
+    opens: str = ""  # YYYY-MM-DD HH:MM
+    closes: str = ""
+    holidays: str = ""  # a country's code, for counting working days
 
     def __hash__(self) -> int:
         # Forms key the caches that every turn reads, so the hash stays shallow.
@@ -225,8 +285,15 @@ class FormSpec:
     def by_key(self) -> Mapping[str, FieldSpec]:
         return {each.key: each for each in self.fields}
 
+    @cached_property
+    def all_stages(self) -> tuple[Stage, ...]:
+        """The stages that a ticket can be in: the author's, and the waiting list's."""
+        waits = any(limit.waitlist for limit in self.limits)
+        own = any(stage.name in WAITLISTED.values() for stage in self.stages)
+        return (*self.stages, Stage(WAITLISTED[self.language])) if waits and not own else self.stages
+
     def stage(self, name: str | None) -> Stage | None:
-        return next((stage for stage in self.stages if stage.name == name), None)
+        return next((stage for stage in self.all_stages if stage.name == name), None)
 
     def holds(self, condition: Condition, values: Mapping[str, str]) -> bool:
         """Whether the condition is true. A field without a value meets no condition, not even `!=`."""

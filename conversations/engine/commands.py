@@ -49,6 +49,11 @@ class RenameStage(Change):
 
 
 @dataclass(frozen=True)
+class MoveUp(Change):
+    """A place has come free for this ticket on the waiting list."""
+
+
+@dataclass(frozen=True)
 class ActionSucceeded(Change):
     pass
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from conversations.engine.events import Actor, Event, EventKind
+from conversations.engine.places import NO_PLACES, Places
 from conversations.engine.ticket import Answer, Ticket
 from conversations.engine.wording import phrase
 from slots.spec import FormSpec
@@ -21,6 +22,8 @@ class Draft:
     notes: list[str] = field(default_factory=list)  # the reply's statements, before its one question
     rejected: list[tuple[Change, str]] = field(default_factory=list)  # each with its cause, in the form's language
     too_high: dict[str, str] = field(default_factory=dict)  # values that `max` rejected, which rules still see
+    places: Places = NO_PLACES  # what other tickets hold
+    choices: dict[str, str] = field(default_factory=dict)  # buttons for the reply's question, each with its message
 
     def update(self, **changes: Any) -> None:
         self.ticket = replace(self.ticket, **changes)
@@ -41,7 +44,7 @@ class Draft:
         self.note(self.phrase(name, **parts))
 
     def note(self, sentence: str) -> None:
-        if sentence not in self.notes:
+        if sentence and sentence not in self.notes:
             self.notes.append(sentence)
 
     def reject(self, change: Change, cause: str) -> None:

@@ -16,7 +16,7 @@ def revealing(form: FormSpec, key: str) -> set[str]:
     """The field, and those derived from it."""
     keys = {key}
     for _ in form.fields:
-        keys |= {field.key for field in form.fields if field.derive and field.derive.source in keys}
+        keys |= {field.key for field in form.fields if keys.intersection(field.sources)}
     return keys
 
 

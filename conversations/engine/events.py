@@ -28,6 +28,7 @@ class EventKind(StrEnum):
     SUBMITTED = "submitted"  # it became done for the first time
     AMENDED = "amended"  # it became done again, with the user's correction
     CANCELLED = "cancelled"  # the user cancelled it after submitting; `old` is the stage that it was in
+    MOVED_UP = "moved_up"  # from the waiting list
     STAGED = "staged"  # `old` and `new` are stages
 
 

@@ -16,8 +16,11 @@ from conversations.engine.asking import (
 from conversations.engine.draft import Draft
 from conversations.engine.events import Actor, Event, EventKind
 from conversations.engine.handoff import Cause, called_for, dead_end, fired_rule, hand_over
+from conversations.engine.limits import keep_within_limits, note_waiting
 from conversations.engine.merge import apply_changes, expire, refuse_contact, reopen_contact_choice
+from conversations.engine.places import NO_PLACES, Places, Verdict
 from conversations.engine.reply import acknowledge, answer_asides, compose, opening_words, welcome, withheld_note
+from conversations.engine.rules import why_closed
 from conversations.engine.staff import by_staff
 from conversations.engine.stages import is_locked, tell_stage
 from conversations.engine.states import (
@@ -54,6 +57,7 @@ class Outcome:
     reply: str | None
     rejected: tuple[tuple[Change, str], ...] = ()  # changes that were not taken, each with its cause
     ended: "Outcome | None" = None  # the ticket that was in hand, if starting over changed it
+    choices: tuple[tuple[str, str], ...] = ()  # buttons that show what is left, each with the message it stands for
 
 
 def decide(
@@ -63,16 +67,20 @@ def decide(
     now: dt.datetime,
     actor: Actor = Actor.USER,
     number: str = "T-NEW",
+    places: Places = NO_PLACES,
 ) -> Outcome:
-    """`now` is local time. `number` is used only if the changes open a ticket."""
+    """`now` is local time. `number` is used only if the changes open a ticket. `places` is for a form with limits."""
     changes = list(changes)
-    draft = Draft(form, ticket or Ticket(), now, actor)
+    draft = Draft(form, ticket or Ticket(), now, actor, places=places)
     if actor is not Actor.USER:
         return _outcome(draft, [], by_staff(draft, changes))
     if _has(changes, do.Withheld):  # the cut explains why nothing was understood
         changes = [change for change in changes if not isinstance(change, said.Unclear)]
     if opens_ticket(form, ticket, changes, now):
-        return _open(draft, changes, number)
+        if not (closed := why_closed(draft)):
+            return _open(draft, changes, number)
+        answer_asides(draft, [change for change in changes if isinstance(change, said.Question)])
+        return replace(_outcome(draft, changes, closed), ticket=ticket)
     if ticket is None:
         return replace(_idle(draft, changes), ticket=None)
     if ticket.state in OPEN:
@@ -89,7 +97,13 @@ def _outcome(draft: Draft, changes: list[Change], closing: str = "") -> Outcome:
         if isinstance(change, do.Withheld):
             draft.notes.insert(0, withheld_note(draft.form, change.names))
     tell_stage(draft)
-    return Outcome(draft.ticket, tuple(draft.events), compose(draft, closing), tuple(draft.rejected))
+    return Outcome(
+        draft.ticket,
+        tuple(draft.events),
+        compose(draft, closing),
+        tuple(draft.rejected),
+        choices=tuple(draft.choices.items()),
+    )
 
 
 def corrects_ticket(form: FormSpec, ticket: Ticket, changes: list[Change], now: dt.datetime) -> bool:
@@ -148,7 +162,7 @@ def _open(old: Draft, changes: list[Change], number: str) -> Outcome:
     # A refused way of contact outlasts the ticket, unless the user went on to give that contact after all.
     given = {old.form.by_key[key].type for key in old.ticket.user_values(old.form)}
     constraints = {way: words for way, words in old.ticket.constraints.items() if way not in given}
-    draft = Draft(old.form, Ticket(number, constraints=constraints), old.now, old.actor)
+    draft = Draft(old.form, Ticket(number, constraints=constraints), old.now, old.actor, places=old.places)
     draft.record(EventKind.OPENED, words=next((change.words for change in changes if change.words), ""))
     leftovers = (said.Restart, said.Cancel, said.CallOff, said.Undo, said.Clear, said.Resume, said.Yes, said.No)
     outcome = _lead(draft, [change for change in changes if not isinstance(change, leftovers)])
@@ -181,6 +195,7 @@ def _lead(draft: Draft, changes: list[Change]) -> Outcome:
     for change in changes:
         if isinstance(change, said.RefuseContact):
             reopen_contact_choice(draft, change)
+    verdict = keep_within_limits(draft, seen)
     mark_refused_contacts(draft)
     count_strikes(draft, changes)
     draft.update(paused_at="")
@@ -193,9 +208,14 @@ def _lead(draft: Draft, changes: list[Change]) -> Outcome:
         hand_over(draft, cause)
     elif _pauses(draft, seen, changes):
         _pause(draft, seen)
+    elif (closed := why_closed(draft)) or verdict.clash:  # no answer would help, so nothing is asked
+        draft.note(closed)
+        draft.update(asking=None, read_back=None)
     elif _confirms(draft, seen, changes):
-        _submit(draft)
+        _submit(draft, verdict)
     else:
+        if draft.ticket.state is CONFIRMING:
+            note_waiting(draft, verdict)
         if (seen.paused_at or _has(changes, said.Resume, said.Start)) and before and not draft.events:
             draft.notes.insert(0, draft.phrase("resumed"))
         if _has(changes, do.Withheld) and seen.asking in draft.form.by_key and not draft.events:
@@ -206,13 +226,14 @@ def _lead(draft: Draft, changes: list[Change]) -> Outcome:
     return _outcome(draft, changes)
 
 
-def _submit(draft: Draft) -> None:
+def _submit(draft: Draft, verdict: Verdict) -> None:
     draft.notes = [note for note in draft.notes if note != draft.phrase("other")]
     kept = draft.ticket.kept
     unchanged = kept is not None and Ticket(answers=kept).stored == draft.ticket.stored
     if unchanged and draft.ticket.kept_stage:  # nothing needs approving again
         call_off(draft, "left_as_it_was")
     else:
+        draft.update(waiting=verdict.waits is not None)
         execute(draft)
 
 

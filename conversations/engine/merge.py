@@ -4,12 +4,15 @@ import datetime as dt
 from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
+from typing import TypeGuard
 
 from conversations.engine.draft import Draft
 from conversations.engine.events import Actor, EventKind
+from conversations.engine.rules import breaches, give_way, note_unknown_holidays
 from conversations.engine.ticket import BLANK, CLOSED, OPEN, Answer, Ticket, applies
 from conversations.engine.wording import complaint, is_date, period_in
-from slots.bounds import Fault, fault_of, well_formed
+from slots.bounds import Fault, fault_of, outside_opening, well_formed
+from slots.computing import LENGTHS, end_after, worked_out
 from slots.spec import NUMERIC, TODAY, FieldSpec, FieldType, FormSpec, join_options, split_options
 from slots.text import fold
 from slots.vocabulary import Status
@@ -28,6 +31,7 @@ from understanding.changes import (
 )
 
 UNDO_DEPTH = 10  # bounds a ticket's size, so that turn 500 costs what turn 5 does
+_ANY_NUMBER = FieldSpec("", "", FieldType.NUMBER)
 FieldChange = Set | Add | Remove | Clear | Invalid | Unknown | Refuse | Decline
 
 
@@ -49,7 +53,8 @@ def apply_changes(draft: Draft, changes: list[Change]) -> None:
     for change in changes:
         if isinstance(change, RefuseContact):
             refuse_contact(draft, change)
-    settle(draft)
+    _fill_ends(draft, before)
+    enforce(draft, before)
     step = {
         key: before.answer(key)
         for key, answer in draft.ticket.answers.items()
@@ -59,13 +64,39 @@ def apply_changes(draft: Draft, changes: list[Change]) -> None:
         draft.update(steps=(*draft.ticket.steps, step)[-UNDO_DEPTH:])
 
 
+def enforce(draft: Draft, before: Ticket) -> None:
+    """Settles the ticket, and makes the fields that break a rule give way. `before` is the ticket before the change."""
+    settle(draft)
+    while any(give_way(draft, breach, before) for breach in breaches(draft)):
+        settle(draft)
+    note_unknown_holidays(draft)
+
+
+def _fill_ends(draft: Draft, before: Ticket) -> None:
+    """A stated length (请三天) waits in its computed field until the start is known, and then gives the end."""
+    for spec in draft.form.fields:
+        length = draft.ticket.answer(spec.key).held if spec.compute else ""
+        if not length or spec.compute is None:
+            continue
+        start, end = (draft.ticket.answer(key).value for key in spec.compute.of)
+        last = draft.form.by_key[spec.compute.of[1]]
+        if end != before.answer(last.key).value and end is not None:  # the end was given too
+            draft.mark(spec.key, held="")
+        elif start is not None:
+            draft.mark(spec.key, held="")
+            if value := end_after(draft.form, spec, start, length):
+                _set(draft, last, value, Set(last.key, value, words=length))
+
+
 def _change_field(draft: Draft, change: FieldChange) -> None:
     spec = draft.form.by_key.get(change.field)
     if spec is None:
         draft.reject(change, draft.phrase("no_such_field"))
     elif spec.staff and draft.actor is Actor.USER:
         return  # without a word: the user may not even know of the field
-    elif spec.derive is not None and not spec.staff:
+    elif _is_length(spec, change) and draft.actor is Actor.USER:
+        _hold_length(draft, spec, change)
+    elif spec.sources and not spec.staff:
         draft.reject(change, draft.phrase("is_derived", label=spec.label))
     elif isinstance(change, Set):
         _set(draft, spec, change.value, change)
@@ -77,6 +108,16 @@ def _change_field(draft: Draft, change: FieldChange) -> None:
         _reject(draft, spec, None, Fault.MALFORMED, change)
     else:
         _pass(draft, spec, change)
+
+
+def _is_length(spec: FieldSpec, change: FieldChange) -> TypeGuard[Set | Add | Remove]:
+    measures = spec.compute is not None and spec.compute.op in LENGTHS
+    return measures and isinstance(change, Set | Add | Remove) and well_formed(_ANY_NUMBER, change.value)
+
+
+def _hold_length(draft: Draft, spec: FieldSpec, change: Set | Add | Remove) -> None:
+    old = Decimal(0 if isinstance(change, Set) else draft.ticket.answer(spec.key).value or 0)
+    draft.mark(spec.key, held=str(old + Decimal(change.value) * (-1 if isinstance(change, Remove) else 1)))
 
 
 def _set(draft: Draft, spec: FieldSpec, value: str, change: Change) -> None:
@@ -109,10 +150,10 @@ def _complete(half: str, known: str) -> str:
 def _hold_half(draft: Draft, spec: FieldSpec, half: str, change: Change) -> None:
     fault: Fault | None
     if is_date(half):
-        faults = {fault_of(spec, f"{half} {time}", draft.now) for time in ("00:00", "23:59")}
+        faults = {fault_of(replace(spec, hours=()), f"{half} {time}", draft.now) for time in ("00:00", "23:59")}
         fault = faults.pop() if len(faults) == 1 else None
     else:
-        fault = None if well_formed(FieldSpec("", "", FieldType.TIME), half) else Fault.MALFORMED
+        fault = outside_opening(spec, half) if well_formed(FieldSpec("", "", FieldType.TIME), half) else Fault.MALFORMED
     if fault or draft.actor is not Actor.USER:  # nobody is there to be asked for the other half of a cell
         _reject(draft, spec, half, fault or Fault.MALFORMED, change)
     else:
@@ -186,7 +227,7 @@ def _undo(draft: Draft, change: Undo) -> None:
     draft.update(steps=tuple(filter(None, steps)))
     for key, answer in restored.items():
         spec, old = draft.form.by_key.get(key), draft.ticket.answer(key).value
-        if spec is None or spec.derive is not None or spec.staff:
+        if spec is None or not spec.asked:
             continue
         if draft.ticket.answer(key).by_staff:
             draft.reject(change, draft.phrase("staff_changed", label=spec.label))
@@ -218,7 +259,7 @@ def expire(draft: Draft) -> None:
     """Ends answers that are older than their field allows, or whose day has gone by."""
     for key, value in draft.ticket.user_values(draft.form).items():
         spec, given = draft.form.by_key[key], draft.ticket.answer(key).at
-        if spec.derive is not None:
+        if not spec.asked:
             continue
         days = spec.expires_after_days
         aged = days is not None and draft.now - dt.datetime.fromisoformat(given) > dt.timedelta(days=days)
@@ -235,9 +276,9 @@ def settle(draft: Draft) -> None:
         if value is not None and not spec.staff and _outdated(draft, spec, value):
             draft.put(spec.key, Answer(Status.INVALID))
             draft.record(EventKind.DROPPED, spec.key, actor=Actor.SYSTEM, old=value)
-            if spec.derive is None:
+            if spec.asked:
                 draft.say("outdated", label=spec.label)
-    followers = [spec for spec in draft.form.fields if spec.ask_if or spec.derive]
+    followers = [spec for spec in draft.form.fields if spec.ask_if or spec.sources]
     for _ in followers:  # a chain of followers is no longer than their number
         before = draft.ticket
         for spec in followers:
@@ -249,22 +290,26 @@ def settle(draft: Draft) -> None:
 def _outdated(draft: Draft, spec: FieldSpec, value: str) -> bool:
     """A tightened bound counts until the ticket is submitted. `expire` sees to a bound that moves with the clock."""
     fault = fault_of(spec, value, draft.now)
-    if fault in (None, Fault.MALFORMED):
+    if fault is None or fault is Fault.MALFORMED:
         return fault is not None
-    bound = spec.min if fault is Fault.TOO_LOW else spec.max
-    return bound != TODAY and spec.derive is None and draft.ticket.state in OPEN
+    bound = {Fault.TOO_LOW: spec.min, Fault.TOO_HIGH: spec.max}.get(fault)
+    return bound != TODAY and spec.asked and draft.ticket.state in OPEN
 
 
 def _follow(draft: Draft, spec: FieldSpec) -> None:
     old, values = draft.ticket.answer(spec.key), draft.ticket.valid_values(draft.form)
     if spec.ask_if is not None and not applies(draft.form, spec, values):
-        _set_aside(draft, spec, old, undecided=spec.ask_if.field not in values and spec.derive is None)
+        _set_aside(draft, spec, old, undecided=spec.ask_if.field not in values and not spec.sources)
     elif spec.staff and old.by_staff and old.value is not None:
         return  # staff have overwritten the default
-    elif spec.derive is not None:
-        value = dict(spec.derive.pairs).get(values.get(spec.derive.source, ""))
+    elif spec.sources:
+        value = worked_out(draft.form, spec, values)
+        value = value if value is not None and well_formed(spec, value) else None
         if value != old.value:
-            draft.put(spec.key, BLANK if value is None else Answer(Status.FILLED, value, draft.now.isoformat()))
+            draft.put(
+                spec.key,
+                Answer(held=old.held) if value is None else Answer(Status.FILLED, value, draft.now.isoformat()),
+            )
             draft.record(EventKind.DERIVED, spec.key, actor=Actor.SYSTEM, old=old.value, new=value)
     elif old.held and fault_of(spec, old.held, draft.now) is None:
         draft.put(spec.key, replace(old, status=Status.FILLED, value=old.held, held=""))

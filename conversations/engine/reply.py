@@ -66,7 +66,7 @@ def acknowledge(draft: Draft, before: Mapping[str, str], *, new_values: bool) ->
     kinds = (EventKind.SET, EventKind.CLEARED, EventKind.UNDONE)
     for key, kind in {event.field: event.kind for event in draft.events if event.kind in kinds}.items():
         spec, value, undone = draft.form.by_key[key], after.get(key), kind is EventKind.UNDONE
-        if value == before.get(key):
+        if value == before.get(key) or draft.ticket.answer(key).clashed:
             continue
         if value is None:
             draft.say("undone_to_empty" if undone else "cleared", label=spec.label)
@@ -161,7 +161,8 @@ def standing(form: FormSpec, ticket: Ticket) -> str:
     return phrase(form.language, f"standing_{name}")
 
 
-def question(form: FormSpec, ticket: Ticket, spec: FieldSpec) -> str:
+def question(form: FormSpec, ticket: Ticket, spec: FieldSpec, labels: Sequence[str] = ()) -> str:
+    """`labels` stand in for the options, where a limit has something to say of them."""
     language, held = form.language, ticket.answer(spec.key).held
     if spec.key in ticket.offer:
         value = shown(language, spec, ticket.offer[spec.key]).replace("?", "").replace("？", "")
@@ -174,9 +175,11 @@ def question(form: FormSpec, ticket: Ticket, spec: FieldSpec) -> str:
     name = "ask_number" if spec.type in NUMERIC else "ask_boolean" if spec.type is FieldType.BOOLEAN else "ask_field"
     asked = spec.question or phrase(language, name, label=spec.label.rstrip("?？"))
     unnamed = any(option.value.casefold() not in asked.casefold() for option in spec.options)
-    if spec.type in LISTED and unnamed and len(spec.options) <= MOST_OPTIONS_LISTED:
+    if spec.type in LISTED and (unnamed or labels) and len(labels or spec.options) <= MOST_OPTIONS_LISTED:
         name = "with_options" if spec.type is FieldType.CHOICE else "with_several"
-        return phrase(language, name, question=asked, options=options_of(language, spec))
+        return phrase(
+            language, name, question=asked, options=listing(language, [*labels]) or options_of(language, spec)
+        )
     return asked
 
 

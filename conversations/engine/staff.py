@@ -36,6 +36,8 @@ def _command(draft: Draft, change: Change) -> str | None:
     match change:
         case do.SetStage():
             stages.set_stage(draft, change)
+        case do.MoveUp():
+            stages.move_up(draft)
         case do.RenameStage():
             stages.rename_stage(draft, change)
         case do.HandOver(reason, quietly):

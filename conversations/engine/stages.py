@@ -6,7 +6,7 @@ from conversations.engine.events import EventKind
 from conversations.engine.merge import settle
 from conversations.engine.ticket import Ticket
 from conversations.engine.wording import listing, shown
-from slots.spec import PLACEHOLDER, FormSpec
+from slots.spec import PLACEHOLDER, WAITLISTED, FormSpec
 from slots.text import fold
 from slots.vocabulary import State
 
@@ -18,12 +18,32 @@ def submit(draft: Draft) -> None:
         return
     draft.record(EventKind.AMENDED if ticket.submitted_at else EventKind.SUBMITTED)
     draft.update(in_force=True, kept=None, kept_stage="", submitted_at=ticket.submitted_at or draft.now.isoformat())
-    if draft.form.stages:
-        _enter(draft, draft.form.stages[0].name, old=ticket.kept_stage)
+    if name := _waiting_stage(draft.form) if ticket.waiting else _first_stage(draft.form):
+        _enter(draft, name, old=ticket.kept_stage)
+
+
+def _first_stage(form: FormSpec) -> str:
+    return next((stage.name for stage in form.stages if stage.name not in WAITLISTED.values()), "")
+
+
+def _waiting_stage(form: FormSpec) -> str:
+    return next((stage.name for stage in form.all_stages if stage.name in WAITLISTED.values()), "")
+
+
+def move_up(draft: Draft) -> None:
+    """A ticket that is being corrected or is with a webhook gets its place too, and shows it when it is done."""
+    ticket, first = draft.ticket, _first_stage(draft.form)
+    if not ticket.waiting:
+        return
+    draft.record(EventKind.MOVED_UP)
+    draft.say("moved_up", number=ticket.number)
+    draft.update(waiting=False, kept_stage=ticket.kept_stage and first)
+    if ticket.stage:
+        _enter(draft, first, old=ticket.stage)
 
 
 def withdraw(draft: Draft) -> None:
-    draft.update(in_force=False, stage="", kept=None, kept_stage="")
+    draft.update(in_force=False, waiting=False, stage="", kept=None, kept_stage="")
 
 
 def suspend(draft: Draft) -> None:
@@ -53,11 +73,13 @@ def keep_staff_edits(draft: Draft, before: Ticket) -> None:
 
 
 def set_stage(draft: Draft, change: SetStage) -> None:
-    ticket, names = draft.ticket, [stage.name for stage in draft.form.stages]
+    ticket, names = draft.ticket, [stage.name for stage in draft.form.all_stages]
     wanted = next((name for name in (change.stage, *names) if name in names and fold(name) == fold(change.stage)), None)
     if (wanted or change.stage) == ticket.stage:
         return
-    if wanted is None:
+    if not change.stage and ticket.waiting and ticket.stage and not _first_stage(draft.form):
+        move_up(draft)  # with no stage to move it to, staff admit a ticket by emptying its stage
+    elif wanted is None:
         cause = draft.phrase("unknown_stage" if names else "no_stages", stages=listing(draft.form.language, names))
         draft.rejected.append((change, cause))
     elif ticket.kept is not None:
@@ -75,8 +97,8 @@ def rename_stage(draft: Draft, change: RenameStage) -> None:
 
 
 def _enter(draft: Draft, name: str, *, old: str) -> None:
-    draft.record(EventKind.STAGED, old=old or None, new=name)
-    draft.update(stage=name)
+    draft.record(EventKind.STAGED, old=old or None, new=name or None)
+    draft.update(stage=name, waiting=name in WAITLISTED.values() and any(limit.waitlist for limit in draft.form.limits))
 
 
 def tell_stage(draft: Draft) -> None:
@@ -86,6 +108,9 @@ def tell_stage(draft: Draft) -> None:
     if stage is None or not any(event.kind is EventKind.STAGED for event in draft.events):
         return
     named = any(ticket.number in note for note in draft.notes)
+    if ticket.waiting and not stage.tell:
+        draft.say("waitlisted" if named else "staged", number=ticket.number, stage=stage.name)
+        return
     if not stage.tell:
         if draft.phrase("talk_over", number=ticket.number, stage=stage.name) not in draft.notes:
             draft.say("stage_is" if named else "staged", number=ticket.number, stage=stage.name)
@@ -105,7 +130,7 @@ def is_finished(form: FormSpec, ticket: Ticket) -> bool:
     """Whether no work is left: it failed, or is in a stage that frees, or in the last one that does not."""
     if ticket.state is State.FAILED:
         return True
-    if not ticket.in_force or ticket.kept is not None:
+    if not ticket.in_force or ticket.kept is not None or ticket.waiting:
         return False
     if not ticket.stage:
         return ticket.state is State.DONE

@@ -23,6 +23,7 @@ class Answer:
     passes: int = 0  # how often the user didn't know or refused
     waived: bool = False  # staff handed the ticket back without it, and the bot may not ask
     by_staff: bool = False  # so neither the user's undo nor a derived default overwrites it
+    clashed: str = ""  # a value that a limit refused, to be tried again when another field of that limit changes
 
 
 BLANK = Answer()
@@ -57,6 +58,7 @@ class Ticket:
     # The answers and the stage as last submitted, while the user's correction awaits its yes.
     kept: Mapping[str, Answer] | None = None
     kept_stage: str = ""
+    waiting: bool = False  # it is on the waiting list
 
     def answer(self, key: str) -> Answer:
         return self.answers.get(key, BLANK)
@@ -93,8 +95,7 @@ class Ticket:
             spec
             for spec in form.fields
             if spec.key not in values
-            and spec.derive is None
-            and not spec.staff
+            and spec.asked
             and applies(form, spec, values)
             and not self.answer(spec.key).waived
             and (spec.required or not (self.answer(spec.key).passes or spec.type in self.constraints))

@@ -10,6 +10,7 @@ from django.utils.translation import gettext
 from conversations import tickets
 from conversations.engine import Actor, EventKind
 from conversations.engine.commands import Fail, Finish, HandBack, HandOver, SetStage
+from conversations.limits import booking
 from conversations.models import JournalEntry, TicketRecord
 from conversations.tables.cache import cache_of
 from conversations.tables.models import KeptRevision, Notice, Table, Tombstone
@@ -20,6 +21,7 @@ from sheets.grid import Grid
 from sheets.merge import Edit
 from sheets.row import REASON, REVISION, STAGE, STATE, Column, Row, columns_of, revision_in, stamped_revision
 from slots import catalog
+from slots.bounds import well_formed
 from slots.catalog import LiveForm
 from slots.platform.database import writing
 from slots.privacy import store
@@ -42,10 +44,28 @@ def look(form: LiveForm, table: Table, backend: Backend) -> Grid | None:
         if sheet is None:
             return None
         grid = Grid(sheet, columns, table.headings, table.twins)
-    if grid.sheet.version != table.seen:
+    changed = grid.sheet.version != table.seen
+    if form.spec.limits and (changed or booking.wants_rows(form)):
+        booking.follow_rows(form, own_rows(form, grid))
+    if changed:
         _adopt(form, table, grid)
     cache.grid, cache.known = grid, frozenset({grid.sheet.version})
     return grid
+
+
+def own_rows(form: LiveForm, grid: Grid) -> Iterator[dict[str, str]]:
+    """The values of the rows that are no ticket's, but for those whose stage frees their place."""
+    known = {*TicketRecord.objects.filter(form=form.id).values_list("number", flat=True), *forgotten(form)}
+    now = timezone.localtime()
+    for index in range(grid.top + 1, len(grid.sheet.lines)):
+        if grid.number(index) in known:
+            continue
+        cells = grid.texts(index)
+        stage = form.spec.stage(cells.get(STAGE))
+        if not (stage and stage.frees) and _STATES.get(fold(cells.get(STATE, ""))) is not State.FAILED:
+            parsed = ((key, merge.parse(grid.columns[key], text, now)) for key, text in cells.items())
+            fields = form.spec.by_key
+            yield {key: value for key, value in parsed if value and key in fields and well_formed(fields[key], value)}
 
 
 def lock_if_current(table: Table) -> None:

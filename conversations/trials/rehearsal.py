@@ -7,6 +7,7 @@ from typing import Any
 
 from conversations.engine import Actor, Event, Outcome, Ticket, decide, snapshot
 from conversations.engine.erasing import revealing, without
+from conversations.engine.places import AmongTickets
 from conversations.engine.reply import buttons, pairs
 from conversations.engine.ticket import OPEN
 from conversations.engine.wording import phrase
@@ -62,11 +63,11 @@ class Rehearsal:
 
     def scene(self, now: dt.datetime) -> Scene:
         self.tickets |= {self.ticket.number: self.ticket} if self.ticket else {}  # a caller may have set it
-        return Scene(self.form, self.denylist, now, self.read, self, self, self.pending)
+        return Scene(self.form, self.denylist, now, self.read, self, self, self.pending, self._places())
 
     def apply(self, changes: tuple[Change, ...] | list[Change], now: dt.datetime, actor: Actor) -> Outcome:
         """Gives changes straight to the engine, for the ticket in hand."""
-        outcome = decide(self.form, self.ticket, changes, now, actor, self.new_number())
+        outcome = decide(self.form, self.ticket, changes, now, actor, self.new_number(), self._places())
         self._keep(outcome)
         self.ticket = outcome.ticket and self.tickets[outcome.ticket.number]
         return outcome
@@ -74,6 +75,10 @@ class Rehearsal:
     @property
     def buttons(self) -> list[str]:
         return buttons(self.form, self.ticket, self.pending)
+
+    def _places(self) -> AmongTickets:
+        """Only the rehearsal's own tickets hold places, so a second one shows a clash."""
+        return AmongTickets(self.form, self.recent())
 
     def _keep(self, outcome: Outcome) -> None:
         for ticket in filter(None, (outcome.ended and outcome.ended.ticket, outcome.ticket)):

@@ -10,7 +10,7 @@ from conversations.engine.commands import Withheld
 from conversations.engine.flow import corrects_ticket, opens_ticket
 from conversations.engine.reply import offers, withheld_note
 from conversations.engine.ticket import CLOSED, OPEN
-from conversations.turns import earlier, screening
+from conversations.turns import earlier, screening, vacancies
 from conversations.turns.remembering import talk as memory
 from conversations.turns.scene import Plan, Scene, Wish
 from slots.spec import FormSpec
@@ -19,15 +19,17 @@ from understanding import memory_talk, offline, ticket_talk
 from understanding.changes import Change, Context, Keyword, No, Question, Restart, SmallTalk, Unclear, Yes
 
 QUESTION_LASTS = dt.timedelta(minutes=10)
+Decisions = Sequence[tuple[Ticket | None, Outcome]]  # each with the ticket that it was made from
+Pending = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
 class Result:
-    decisions: Sequence[tuple[Ticket | None, Outcome]]  # each with the ticket that it was made from
+    decisions: Decisions
     in_hand: Ticket | None
     about: Ticket | None  # the ticket that the message was about
     reply: str
-    pending: Mapping[str, Any] | None
+    pending: Pending | None
     wishes: Sequence[Wish]
     changes: tuple[Change, ...]  # what the engine was given
 
@@ -41,11 +43,13 @@ def take_turn(scene: Scene, text: str, withheld: Sequence[str] = ()) -> Result:
     """`text` and `withheld` are what `screening.screen` left of the message."""
     form, in_hand = scene.form, scene.tickets.in_hand
     cut = screening.changes_of(form, scene.denylist, withheld)
+    text = (scene.pending or {}).get("means", {}).get(text, text)  # a button such as "Pottery · 3 left" is its option
 
     # 1. Understand. The first step that knows the message says what to do, unless a cut word calls for a person.
     plan = None
     if not any(isinstance(change, Keyword) for change in cut):
-        plan = _answer_to_pending(scene, text) or memory.request(scene, text) or earlier.request(scene, text)
+        plan = _answer_to_pending(scene, text) or memory.request(scene, text)
+        plan = plan or vacancies.request(scene, text) or earlier.request(scene, text)
     plan = plan or memory.habit(scene, text) or _for_the_form(scene, text)
 
     # 2. Decide.
@@ -55,7 +59,9 @@ def take_turn(scene: Scene, text: str, withheld: Sequence[str] = ()) -> Result:
     else:
         changes = [*plan.changes, *cut]
         changes += memory.usual_values(scene, plan.ticket, changes)
-        outcome = scene.decide(form, plan.ticket, changes, scene.now, Actor.USER, scene.tickets.new_number())
+        outcome = scene.decide(
+            form, plan.ticket, changes, scene.now, Actor.USER, scene.tickets.new_number(), scene.places
+        )
         decisions, about = [(plan.ticket, outcome)], outcome.ticket
         sentences.append(outcome.reply or "")
         if _takes_hand(in_hand, about):
@@ -64,7 +70,7 @@ def take_turn(scene: Scene, text: str, withheld: Sequence[str] = ()) -> Result:
     # 3. Go on with the ticket that the user was filling in, if the message was about something else.
     same = about is not None and in_hand is not None and about.number == in_hand.number
     if in_hand and in_hand.state in OPEN and not (plan.awaits or in_hand.paused_at or (decisions and same)):
-        again = scene.decide(form, in_hand, [], scene.now)
+        again = scene.decide(form, in_hand, [], scene.now, Actor.USER, "", scene.places)
         decisions.append((in_hand, again))
         about = again.ticket if same else about
         in_hand = again.ticket
@@ -72,9 +78,19 @@ def take_turn(scene: Scene, text: str, withheld: Sequence[str] = ()) -> Result:
     elif _just_closed(decisions) and about and (waiting := scene.tickets.unfinished(besides=about.number)):
         sentences.append(scene.phrase("still_unfinished", number=waiting.number))
 
-    offered = offers(form, changes)
-    pending = plan.pending or (scene.question("offer", offered) if offered else None)
+    pending = plan.pending if plan.awaits else _buttons(scene, changes, decisions, plan.pending)
     return Result(decisions, in_hand, about, _joined(form, sentences), pending, plan.wishes, tuple(changes))
+
+
+def _buttons(scene: Scene, changes: Sequence[Change], decisions: Decisions, pending: Pending | None) -> Pending | None:
+    """Where the reply offers more than the ticket's own buttons would, that is kept until the next message."""
+    means = dict(decisions[-1][1].choices) if decisions else {}
+    buttons = offers(scene.form, changes) or list(means)
+    return (
+        {**scene.question("offer", buttons), **(pending or {}), "buttons": buttons, "means": means}
+        if buttons
+        else pending
+    )
 
 
 def _answer_to_pending(scene: Scene, text: str) -> Plan | None:
@@ -131,7 +147,7 @@ def _takes_hand(in_hand: Ticket | None, decided: Ticket | None) -> bool:
     return decided.state is not State.FAILED
 
 
-def _just_closed(decisions: Sequence[tuple[Ticket | None, Outcome]]) -> bool:
+def _just_closed(decisions: Decisions) -> bool:
     return any(old and old.state in OPEN and new.ticket and new.ticket.state in CLOSED for old, new in decisions)
 
 

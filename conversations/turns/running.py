@@ -15,6 +15,7 @@ from django.utils import timezone
 from conversations import tickets
 from conversations.background import leases
 from conversations.engine.wording import phrase
+from conversations.limits.booking import StoredPlaces
 from conversations.models import Conversation, TicketRecord, Turn
 from conversations.tables import sync
 from conversations.tickets.owned import OwnedTickets
@@ -152,7 +153,8 @@ def _run(form: LiveForm, turn: Turn, held: ExitStack) -> None:
         _claim(turn, held)
         return assist.refine(form, text, context, reading, lambda: _recent(turn))
 
-    scene = Scene(form.spec, store.current(), now, read, owned, memory, conversation.pending)
+    places = StoredPlaces(form, conversation.pk)
+    scene = Scene(form.spec, store.current(), now, read, owned, memory, conversation.pending, places)
     result = take_turn(scene, turn.text, turn.withheld)
     with writing():
         for ticket, outcome in result.decisions:

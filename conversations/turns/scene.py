@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from conversations.engine import Outcome, Ticket, decide
+from conversations.engine.places import NO_PLACES, Places
 from conversations.engine.wording import phrase
 from slots.denylist import Denylist
 from slots.spec import FormSpec
@@ -58,6 +59,7 @@ class Scene:
     tickets: Tickets
     memory: Memory
     pending: Mapping[str, Any] | None = None  # the question of the last reply, if it was no ticket's
+    places: Places = NO_PLACES
     decide: Callable[..., Outcome] = decide
 
     def phrase(self, name: str, **parts: object) -> str:

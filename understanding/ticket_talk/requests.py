@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from slots.spec import FormSpec
+from slots.text import fold
 from understanding.ticket_talk.references import WORDS, Reference, number_in, reference_in, with_task_marked
 
 _LONGEST = 120  # a longer message is about the task
@@ -125,3 +126,11 @@ def answer_to_cancel(form: FormSpec, text: str) -> bool | None:
     clauses = _clauses(with_task_marked(form, text)) if len(text) <= _LONGEST else []
     whole = _Clause(0, " ".join(clause.text for clause in clauses))
     return True if whole.matches("agrees") else False if whole.matches("keeps") else None
+
+
+def vacancy_in(text: str) -> str | None:
+    """Of a question about what is free, the words that say what and when. None for any other message."""
+    folded = fold(text)
+    if len(text) > _LONGEST or not WORDS.pattern("vacancy").search(folded) or WORDS.pattern("books").search(folded):
+        return None
+    return " ".join(WORDS.pattern("vacancy_words").sub(" ", folded).split())

@@ -47,6 +47,11 @@ def complaint(language: Language, spec: FieldSpec, fault: Fault, now: dt.datetim
     """Why a value was not taken, and what would be."""
     if fault is Fault.MALFORMED:
         return kind_of(spec).expects[language].format(label=spec.label, options=options_of(language, spec))
+    if fault is Fault.WRONG_DAY:
+        days = listing(language, [PHRASES[language]["weekdays"][day - 1] for day in sorted(spec.weekdays)])
+        return phrase(language, "wrong_day", label=spec.label, days=days)
+    if fault is Fault.WRONG_HOUR:
+        return phrase(language, "wrong_hour", label=spec.label, first=spec.hours[0], last=spec.hours[1])
     bound = resolve((spec.min if fault is Fault.TOO_LOW else spec.max) or "", now)
     name = fault.value if spec.type in NUMERIC else f"{fault.value}_time"
     return phrase(language, name, label=spec.label, bound=shown(language, spec, bound))

@@ -55,6 +55,7 @@ STAFF = [
     (do.Fail(), "=  =  =  =  =  !"),
     (do.SetStage("已批准"), "=  =  =  =  =  ="),
     (do.RenameStage("已批准", "同意"), "=  =  =  =  =  ="),
+    (do.MoveUp(), "=  =  =  =  =  ="),
     (do.Retry(), "=  =  =  =  =  ="),
     (do.ActionSucceeded(), "=  =  D  =  =  ="),
     (do.ActionFailed(), "=  =  !  =  =  ="),
