@@ -18,6 +18,7 @@ class TableCache:
     loaded_at: float = 0.0
     watched: Backend | None = None  # the back end, if asking for its version tells whether the table has changed
     known: frozenset[str] = frozenset()  # versions that hold nothing to adopt
+    noticed: str | None = None  # the last version that the watcher tried to read
     grid: Grid | None = None
     adoptions: int = 0  # rows whose edits this process has adopted
     untouched: dict[int, int] = field(default_factory=dict)  # by the hash of a row as last read: its revision, or 0

@@ -130,8 +130,10 @@ def ticket_problems(record: TicketRecord) -> tuple[Problem, ...]:
 def _problems(notices: QuerySet[Notice]) -> defaultdict[int, list[Problem]]:
     """By form."""
     place = Window(RowNumber(), partition_by="ticket__form", order_by="-pk")
-    of_ticket = {"form_id": F("ticket__form"), "number": F("ticket__number")}
-    shown = list(notices.filter(dismissed=False).annotate(place=place, **of_ticket).filter(place__lte=SHOWN))
+    placed = notices.filter(dismissed=False).annotate(
+        place=place, form_id=F("ticket__form"), number=F("ticket__number")
+    )
+    shown = list(placed.filter(place__lte=SHOWN))
     headings = dict(Table.objects.filter(pk__in={each.form_id for each in shown}).values_list("pk", "headings__0"))
     problems = defaultdict(list)
     for each in sorted(shown, key=lambda each: -each.pk):

@@ -24,8 +24,8 @@ def rows_of(form: LiveForm, tickets: QuerySet[TicketRecord], most: int | None = 
         "id", "revision", "conversation__user", "updated_at", "submitted_at", "data"
     )
     for batch in batches(list(tickets.order_by("id").values_list("id", flat=True)[:most])):
-        for ticket_id, *stored in found.filter(pk__in=batch):
-            yield ticket_id, _row(form, *stored)
+        for ticket_id, revision, user, updated, submitted, data in found.filter(pk__in=batch):
+            yield ticket_id, _row(form, revision, user, updated, submitted, data)
 
 
 def _row(

@@ -81,7 +81,8 @@ def _read_watched(form: LiveForm, cache: TableCache) -> None:
     table = places.load(form)
     if (backend := cache.watched) is None:
         return
-    if (version := backend.version()) in (table.seen, table.coming):
+    version = backend.version() or ABSENT
+    if version in (table.seen, table.coming):
         cache.known = frozenset({version})
         return
     try:

@@ -52,5 +52,8 @@ def read_saves(watched: dict[int, Backend]) -> None:
             version = backend.version()
         except Trouble:  # the writer reports it
             continue
-        if version != ABSENT and version not in cache_of(form_id).known and (form := catalog.by_id(form_id)):
+        cache = cache_of(form_id)
+        # Each version gets one try here. If that fails, the writer tries again and reports the cause.
+        if version not in (ABSENT, cache.noticed, *cache.known) and (form := catalog.by_id(form_id)):
+            cache.noticed = version
             sync.read_edits(form, confirming=False)
