@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from conversations.engine import EventKind, Ticket
-from conversations.trials.checking.speech import request, statement
+from conversations.trials.checking.speech import Speech
 from conversations.trials.rehearsal import Exchange, Rehearsal
 from slots.spec import FormSpec
 from slots.vocabulary import State
@@ -73,4 +73,5 @@ def cut(form: FormSpec, messages: Sequence[str], now: dt.datetime) -> list[Line]
 
 def careless_summary(form: FormSpec, full: Rehearsal) -> str:
     """The request and the final values, which is all that seems to matter."""
-    return statement(form, essence(form, full)[0], opening=request(form))
+    speech = Speech(form)
+    return speech.statement(essence(form, full)[0], opening=speech.request())

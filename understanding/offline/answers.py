@@ -1,15 +1,15 @@
 """From the spans that each field was given to the changes that they propose."""
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 
 from slots.spec import NUMERIC, FieldSpec, FieldType, Op, join_options, split_options
 from slots.text import fold
 from understanding.changes import Add, Change, Clear, Invalid, Remove, Set, Undecided
-from understanding.offline.lexicon import WORDS, is_han
+from understanding.offline.lexicon import WORDS
 from understanding.offline.message import Claim, Message, Pair, Stance, claim
 from understanding.offline.moments import settled
+from understanding.offline.trimming import joined
 from understanding.offline.vocabulary import Holds, Role, Traits
 
 
@@ -19,7 +19,7 @@ def answers(message: Message, pairs: list[Pair]) -> Iterator[Claim]:
     for key, traits in message.vocabulary.fields.items():
         if not (own := [pair for pair in pairs if pair.key == key]):
             continue
-        words = message.original[own[0].span.start : own[-1].span.end]
+        words = message.words(own[0].span, own[-1].span)
         if traits.spec.type is FieldType.MULTICHOICE:
             changes = _several(message, traits.spec, own, words)
         else:
@@ -28,13 +28,10 @@ def answers(message: Message, pairs: list[Pair]) -> Iterator[Claim]:
         way = traits.spec.ask_if if traits.spec.type in (FieldType.PHONE, FieldType.EMAIL) else None
         if way and way.op is Op.EQ and way.field in set(message.context.asked) - {each.key for each in pairs}:
             changes.append(Set(way.field, way.values[0], words=words))  # a phone number also picks "by phone"
-        given = {each.value for each in own if each.span.stance is Stance.GIVEN}
-        torn = (
-            len(given) > 1 + (traits.spec.type is FieldType.DATETIME) and traits.spec.type is not FieldType.MULTICHOICE
-        )
+        several = traits.holds or traits.spec.type is FieldType.MULTICHOICE
+        torn = not several and len({each.value for each in own}) > len({each.span.kind for each in own})
         thin = any((each.span.weak or each.span.kind == "text") and not each.span.named for each in own)
-        guess = (torn and not traits.holds) or (thin and traits not in message.pending)
-        yield claim(own[0].span, *changes, answer=True, guess=guess)
+        yield claim(own[0].span, *changes, answer=True, guess=torn or (thin and traits not in message.pending))
         yield from (claim(each.span, answer=True) for each in own[1:])
 
 
@@ -51,23 +48,16 @@ def _single(message: Message, traits: Traits, pairs: list[Pair], words: str, kno
             return []
         return [Clear(key, words=words) if numeric else Remove(key, current, words=words)]
     if traits.holds:
-        return [_text(traits, [each.value for each in given], words)]
-    halves = [
-        [each for each in given if (":" in each.value and each.span.kind != "option") == timed]
-        for timed in (False, True)
-    ]
-    picked = [_pick(message, traits, half) for half in halves if half]
+        value = joined([each.value for each in given])
+        either = traits.holds is not Holds.ACCOUNT and WORDS.either.within(fold(value)[2:-1].replace("/", ""))
+        return [Undecided(key, words=words) if either else Set(key, value, words=words)]
+    times = [each for each in given if ":" in each.value and each.span.kind != "option"]
+    picked = [_pick(message, traits, half) for half in ([each for each in given if each not in times], times) if half]
     if None in picked:
         among = tuple(dict.fromkeys(each.value for each in given if each.span.kind == "option"))
         return [Undecided(key, among, words=words)]
     values = [settled(message, traits, each, known) for each in picked if each]
     return [Set(key, " ".join(values), words=words) if all(values) else Invalid(key, words=words)]
-
-
-def _text(traits: Traits, pieces: list[str], words: str) -> Change:
-    value = ("，" if is_han("".join(pieces)) else ", ").join(pieces)
-    either = WORDS.either.within(re.sub("/", "", fold(value)[2:-1])) if traits.holds is not Holds.ACCOUNT else None
-    return Undecided(traits.key, words=words) if either else Set(traits.key, value, words=words)
 
 
 def _pick(message: Message, traits: Traits, given: list[Pair]) -> Pair | None:

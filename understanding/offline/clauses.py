@@ -10,10 +10,11 @@ from understanding.offline.lexicon import HAN, WORDS, content, terms
 from understanding.offline.vocabulary import Vocabulary
 
 MAX_CLAUSES = 32  # the rest of a longer message is one clause, which bounds the time that reading takes
+PICTURE = re.compile(r"[\u2600-\u27bf\U0001f300-\U0001faff]")
 _BREAK = re.compile(
     rf"[,;!?。\n…|\t【】]+|\.(?:\.+|(?![a-z0-9]))|(?<=[{HAN}]) +(?=[{HAN}])|(?:^| )[-–—•*]+ |(?:{CUT})+"
     rf"|(?<=\w) +(?=[{HAN}]{{4}})"
-    r"|(?<=[^\W\d])(?: ?[\u2600-\u27bf\U0001f300-\U0001faff]\ufe0f?)+(?=.)"
+    rf"|(?<=[^\W\d])(?: ?{PICTURE.pattern}\ufe0f?)+(?=.)"
 )
 _UNBROKEN = re.compile(r"\b(?:mrs?|ms|dr|st|prof|no(?=\. ?\d)|[a-z])\.")
 _NOT_HAN = re.compile(f"[^{HAN}]")

@@ -233,6 +233,8 @@ def _passing(message: Message, clause: Clause) -> Claim | None:
         if match is None or _gives_value(message, clause, match) or (careless and WORDS.asks.closes(clause.text)):
             continue
         about = _named(message, clause) or message.pending[:1]
+        if not about and message.opening:
+            return None  # "forgot my password" passes no question
         if about and about[0].spec.type is FieldType.BOOLEAN:
             echoed = any(
                 each.kind == "boolean" and each.end > clause.start + match.start() for each in message.spans_in(clause)
@@ -240,10 +242,12 @@ def _passing(message: Message, clause: Clause) -> Claim | None:
             if WORDS.goes_without.within(clause.text) or (echoed and phrases is not WORDS.unknown):
                 return None
         rest = WORDS.wh.without(WORDS.blank.without(clause.text[match.end() :]))
-        if _found(message, clause.text[: match.end()] + rest, phrases, 4):
+        spare = 1 if phrases is WORDS.refuse and about and about[0].holds else 4  # 保密协议 is a text
+        if _found(message, clause.text[: match.end()] + rest, phrases, spare):
             optional = careless and about and not about[0].spec.required
             kind = said.Refuse if phrases is WORDS.refuse else said.Decline if optional else said.Unknown
-            return claim(clause, *([kind(each.key, words=message.words(clause)) for each in about] or [said.Unclear()]))
+            passed = (kind(each.key, words=message.words(clause)) for each in about)
+            return claim(clause, *passed) if about else claim(clause, said.Unclear())
     return None
 
 
@@ -263,7 +267,7 @@ def _small_talk(message: Message, clause: Clause) -> Claim | None:
             if re.search(r"\w", rest) or message.pending or WORDS.yes.within(rest)
             else claim(clause, said.SmallTalk())
         )
-    writing = any(each.holds for each in message.pending)
+    writing = message.writing
     if not context.confirming and WORDS.mild_yes.whole(rest) and ("wait" in kinds or writing):
         rest = ""  # in 好的稍等 the first word agrees to nothing
     rest = WORDS.addressee.without(rest) if kinds[0] in ("greeting", "thanks") else rest

@@ -11,16 +11,13 @@ from slots.values import Found, allows_past, find_values
 from understanding.changes import Context
 from understanding.offline.bands import band_spans
 from understanding.offline.clauses import split
-from understanding.offline.lexicon import HAN, WORDS
+from understanding.offline.lexicon import WORDS
 from understanding.offline.message import NUMBERS, Kind, Label, Message, Span, inside, overlap
 from understanding.offline.numbers import implied_numbers, number_span
 from understanding.offline.spellings import Rank
-from understanding.offline.vocabulary import Holds, Vocabulary, holds_of
+from understanding.offline.vocabulary import Vocabulary, holds_of
 
 MOST = 32  # labels, options and other values each, which bounds the time that reading takes
-_HEADING = re.compile(
-    rf"(?:^|(?<=[\n,;。]))[-*• ]{{0,3}}(?:\d\d?[.、)] ?)?([{HAN}]{{2,6}}|[a-z]+(?: [a-z]+)?) ?:(?!//)"
-)
 _TYPES: dict[Kind, tuple[FieldType, ...]] = {
     "date": (FieldType.DATE, FieldType.DATETIME),
     "time": (FieldType.TIME, FieldType.DATETIME),
@@ -30,37 +27,26 @@ _TYPES: dict[Kind, tuple[FieldType, ...]] = {
 
 
 def find(vocabulary: Vocabulary, original: str, context: Context) -> Message:
-    text = fold(original)
-    for marker in WORDS.not_typed.each(text):
-        original, text = (
-            each[: marker.start()] + "\n" * len(marker[0]) + each[marker.end() :] for each in (original, text)
-        )
-    message = Message(vocabulary, original, text, context, (), (), ())
-    labels, found = _labels(message), find_values(text, context.now, within=_period(context))[:MOST]
-    rates = {match.start() for match in islice(WORDS.per_head.each(text), MOST)}
-    found = [each for each in found if each.start not in rates]  # 一个人80 counts nobody
+    for marker in WORDS.not_typed.each(fold(original)):
+        original = original[: marker.start()] + "\n" * len(marker[0]) + original[marker.end() :]
+    message = Message(vocabulary, original, text := fold(original), context, (), (), ())
+    period = next((held for key in context.asked if "/" in (held := context.held.get(key, ""))), "")
+    rates = {match.start() for match in islice(WORDS.per_head.each(text), MOST)}  # 一个人80 counts nobody
+    found = [each for each in find_values(text, context.now, within=period)[:MOST] if each.start not in rates]
+    labels, bands = _labels(message), band_spans(message, found)
     options = [each for option in _options(message) if (each := _beside(option, labels, found))]
-    options += [
-        each for each in band_spans(message, found) if not any(overlap(each, e) and not e.weak for e in options)
-    ]
+    options += [band for band in bands if not any(overlap(band, each) and not each.weak for each in options)]
     firm = [each for each in options if not each.weak]
     values = [span for each in found for span in _values(message, each)]
     implied = list(implied_numbers(message, values))
     values = [*implied, *(each for each in values if not any(overlap(each, total) for total in implied))]
     values = [each for each in values if not _gives_way(each, firm, labels)]
-    spans = sorted([*options, *values], key=lambda each: each.start)
+    titles = [Label(*match.span(), (), False) for match in re.finditer("《[^《》]{1,40}》", text)]
+    spans = sorted((e for e in (*options, *values) if not any(inside(e, t) for t in titles)), key=lambda e: e.start)
     clauses = tuple(split(vocabulary, text, [(each.start, each.end) for each in spans]))
-    return replace(
-        message,
-        clauses=clauses,
-        labels=tuple(label for label in labels if not any(inside(label, each) for each in firm)),
-        spans=tuple(replace(span, clause=each) for span in spans for each in clauses if inside(span, each)),
-    )
-
-
-def _period(context: Context) -> str:
-    """The week or month that the user gave when last asked for this date."""
-    return next((held for key in context.asked if "/" in (held := context.held.get(key, ""))), "")
+    placed = tuple(replace(span, clause=each) for span in spans for each in clauses if inside(span, each))
+    labels = [label for label in labels if not any(inside(label, each) for each in firm)]
+    return replace(message, clauses=clauses, labels=tuple(labels), spans=placed)
 
 
 def _labels(message: Message) -> list[Label]:
@@ -69,25 +55,14 @@ def _labels(message: Message) -> list[Label]:
         for start, end, meanings in islice(message.vocabulary.labels.spot(message.text), MOST)
     ]
     # A pasted list has headings of its own. Each counts as the label of a field that holds the same kind of text.
-    for heading in islice(_HEADING.finditer(message.text), MOST):
-        start, end = heading.span(1)
-        holds = (
-            holds_of(heading[1])
-            if not any((each.start, each.end) == (start, end) for each in labels if each.whole)
-            else None
-        )
-        fields = message.vocabulary.holding(holds) if holds else []
-        if holds is Holds.PERSON:
-            fields = [
-                each
-                for each in fields
-                if bool(WORDS.host_field.within(each.wording)) == bool(WORDS.host_field.within(heading[1]))
-            ]
-        own = [key for each in labels if start <= each.start < end for key in each.keys]
-        if keys := [each.key for each in fields if each.key in own] or [
-            each.key for each in fields if holds is Holds.PERSON or not own or len(own) > 1
-        ]:
-            labels = [*(each for each in labels if not start <= each.start < end), Label(start, end, (keys[0],), False)]
+    for match in islice(WORDS.heading.each(message.text), MOST):
+        heading, holds, host = Label(*match.span(), (), False), holds_of(match[0]), WORDS.host_field.within(match[0])
+        own = [each for each in labels if overlap(each, heading)]
+        fields = message.vocabulary.holding(holds) if holds and not any(inside(heading, each) for each in own) else []
+        keys = [each.key for each in fields if bool(WORDS.host_field.within(each.wording)) == bool(host)]
+        keys.sort(key=lambda key: not any(key in each.keys for each in own))
+        if keys:
+            labels = [*(each for each in labels if each not in own), replace(heading, keys=(keys[0],))]
     return sorted(labels, key=lambda each: each.start)
 
 
@@ -100,7 +75,7 @@ def _options(message: Message) -> Iterator[Span]:
         said = message.text[start:end]
         counts = WORDS.counter.opens(said) and WORDS.several.closes(message.text[:start])  # 个人 in 五六个人
         weak = meanings[0].rank is Rank.PART or len(said) == 1 or said.isdigit() or WORDS.commonplace.whole(said)
-        if values and not counts and not (listed and message.text[end : end + 1] == ":"):
+        if values and not counts and not (listed and message.text.startswith(":", end)):
             yield Span(start, end, "option" if listed else "boolean", listed or values, weak=weak)
 
 
@@ -115,13 +90,14 @@ def _beside(option: Span, labels: list[Label], found: list[Found]) -> Span | Non
 
 
 def _gives_way(value: Span, options: list[Span], labels: list[Label]) -> bool:
-    """A number gives way to an option or a label that it is part of. 周六 may be both a date and an option."""
+    """A value gives way to an option or a label that it is part of. 周六 may be both a date and an option."""
+    if any(label.whole and label.start <= value.start < label.end for label in labels if not inside(label, value)):
+        return True
     if value.kind not in NUMBERS:
         return any(inside(value, each) and not inside(each, value) for each in options)
     # In "2 economy tickets" the option stands between the number and its unit.
     between = [each for each in options if value.counted and value.start < each.start and each.end < value.end]
-    overlaps = any(overlap(each, value) and each.kind == "option" and each not in between for each in options)
-    return overlaps or any(label.whole and label.start <= value.start < label.end for label in labels)
+    return any(overlap(each, value) and each.kind == "option" and each not in between for each in options)
 
 
 def _values(message: Message, found: Found) -> Iterator[Span]:

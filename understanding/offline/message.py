@@ -1,6 +1,7 @@
 """What the reader's steps hand to each other. None of it can be changed: a step returns something new."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -9,7 +10,7 @@ from typing import Literal, Protocol
 from slots.values import Found
 from understanding.changes import Change, Context
 from understanding.offline.clauses import Clause, Mood
-from understanding.offline.lexicon import WORDS, content, weight
+from understanding.offline.lexicon import REACH, WORDS, content, weight
 from understanding.offline.vocabulary import Holds, Role, Traits, Vocabulary
 
 READ = "\0"  # stands for each character that has been accounted for
@@ -71,6 +72,24 @@ class Span:
     holds: Holds | None = None  # what a name is the name of, where its shape tells
     shape: float = 0  # how much a text looks like a value, whatever stands around it
 
+    @property
+    def said(self) -> str:
+        return self.clause.text[self.start - self.clause.start : self.end - self.clause.start]
+
+    @property
+    def lead(self) -> str:
+        """Its clause up to it."""
+        return self.clause.text[: self.start - self.clause.start][-2 * REACH :]
+
+    @property
+    def rest(self) -> str:
+        return self.clause.text[self.end - self.clause.start :][:REACH]
+
+    @property
+    def telling(self) -> bool:
+        """Whether it is what it seems. A bare number, or a part of an option, may as well be a part of a name."""
+        return not self.weak and self.kind != "boolean" and (self.kind != "number" or bool(self.counted))
+
 
 @dataclass(frozen=True)
 class Pair:
@@ -130,6 +149,10 @@ class Message:
         return any(each.holds is Holds.ACCOUNT for each in self.pending)
 
     @cached_property
+    def writing(self) -> bool:
+        return any(each.holds for each in self.pending)
+
+    @cached_property
     def opening(self) -> bool:
         """Whether the ticket holds nothing yet, so that nothing in the message can overwrite a value."""
         return not self.context.values and not self.context.confirming
@@ -149,8 +172,8 @@ class Message:
         """The folded text, with `READ` for each character that has been accounted for."""
         return masked(self.text, self.claims)
 
-    def words(self, stretch: Stretch) -> str:
-        return self.original[stretch.start : stretch.end]
+    def words(self, first: Stretch, last: Stretch | None = None) -> str:
+        return self.original[first.start : (last or first).end]
 
     def folded(self, stretch: Stretch) -> str:
         return self.text[stretch.start : stretch.end]
@@ -182,3 +205,8 @@ def masked(text: str, stretches: Iterable[Stretch]) -> str:
     for each in stretches:
         text = text[: each.start] + READ * (each.end - each.start) + text[each.end :]
     return text
+
+
+def runs(text: str, clause: Clause) -> Iterator[tuple[int, int]]:
+    """The stretches of the clause that are not masked in the text."""
+    return (match.span() for match in re.compile(f"[^{READ}]+").finditer(text, clause.start, clause.end))

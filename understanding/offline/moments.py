@@ -8,13 +8,13 @@ from slots.bounds import fault_of
 from slots.spec import NUMERIC, TEMPORAL, TODAY, FieldSpec, FieldType
 from slots.text import fold
 from slots.values import Found, find_values, last_day_of, time_after, time_plus
-from understanding.changes import Set
+from understanding.changes import Correcting, Set
 from understanding.offline.clauses import Clause, Mood
 from understanding.offline.lexicon import WORDS, terms
-from understanding.offline.message import Claim, Message, Pair, Span, Stance, claim, overlap
+from understanding.offline.message import READ, Claim, Message, Pair, Span, Stance, claim
 from understanding.offline.vocabulary import Traits
 
-_FORMATS = {FieldType.DATE: "%Y-%m-%d", FieldType.TIME: "%H:%M", FieldType.DATETIME: "%Y-%m-%d %H:%M"}
+_FORMATS = {"date": "%Y-%m-%d", "time": "%H:%M", "datetime": "%Y-%m-%d %H:%M"}
 _MINUTES = {"minutes": 1, "hours": 60, "days": 1440, "weeks": 10080}  # by the name of the unit's words
 _FURTHEST = 1000
 
@@ -65,71 +65,60 @@ def _minutes(unit: str) -> int:
 
 def implied(message: Message, pairs: list[Pair]) -> Iterator[Claim]:
     """Of a start, an end and a length, the one that follows from the others."""
-    said = {each.field: each for each in message.changes if isinstance(each, Set)}
-    known = {**message.context.values, **{key: each.value for key, each in said.items()}}
+    said = {each.field: each.value for each in message.changes if isinstance(each, Set)}
+    known = {**message.context.values, **said}
     for first, last in message.vocabulary.periods:
-        start, end = known.get(first.key, ""), known.get(last.key, "")
-        units = (WORDS.days,) if first.spec.type is FieldType.DATE else (WORDS.hours, WORDS.minutes)
-        counts = [
-            each for each in message.vocabulary.of_type(*NUMERIC) if any(u.whole(x) for u in units for x in each.units)
-        ]
+        start, end, days = known.get(first.key, ""), known.get(last.key, ""), first.spec.type is FieldType.DATE
+        sizes = {each: max(map(_minutes, each.units), default=0) for each in message.vocabulary.of_type(*NUMERIC)}
+        count = next((each for each, size in sizes.items() if size and (size == _MINUTES["days"]) == days), None)
         span = next((each.span for each in pairs if each.key == first.key), None)
+        length = _length(message, pairs, count)
         if start and not end and not message.touched(last.key):
-            source, end = _end(message, first, start, span, _length(message, pairs, counts), counts)
-            if source and end:
-                yield claim(source, Set(last.key, end, words=message.words(source)), answer=True, guess=True)
-        elif first.spec.type is FieldType.DATETIME and "-" in start and last.key in said and "-" not in end:
-            yield Claim(0, 0, (Set(last.key, f"{start[:10]} {end}", words=said[last.key].words),), answer=True)
-        if span and end and counts and counts[0].key not in known and (length := _between(counts[0], start, end)):
-            yield claim(span, Set(counts[0].key, length, words=message.words(span)), answer=True, guess=True)
+            end = _last_day(message, start, span, length, count) if days else _last_minute(start, length)
+        elif last.key in said and len(end) < len(start) == len("YYYY-MM-DD HH:MM") and ":" in end:
+            end = f"{start[:10]} {end}"
+        news = {last.key: end} if end and end != known.get(last.key) else {}
+        news |= {count.key: _between(count, start, end)} if count and span and count.key not in known else {}
+        sets = [Set(key, value, words=message.original[:200]) for key, value in news.items() if value]
+        if sets and (source := length or span):
+            yield claim(source, *sets, answer=True, guess=True)
 
 
-def _length(message: Message, pairs: list[Pair], counts: list[Traits]) -> Found | None:
-    """The length that a field was given, or else the only one in the message."""
-    taken = [
-        each.span
-        for each in pairs
-        if (each.span.stance is Stance.GIVEN or message.opening) and any(each.key == c.key for c in counts)
-    ]
-    free = [
-        each
-        for each in message.spans
-        if not counts and each.clause in message.open_clauses and not any(overlap(each, pair.span) for pair in pairs)
-    ]
-    lengths = [each.found for each in taken or free if each.found and each.found.valid and _minutes(each.unit)]
-    return lengths[-1] if lengths and (taken or len(lengths) == 1) else None
+def _length(message: Message, pairs: list[Pair], count: Traits | None) -> Found | None:
+    """The length that its field was given, or on a form without one the only length in the message."""
+    taken = [each.span for each in pairs if count in (None, message.vocabulary.fields[each.key])]
+    spans = taken if count else [each for each in message.spans if READ not in message.unread[each.start : each.end]]
+    wanted = [each for each in spans if each.stance is Stance.GIVEN or message.opening]
+    lengths = [each.found for each in wanted if each.found and each.found.valid and _minutes(each.unit)]
+    return lengths[0] if len(lengths) == 1 else None
 
 
-def _end(
-    message: Message, first: Traits, start: str, span: Span | None, length: Found | None, counts: list[Traits]
-) -> tuple[Span | Found | None, str | None]:
-    if first.spec.type is not FieldType.DATE:
-        end = time_plus(start[-5:], length) if length and ":" in start else None
-        return length, f"{start[:-5]}{end}" if end and end > start[-5:] else None
+def _last_minute(start: str, length: Found | None) -> str:
+    end = time_plus(start[-5:], length) if length and ":" in start else None
+    return start[:-5] + end if end and end > start[-5:] else ""
+
+
+def _last_day(message: Message, start: str, span: Span | None, length: Found | None, count: Traits | None) -> str:
     if span and span.found and span.found.until:
-        return span, span.found.until
+        return span.found.until
     if length:
-        end = last_day_of(start, length)
-        return length, end if end and (not counts or _between(counts[0], start, end)) else None
+        end = last_day_of(start, length) or ""
+        return end if not count or _between(count, start, end) else ""
     # On a form that counts days, one date that is not called a start is the whole period.
-    whole_day = span and counts and message.opening and not (span.role or span.named or message.pending)
-    return span, start if whole_day and not message.touched(counts[0].key) and not WORDS.nights.within(
-        counts[0].wording
-    ) else None
+    whole = count and not message.touched(count.key) and not WORDS.nights.within(count.wording) and message.opening
+    plain = span and not (span.role or span.named or message.pending)
+    return start if (whole and plain) or (span and WORDS.same_day.within(message.text)) else ""
 
 
-def _between(count: Traits, start: str, end: str) -> str | None:
+def _between(count: Traits, start: str, end: str) -> str:
     """The length in the field's unit. Days over a weekend are not counted, since it may or may not be worked."""
-    if len(start) != len(end) or len(start) > 10 or end < start:
-        return None
-    if ":" in start:
-        minutes = (dt.datetime.strptime(end, "%H:%M") - dt.datetime.strptime(start, "%H:%M")).seconds // 60
-        return f"{round(Decimal(minutes) / max(map(_minutes, count.units)), 2).normalize():f}"
-    first = dt.date.fromisoformat(start)
-    nights = (dt.date.fromisoformat(end) - first).days
-    if WORDS.nights.within(count.wording):
-        return str(nights)
-    return str(nights + 1) if not nights or first.weekday() + nights < 5 else None
+    if not start or len(start) != len(end) or end < start:
+        return ""
+    first, last = (dt.datetime.fromisoformat(each if "-" in each else f"2000-01-01 {each}") for each in (start, end))
+    length = Decimal((last - first).total_seconds()) / 60 / max(map(_minutes, count.units))
+    if ":" in start or WORDS.nights.within(count.wording):
+        return f"{round(length, 2).normalize():f}"
+    return str(int(length) + 1) if not length or first.weekday() + length < 5 else ""
 
 
 def shifts(message: Message) -> Iterator[Claim]:
@@ -147,7 +136,8 @@ def shifts(message: Message) -> Iterator[Claim]:
             spelling = _FORMATS[moved.spec.type]
             moment = dt.datetime.strptime(message.context.values[moved.key], spelling)
             moment += dt.timedelta(minutes=-minutes if earlier else minutes)
-            yield claim(clause, Set(moved.key, moment.strftime(spelling), words=message.words(clause)), answer=True)
+            change = Set(moved.key, moment.strftime(spelling), words=message.words(clause))
+            yield claim(clause, Correcting(words=change.words), change, answer=True)
 
 
 def _moved(message: Message, clause: Clause, unfit: FieldType) -> Traits | None:

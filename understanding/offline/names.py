@@ -2,25 +2,25 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import islice, takewhile
+from itertools import groupby, islice, pairwise, takewhile
 from typing import NamedTuple
 
 from understanding.offline import tagger
 from understanding.offline.clauses import Mood
-from understanding.offline.lexicon import HAN, WORDS, Phrases, content, is_han, stem
-from understanding.offline.message import READ, Message, Span, masked
+from understanding.offline.lexicon import HAN, WORDS, Phrases, is_han, stem
+from understanding.offline.message import Message, Span, masked, runs
 from understanding.offline.tagger import Word
 from understanding.offline.vocabulary import Holds, Vocabulary
 
 CLEAR, LIKELY, POSSIBLE = 2.0, 1.0, 0.0  # what a name's shape alone is worth
-_RUN = re.compile(f"[^{READ}]+")
+MOST = 32  # which bounds the time that reading takes
 _LATIN = re.compile(rf"[^\W_{HAN}](?:[^\W_{HAN}]|['&.-](?=[^\W_{HAN}]))*|&")
-_CODE = re.compile(
-    r"(?<![a-z0-9.:-])(?:(?=[a-z0-9-]*\d)(?=[a-z0-9-]*[a-z])[a-z0-9][a-z0-9-]{2,30}|\d{5,24})(?![a-z0-9:-])"
-)
-_ROOM = re.compile(r" ?(?:[a-z]{1,2}-?)?\d{1,4}(?:-\d{1,4})?(?![\d.:])(?:室|号房?|房间?|教室)?")
-_MOST = 24
+_SHAPES: dict[str, tuple[Holds | None, float]] = {  # by entry of the word files
+    "number_plate": (Holds.CODE, 4.0),
+    "numbered_place": (Holds.PLACE, 3.0),
+    "numbered_group": (Holds.GROUP, 3.0),
+    "in_quotes": (None, CLEAR),
+}
 
 
 class Name(NamedTuple):
@@ -32,195 +32,142 @@ class Name(NamedTuple):
 
 def find_names(message: Message) -> list[Span]:
     """The names among the words that are still unread, each for the fields that hold its kind."""
-    vocabulary, spans = message.vocabulary, []
-    fields = [each for each in vocabulary.texts if each.holds is not Holds.ACCOUNT and not message.touched(each.key)]
-    kinds = {each.holds for each in fields}
-    clauses = [each for each in message.open_clauses if each.mood is not Mood.INQUIRES and len(each.text) < 240]
+    fields = [each for each in message.vocabulary.texts if each.holds is not Holds.ACCOUNT]
     unread = masked(
         message.unread,
-        (
-            each
-            for each in message.spans
-            if each.kind in ("date", "time", "phone", "email") or (each.kind == "option" and not each.weak)
-        ),
+        (each for each in message.spans if each.telling or WORDS.counted.whole(each.said)),
     )
-    for clause in clauses[:16] if fields else ():
-        for run in _RUN.finditer(unread, clause.start, clause.end):
-            found = [
-                *_latin(message, run),
-                *_codes(run[0]),
-                *(_chinese(vocabulary, run[0], kinds) if is_han(run[0]) else ()),
-            ]
-            for name in found:
-                start, end = run.start() + name.start, run.start() + name.end
-                values = {each.key: message.original[start:end] for each in fields if name.holds in (None, each.holds)}
-                spans += [Span(start, end, "text", values, clause, holds=name.holds, shape=name.shape)] * bool(values)
-    return spans[: 2 * _MOST]
+    clauses = [each for each in message.open_clauses if each.mood is not Mood.INQUIRES and len(each.text) < 240]
+    spans = []
+    for clause, at, stop in ((each, *run) for each in clauses[:16] for run in runs(unread, each) if fields):
+        text = message.text[at:stop]
+        for name in (*_latin(message, at, text), *_by_pattern(text), *_chinese(message.vocabulary, text)):
+            start, end = at + name.start, at + name.end
+            if values := {each.key: message.original[start:end] for each in fields if name.holds in (None, each.holds)}:
+                spans.append(Span(start, end, "text", values, clause, holds=name.holds, shape=name.shape))
+    return spans[:MOST]
 
 
-def _codes(text: str) -> Iterator[Name]:
-    yield from (Name(*match.span(), Holds.CODE, CLEAR + 2) for match in WORDS.number_plate.each(text))
-    for match in _CODE.finditer(text):
+def _by_pattern(text: str) -> Iterator[Name]:
+    for words, (holds, shape) in _SHAPES.items():
+        yield from (Name(match.start(), match.end(), holds, shape) for match in getattr(WORDS, words).each(text))
+    for match in WORDS.code.each(text):
         if not WORDS.measured.whole(match[0]) and not WORDS.measure.opens(text[match.end() :]):
             yield Name(*match.span(), Holds.CODE, CLEAR)
 
 
-class _Latin(NamedTuple):
-    start: int
-    end: int
-    text: str
-    capital: bool  # and not just because it opens a sentence
-    usual: bool
-
-
-@lru_cache(maxsize=4096)
-def _everyday(word: str) -> bool:
-    return WORDS.everyday.whole(word) or WORDS.honorific.whole(word) or word.isdigit()
-
-
-def _latin(message: Message, run: re.Match[str]) -> Iterator[Name]:
+def _latin(message: Message, at: int, text: str) -> Iterator[Name]:
     """Runs of capitalised words, runs that begin with an unusual word, and what ends as places and groups do."""
-    words, text = [], run[0]
-    for match in islice(_LATIN.finditer(text), 60):
-        at, word = run.start() + match.start(), match[0]
-        usual = _everyday(word) or stem(word) in message.vocabulary.terms
-        opens = message.text[max(0, at - 4) : at].rstrip(" ")[-1:] in ".!?\n"
-        typed = message.original[at : at + len(word)]
-        plain = word.split("'")[0] == "i" or WORDS.honorific.whole(word) or (usual and (opens or typed.isupper()))
-        words.append(_Latin(*match.span(), word, typed[0].isupper() and not plain, usual))
-    taken = 0
+    words = [_latin_word(message, at, match) for match in islice(_LATIN.finditer(text), 60)]
+    names: list[Name] = []
     for place, word in enumerate(words):
-        numbered = word.text.isdigit() and any(each.capital for each in words[place + 1 : place + 2])
-        if word.start >= taken and (word.capital or not word.usual or numbered):
-            last = place
-            while last + 1 < len(words) and _goes_on(message, text, words[last], words[last + 1]):
-                last += 1
-            taken, shape = words[last].end, CLEAR * any(each.capital for each in words[place : last + 1])
-            yield Name(word.start, taken, None, shape)
-            joined = WORDS.name_joiner.pattern.match(text, taken + 1) if shape else None
-            more = list(
-                takewhile(lambda each: each.capital, (each for each in words if joined and each.start > joined.end()))
-            )
-            if more and joined and more[0].start == joined.end() + 1:  # "Bank of Leeds" may be one name or two
-                yield Name(word.start, more[-1].end, None, shape + LIKELY / 2)
+        numbered = word.text.isdigit() and [each.tag for each in words[place + 1 : place + 2]] == ["capital"]
+        if names and names[-1].end == word.start - 1 and _goes_on(message, words[place - 1], word, text):
+            names[-1] = names[-1]._replace(end=word.end, shape=max(names[-1].shape, CLEAR * (word.tag == "capital")))
+        elif word.tag != "usual" or numbered:
+            names.append(Name(word.start, word.end, None, CLEAR * (word.tag == "capital")))
+    yield from names
+    for one, two in pairwise(names):  # "Bank of Leeds" may be one name or two
+        if one.shape and two.shape and WORDS.name_joiner.whole(text[one.end : two.start]):
+            yield Name(one.start, two.end, None, CLEAR + LIKELY / 2)
     for holds, phrases in ((Holds.PLACE, WORDS.english_place), (Holds.GROUP, WORDS.english_group)):
         for match in phrases.each(text):
             before = [each for each in words if each.end < match.start()][::-1][:2]
-            told = list(takewhile(lambda each: each.capital or not WORDS.small_word.whole(each.text), before))
-            start = told[-1].start if told and not match[0][-1].isdigit() else match.start()
-            if (told or " " in match[0]) and not set(content(text[start : match.end()])) <= message.vocabulary.terms:
-                yield Name(start, match.end(), holds, CLEAR + LIKELY)
+            if told := list(takewhile(lambda each: each.tag == "capital" or not _is_small(message, each), before)):
+                yield Name(told[-1].start, match.end(), holds, CLEAR + LIKELY)
 
 
-def _goes_on(message: Message, text: str, last: _Latin, word: _Latin) -> bool:
-    if text[last.end : word.start].strip(" ."):
-        return False
-    if last.capital:
-        return (
-            word.capital
-            or word.text.isdigit()
-            or not (word.usual or WORDS.small_word.whole(word.text) or message.vocabulary.holding(Holds.PERSON))
-        )
-    ordinary = WORDS.small_word.whole(word.text) or stem(word.text) in message.vocabulary.terms
-    return last.text.isdigit() if word.capital else not ordinary
+def _latin_word(message: Message, at: int, match: re.Match[str]) -> Word:
+    """Tagged "usual", "unusual" or "capital". A capital that only opens a sentence, or shouts, does not count."""
+    word, start = match[0], at + match.start()
+    usual = WORDS.everyday.whole(word) or word.isdigit() or stem(word) in message.vocabulary.terms
+    typed, opens = message.original[start : at + match.end()], message.text[:start].rstrip(" ")[-1:] in ".!?\n"
+    if WORDS.honorific.whole(word) or word.split("'")[0] == "i" or (usual and (opens or typed.isupper())):
+        return Word(*match.span(), word, "usual")
+    return Word(*match.span(), word, "capital" if typed[0].isupper() else "usual" if usual else "unusual")
 
 
-def _chinese(vocabulary: Vocabulary, text: str, kinds: set[Holds | None]) -> Iterator[Name]:
-    yield from (Name(*match.span(1), None, CLEAR) for match in re.finditer(r'[《"「]([^》"」]{1,40})[》"」]', text))
-    for cue in WORDS.named.each(text):
+def _is_small(message: Message, word: Word) -> bool:
+    return WORDS.small_word.whole(word.text) or stem(word.text) in message.vocabulary.task
+
+
+def _goes_on(message: Message, last: Word, word: Word, text: str) -> bool:
+    if text[last.end] != " " or word.tag == "capital":
+        return text[last.end] == " " and (last.tag == "capital" or last.text.isdigit())
+    if last.tag != "capital":
+        return not _is_small(message, word) and stem(word.text) not in message.vocabulary.terms
+    loosely = word.tag == "unusual" and not _is_small(message, word) and not message.vocabulary.holding(Holds.PERSON)
+    return word.text.isdigit() or loosely
+
+
+def _chinese(vocabulary: Vocabulary, text: str) -> Iterator[Name]:
+    words = tagger.words(text) if is_han(text) else []
+    for cue in WORDS.named.each(text) if words else ():
         end = WORDS.named_end.pattern.search(text, cue.end() + 1)
         yield Name(cue.end(), end.start() if end else len(text), None, CLEAR)
-    words = tagger.words(text, guessing=False)
-    groups = list(_ending_in(vocabulary, text, words, WORDS.group_suffix, Holds.GROUP))
-    yield from groups
-    if Holds.PLACE in kinds:
-        yield from _ending_in(vocabulary, text, words, WORDS.place_suffix, Holds.PLACE)
-    edges = {each.start for each in words} | {each.end for each in groups}
-    people = [each for each in _people(text, edges) if text[each.start : each.end] not in vocabulary.wording]
-    yield from people
-    if kinds & {Holds.PLACE, Holds.GROUP, Holds.THING}:
-        yield from _noun_phrases(vocabulary, text, words)
+    edges, names = {each.start for each in words}, list[Name]()
+    for run in (list(run) for part, run in groupby(words, lambda each: _is_part(vocabulary, each)) if part):
+        names += _ending_in(text, run, WORDS.group_suffix, Holds.GROUP)
+        edges.update(each.end for each in names if each.holds is Holds.GROUP)
+        names += [*_ending_in(text, run, WORDS.place_suffix, Holds.PLACE), *_nouns(run)]
+    for name in (*names, *_people(text, edges)):
+        said = text[name.start : name.end]
+        if len(said) > 1 and is_han(said) and said not in vocabulary.wording and not WORDS.no_name.whole(said):
+            yield name
 
 
 def _people(text: str, edges: set[int]) -> Iterator[Name]:
-    """A family name with a title, or with one or two more characters."""
+    """A family name with a title, or with one or two more characters. `edges` are where words begin."""
     for match in WORDS.family_name.each(text):
         start, at = match.span()
-        if WORDS.familiar.closes(text[:start]):  # 小王
-            yield Name(start - 1, at, Holds.PERSON, LIKELY)
+        if WORDS.familiar.closes(text[:start]) and not text.startswith(match[0], at):  # 小王
+            yield Name(start - 1, at, Holds.PERSON, (LIKELY + CLEAR) / 2)
         if title := WORDS.title.pattern.match(text, at):
             yield Name(start, title.end(), Holds.PERSON, CLEAR)
             continue
         given = "".join(takewhile(lambda char: is_han(char) and not WORDS.not_in_a_name.whole(char), text[at : at + 2]))
-        following = text[at + 2 : at + 4]
-        if len(given) == 2 and is_han(following[:1]) and tagger.tag_of(given[1] + following[0]):
-            ends_well = WORDS.not_in_a_name.opens(following) or (len(following) == 2 and tagger.tag_of(following))
-            given = given if ends_well and not WORDS.filler.whole(given[1] + following[0]) else given[0]
+        straddling, following = text[at + 1 : at + 3], text[at + 2 : at + 4]
+        if len(given) == 2 and len(straddling) == 2 and tagger.tag_of(straddling):  # the last one may begin a word
+            follows = WORDS.not_in_a_name.opens(following) or (len(following) == 2 and tagger.tag_of(following))
+            given = given if follows and not WORDS.filler.whole(straddling) else given[0]
         name = match[0] + given
-        if given and (start in edges or len(given) == 2):
-            tags = [tag for part in {name, name[:2]} if len(match[0]) == 1 and (tag := tagger.tag_of(part))]
-            guessed = tagger.words(name)
-            clear = start in edges and (
-                not tags or (len(name) > 2 and len(guessed) == 1 and guessed[0].tag[:2] == "nr")
-            )
-            likely = all(tag.startswith("nr") for tag in tags)
-            yield Name(start, at + len(given), Holds.PERSON, CLEAR if clear else LIKELY if likely else POSSIBLE)
+        tags = [tag for part in (name, name[:2]) if len(match[0]) == 1 and (tag := tagger.tag_of(part))]
+        shape = LIKELY if all(tag.startswith("nr") for tag in tags) else POSSIBLE
+        if given and given[0] != match[0] and (start in edges or len(given) == 2 or text[start - 1] == match[0]):
+            clear = (start in edges or len(given) == 1) and (not tags or (len(name) > 2 and tagger.is_a_name(name)))
+            yield Name(start, at + len(given), Holds.PERSON, CLEAR if clear else shape)
 
 
 def _is_part(vocabulary: Vocabulary, word: Word) -> bool:
     """Whether the word can be inside the name of a place, a group or a thing."""
-    told = len(word.text) > 1 and word.text in vocabulary.names
-    if told or WORDS.place_cue.whole(word.text) or WORDS.outside_a_name.whole(word.text):
+    if WORDS.outside_a_name.whole(word.text) or (len(word.text) > 1 and word.text in vocabulary.names):
         return False
-    return word.text in "()-" or (
-        word.text.isalnum() and (not word.grammatical or (word.tag == "d" and len(word.text) > 1))
-    )
+    adverb = word.tag == "d" and len(word.text) > 1  # the dictionary has some towns as such
+    return word.text in "()-" or (word.text.isalnum() and (adverb or not word.grammatical))
 
 
-def _ending_in(vocabulary: Vocabulary, text: str, words: list[Word], suffixes: Phrases, holds: Holds) -> Iterator[Name]:
-    """Runs of nouns up to their last word that ends as the names of that kind do, or up to the number of a room."""
-    for run in _runs(vocabulary, words):
-        ends = [each.end for each in run if suffixes.closes(each.text) and not WORDS.no_name.whole(each.text)]
-        for word in run if holds is Holds.PLACE else ():
-            room = _ROOM.match(text, word.end) if is_han(word.text) else None
-            numbered = room and len(room[0]) > 2 and room[0][0] != " " and not WORDS.measure.opens(text[room.end() :])
-            if room and (numbered or (word.end in ends and not suffixes.opens(text[room.end() :].lstrip("号")))):
-                ends = [*(end for end in ends if end < room.end()), room.end()]
-                break
-        # A verb ends what came before the name, unless the suffix follows at once, as in 更衣室.
-        verbs = [
-            each.end
-            for each in run
-            if (each.verb and each.end < min(ends, default=0) - 4)
-            or (each.grammatical and each.end < min(ends, default=0))
-        ]
-        start, end = max([run[0].start, *verbs]), max(ends, default=0)
-        name = text[start:end]
-        if len(name) > 1 and name not in vocabulary.wording and not WORDS.no_name.whole(name):
-            yield Name(start, end, holds, LIKELY + LIKELY * (len(name) > 2) + LIKELY * (len(ends) > 1))
+def _ending_in(text: str, run: list[Word], suffixes: Phrases, holds: Holds) -> Iterator[Name]:
+    """The run up to its last word that ends as the names of that kind do, or up to the number of a room."""
+    ends = [each.end for each in run if suffixes.closes(each.text) and not WORDS.no_name.whole(each.text)]
+    for word in run if holds is Holds.PLACE else ():
+        room = WORDS.room_number.pattern.match(text, word.end) if is_han(word.text) else None
+        if room and (word.end in ends or (len(room[0]) > 2 and room[0][0] != " ")):
+            ends = [*(end for end in ends if end < room.end()), room.end()]
+            break
+    if ends:
+        # A verb ends what came before the name, unless the suffix follows soon, as in 更衣室.
+        start = max(run[0].start, *(e.end * (e.end < ends[0] - 4 * e.verb) * (e.verb or e.grammatical) for e in run))
+        yield Name(start, ends[-1], holds, LIKELY * (1 + (ends[-1] - start > 2) + (len(ends) > 1)))
 
 
-def _runs(vocabulary: Vocabulary, words: list[Word]) -> Iterator[list[Word]]:
-    run: list[Word] = []
-    for word in words:
-        if _is_part(vocabulary, word):
-            run.append(word)
-        elif run:
-            yield run
-            run = []
-    yield from [run] * bool(run)
-
-
-def _noun_phrases(vocabulary: Vocabulary, text: str, words: list[Word]) -> Iterator[Name]:
-    """Each run of nouns, and the proper names in it."""
-    for run in _runs(vocabulary, words):
-        for part in [run, *[run[1:]] * (run[0].verb and len(run) > 1)]:  # a verb may or may not belong to the name
-            start, end = part[0].start, part[-1].end
-            nouns = any(each.tag[0] not in "fmq" and each.text not in vocabulary.wording for each in part)
-            coined = len(part) > 2 and all(len(each.text) == 1 and each.tag[0] not in "vm" for each in part[:2])
-            if nouns and end - start > 1 and is_han(text[start:end]):
-                yield Name(start, end, None, LIKELY if coined else POSSIBLE)
-        for place, word in enumerate(run):
-            if word.proper and len(word.text) > 1 and not (place and run[place - 1].proper):
-                last = list(takewhile(lambda each: each.proper, run[place:]))[-1]
-                yield Name(word.start, last.end, Holds.PLACE if word.tag == "ns" else None, LIKELY)
+def _nouns(run: list[Word]) -> Iterator[Name]:
+    """The run itself, with and without a verb at its head, and the proper names in it."""
+    run = run[:-1] if run[1:] and run[-1].verb and not run[-1].text[1:] and run[-2].text[1:] else run
+    for part in [run, run[1:]] if run[0].verb and run[1:] else [run]:
+        coined = len(part) > 2 and all(len(each.text) == 1 and each.tag[0] not in "vm" for each in part[:2])
+        mixed = part[0].tag == "eng" and len(part) == 2 and part[1].tag[0] == "n"  # A4纸
+        if any(each.tag[0] not in "fmq" for each in part):
+            yield Name(part[0].start, part[-1].end, None, CLEAR if mixed else LIKELY * coined)
+    for names in (list(names) for proper, names in groupby(run, lambda each: each.proper) if proper):
+        town = len(names[0].text) > 1 and names[0].tag == "ns"
+        yield Name(names[0].start, names[-1].end, Holds.PLACE if town else None, LIKELY + 1.5 * (town and names == run))

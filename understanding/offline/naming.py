@@ -8,196 +8,146 @@ from pathlib import Path
 
 from understanding.offline import tagger
 from understanding.offline.clauses import Mood
-from understanding.offline.lexicon import REACH, WORDS, content, is_han, terms
+from understanding.offline.lexicon import WORDS, content, is_han, terms
 from understanding.offline.message import READ, Message, Pair, Span
 from understanding.offline.names import CLEAR
-from understanding.offline.stance import FAINT, FIRM, role_of
+from understanding.offline.stance import FAINT, role_of
 from understanding.offline.vocabulary import Holds, Role, Traits
 
 ENOUGH = 4  # two signs of about two points each: one alone is no reason to take a name
-_SORTS = tomllib.loads(Path(__file__).with_name("signs.toml").read_text("utf-8"))
+_WORTH = tomllib.loads(Path(__file__).with_name("signs.toml").read_text("utf-8"))
+# The sorts of field that hold each kind of name. The first whose words are in the field's wording counts.
+_SORTS = {
+    Holds.PERSON: {"host": "host_field", "child": "kin", "another": "someone_else_field", "speaker": ""},
+    Holds.GROUP: {"company": "company_field", "group": ""},
+    Holds.CODE: {"plate": "plate_field", "code": ""},
+    Holds.THING: {"goods": "goods_field", "thing": ""},
+}
 
 
 @lru_cache(maxsize=1024)
 def _sort_of(traits: Traits) -> str:
-    wording = traits.wording
-    if traits.holds is Holds.PERSON:
-        other = "another" if WORDS.someone_else_field.within(wording) else "speaker"
-        return "host" if WORDS.host_field.within(wording) else other
-    if traits.holds is Holds.GROUP:
-        return (
-            "company"
-            if WORDS.company_field.within(traits.name) and not WORDS.inner_group.within(traits.name)
-            else "department"
-        )
-    if traits.holds is Holds.CODE:
-        return "plate" if WORDS.plate_field.within(wording) else "code"
-    if traits.holds is Holds.PLACE:
+    if traits.holds not in _SORTS:
         return "stop" if traits.role else "place"
-    return "goods" if WORDS.goods_field.within(wording) else "thing"
+    sorts = _SORTS[traits.holds]
+    return next(sort for sort, words in sorts.items() if not words or getattr(WORDS, words).within(traits.wording))
 
 
 def score_names(message: Message, names: list[Span]) -> Iterator[Pair]:
     for name in names:
-        before, after = _sides(message, name)
-        facts = _facts(message, name, names)
-        # A person's cue may stand before their department: 我是财务部的…
-        ahead = (
-            before[: led.start()] if name.holds is Holds.PERSON and (led := WORDS.of_a_group.closes(before)) else before
-        )
-        sides = {
-            "<": (before, ahead),
-            ">": (after, message.unread[name.end : name.clause.end].lstrip(READ)),
-            "=": (message.folded(name),),
-            "$": (message.folded(name),),
-        }
+        facts, role = _facts(message, name, names), _role(message, name, names)
         for traits in (message.vocabulary.fields[key] for key in name.values):
-            worth = _SORTS["any"] | _SORTS[_sort_of(traits)]
-            score = name.shape + _for_this_field(message, name, traits, names)
-            score += sum(points for sign, points in worth.items() if sign in facts or _worded(sign, sides))
-            if score >= ENOUGH:
-                yield Pair(name, traits.key, score + (name.end - name.start) / 100 - name.start / 10_000)
+            signs = facts | _facts_for(message, name, traits, role)
+            worth = (_WORTH["any"] | _WORTH[_sort_of(traits)]).items()
+            score = name.shape + sum(points for sign, points in worth if signs.get(sign) or _worded(sign, name))
+            if score >= ENOUGH:  # between equals, the longer name and then the earlier one
+                yield Pair(name, traits.key, score + len(name.said) / 100 - name.start / 10_000)
 
 
-def _worded(sign: str, sides: dict[str, tuple[str, ...]]) -> bool:
-    if sign[0] not in sides:
-        return False
-    phrases = getattr(WORDS, sign[1:])
-    return any(
-        map(
-            {"<": phrases.closes, ">": phrases.opens, "=": phrases.within, "$": phrases.closes}[sign[0]],
-            set(sides[sign[0]]),
-        )
-    )
+def _before(name: Span) -> str:
+    title = WORDS.honorific.closes(name.lead.replace(".", " "))
+    return name.lead[: title.start()] if title else name.lead
 
 
-def _sides(message: Message, name: Span) -> tuple[str, str]:
-    before = message.text[max(name.clause.start, name.start - REACH) : name.start]
-    title = WORDS.honorific.closes(before.replace(".", " "))
-    return before[: title.start()] if title else before, message.text[name.end : min(name.clause.end, name.end + REACH)]
+def _ahead(name: Span) -> str:
+    """A person's cue may stand before their department: 我是财务部的…"""
+    group = WORDS.of_a_group.closes(name.lead) if name.holds in (None, Holds.PERSON) else None
+    return name.lead[: group.start()] if group else _before(name)
 
 
-def _facts(message: Message, name: Span, names: list[Span]) -> set[str]:
-    (before, after), said, text = _sides(message, name), message.folded(name), message.text
-    ahead = before[: led.start()] if (led := WORDS.of_a_group.closes(before)) else before
-    earlier = [(each, text[each.end : name.start]) for each in names if each.end <= name.start and each.shape]
-    later = [(each, text[name.end : each.start]) for each in names if each.start >= name.end and each.shape]
-    gaps = [
-        gap
-        for each, gap in (*earlier, *later)
-        if each.holds is Holds.PERSON or not (each.holds or is_han(message.folded(each)))
-    ]
-    listed, noun = _is_listed(message, name), is_han(said) and not name.holds and name.shape < CLEAR
-    speaks = WORDS.self_named.closes(ahead) or WORDS.self_named_after.opens(after)
-    signed = name.shape and WORDS.sign_off.closes(text[: name.start].rstrip(" ,\n-"))
-    hosts = any(_sort_of(each) == "host" for each in message.vocabulary.holding(Holds.PERSON))
-    meets = WORDS.meets.closes(ahead) or WORDS.receives.opens(after) or (speaks and WORDS.meets_me.within(text))
+def _worded(sign: str, name: Span) -> bool:
+    match sign[0]:
+        case "<":
+            return any(map(getattr(WORDS, sign[1:]).closes, {_before(name), _ahead(name)}))
+        case ">":
+            return bool(getattr(WORDS, sign[1:]).opens(name.rest))
+    return sign[0] == "$" and bool(getattr(WORDS, sign[1:]).closes(name.said))
+
+
+def _facts(message: Message, name: Span, names: list[Span]) -> dict[str, object]:
+    before, after, said, text, han = _before(name), name.rest, name.said, message.text, is_han(name.said)
+    people = [each for each in names if each.shape and each.holds is (Holds.PERSON if is_han(each.said) else None)]
+    gaps = [text[each.end : name.start] for each in people if each.end <= name.start]
+    gaps += [text[name.end : each.start] for each in people if each.start >= name.end and is_han(text)]
+    speaks = WORDS.self_named.closes(_ahead(name)) or WORDS.self_named_after.opens(after)
+    meets = WORDS.meets.closes(_ahead(name)) or WORDS.receives.opens(after) or (speaks and WORDS.meets_me.within(text))
     contacts = [text[name.end : each.start] for each in message.spans if each.kind in ("phone", "email")]
-    facts = {
+    listed, noun = _is_listed(message, name), han and not name.holds and name.shape < CLEAR
+    verbs = [each for each in tagger.words(said) if each.verb and each.text[1:]] if noun else []
+    spaced = before[-1:] in " :" and after[:1] in " "
+    return {
         "hearsay": WORDS.hearsay.within(before),
         "some": WORDS.a_kind_of.closes(before) and after[:1] == " " and not WORDS.small_word.opens(after),
-        "no_person": re.search(r"\d", said) or WORDS.name_joiner.within(said) or WORDS.greeting.opens(after) or noun,
+        "no_person": noun or WORDS.not_of_a_person.within(said) or WORDS.greeting.opens(after),
         "no_digits": not re.search(r"\d", said),
         "only_digits": said.isdigit(),
-        "lower": not is_han(said) and not name.shape,
-        "sentence": is_han(said) and WORDS.sentence_sign.within(said) and not name.shape,
-        "typed": name.holds and name.shape and message.opening,
-        "verb": is_han(said) and len(said) > 2 and tagger.words(said, guessing=False)[0].verb,
+        "lower": not han and not name.shape,
+        "sentence": noun and not name.shape and WORDS.sentence_sign.within(said),
+        "verb": any(each.end < len(said) for each in verbs),
+        "only_a_verb": any(each.text == said for each in verbs),
+        "a_person": noun and any((each.start, each.end) == (name.start, name.end) for each in people),
+        "only_a_place": WORDS.place_suffix.closes(said) and not WORDS.group_suffix.closes(said),
         "town": WORDS.town.whole(said),
-        "quoted": before[-1:] in ('"', "《", "「"),
         "echoed": set(content(after)[:1]) & message.vocabulary.terms,
-        "chosen": not before
-        and WORDS.accepted.opens(after)
-        and not (message.vocabulary.holding(Holds.THING) and WORDS.town.whole(said)),
-        "wished": is_han(said) and re.search(rf"{WORDS.intends.source}\w到?$", before),
-        "directed": _role(message, name, names)[1] > FAINT,
+        "chosen": not before and WORDS.accepted.opens(after),
         "listed": listed,
         "listed_as_such": listed and name.holds,
+        "listed_noun": listed and han and message.opening and spaced and not verbs and not WORDS.trouble.within(said),
+        "acts": WORDS.acts.opens(after) or WORDS.acts.opens(message.unread[name.end : name.clause.end].lstrip(READ)),
         "addressed": not name.start and WORDS.title.closes(said) and text[name.end : name.end + 1] in ",:",
-        "speaks": speaks or signed,
-        "met": hosts and meets,
-        "by_group": led
-        or any(each.holds is Holds.GROUP and not gap for each, gap in earlier)
-        or WORDS.inner_group.closes(before),
-        "by_person": any(
-            gap in (" from ", " in ", "的") or (gap in ("", " ", "/", ", ") and (listed or name.shape)) for gap in gaps
-        ),
+        "speaks": speaks or (name.shape and WORDS.sign_off.closes(text[: name.start].rstrip(" ,\n-"))),
+        "met": meets and "host" in map(_sort_of, message.vocabulary.holding(Holds.PERSON)),
+        "by_group": _ahead(name) != before or (han and message.unread[: name.start].endswith(READ) and not after),
+        "by_person": (listed or name.shape) and {"", " ", "/", ", "}.intersection(gaps),
+        "of_person": any(map(WORDS.belongs.whole, gaps)),
         "by_contact": any(0 < len(gap) < 4 and not content(gap) for gap in contacts),
     }
-    return {fact for fact, holds in facts.items() if holds}
 
 
 def _is_listed(message: Message, name: Span) -> bool:
     """Whether the name stands by itself among other things, as an item of a list does."""
     before, after = message.unread[name.clause.start : name.start], message.unread[name.end : name.clause.end]
-    edge = f"[{READ}( ]" if is_han(message.text) else f" ?[{READ}(]"  # English has a space around every word
-    apart = all(not side or re.match(edge, side) for side in (before[::-1], after))
-    company = (
-        message.answering
-        or message.starts
-        or (len(message.clauses) > 1 and (is_han(message.text) or " " in message.folded(name)))
-    )
-    return apart and bool(company) and not message.context.finished
+    han, before = is_han(message.text), before if _before(name) else ""
+    edge = f"[{READ}(:. ]" if han else f" ?[{READ}(]"  # English has a space around every word
+    among = message.answering or message.starts or (len(message.clauses) > 1 and (han or " " in name.said))
+    apart = all(not side or re.match(edge, side) for side in (before[::-1], after.removesuffix("的")))
+    return apart and bool(among) and not message.context.finished
 
 
-def _role(message: Message, name: Span, names: list[Span]) -> tuple[Role | None, int]:
+def _role(message: Message, name: Span, names: list[Span]) -> Role | None:
     ends = [each for each in names if each.start > name.end and (name.shape or each.shape or len(names) == 2)]
-    if WORDS.origin_verb.within(message.text[name.clause.start : name.start]) and message.text.endswith(
-        " for ", 0, name.start
-    ):
-        return Role.GOAL, FIRM
     if any(WORDS.through.whole(message.text[name.end : each.start]) for each in ends):
-        return Role.ORIGIN, FIRM
-    return role_of(*_sides(message, name))
+        return Role.ORIGIN
+    role, weight = role_of(message, _before(name), name.rest)
+    return role if weight > FAINT else None
 
 
-def _for_this_field(message: Message, name: Span, traits: Traits, names: list[Span]) -> float:
+def _facts_for(message: Message, name: Span, traits: Traits, role: Role | None) -> dict[str, object]:
     """The signs that depend on the field: its label, its question, its role and its present value."""
-    before, said = _sides(message, name)[0], message.folded(name)
-    score = _labelled(message, name, traits, before)
-    if (
-        traits.holds is Holds.PLACE
-        and not (traits.role or traits in message.pending)
-        and message.vocabulary.holding(Holds.THING)
-        and not WORDS.town.whole(said)
-    ):
-        score -= 2 * (not WORDS.place_before.closes(before))  # on a form with a venue, "at X" is the venue
-    if traits in message.pending and (name.holds or not is_han(message.text)):
-        score += 2.5 + 1.5 * (len(names) == 1 and not name.shape and not before.endswith("to "))
-    role, weight = _role(message, name, names)
-    if role and traits.role and sum(each.holds is traits.holds for each in message.vocabulary.texts) > 1:
-        score += weight / 2 if role is traits.role else -weight
-    current = message.context.values.get(traits.key)
-    if not current or current.lower() == said:
-        return score + 3 * bool(current and not message.correcting)
-    meant = message.correcting or name.clause in message.answering or name.clause.mood is not Mood.STATES
-    meant = meant or traits in message.pending or bool(WORDS.wish.within(before)) or not before
-    corrects = (
-        message.correcting and traits.key in message.context.last_set and len(names) == 1 and not message.answering
-    )
-    return score + 2.5 * corrects - (0.25 if meant and (name.shape or name.holds or not is_han(said)) else 4)
-
-
-def _labelled(message: Message, name: Span, traits: Traits, before: str) -> float:
-    """The field's label next to the name, or the word of its question that stands before the blank."""
-    for label in (each for each in message.labels_in(name.clause) if each.keys == (traits.key,)):
-        gap = message.text[label.end : name.start].strip() if label.end <= name.start else None
-        if gap is not None and (WORDS.names_value.whole(gap) or (name.shape and gap in ("", "to", "says", "#"))):
-            return 4.5
-        if name.end <= label.start and message.text[name.end : label.start].strip() in ("", "is the", "is my"):
-            return 1.5 * min(name.shape, CLEAR)
-    if not is_han(before[-1:]):
-        return 2 * bool(set(terms(before)[-1:]) & (traits.terms - message.vocabulary.task))
-    verb = blank(traits.question)[0][-1:]
-    return 2.5 * bool(verb and verb not in "是在有" and re.search(rf"{re.escape(verb)}[了到过]?$", before))
-
-
-@lru_cache(maxsize=1024)
-def blank(question: str) -> tuple[str, str]:
-    """The words on either side of a Chinese question's blank: 由 and 来领 for 由谁来领取."""
-    found = WORDS.blank.within(question) if is_han(question) else None
-    if found is None:
-        return "", ""
-    before, after = question[: found.start()], WORDS.particle.without(question[found.end() :]).strip()
-    verb = WORDS.question_opening.without(before).split()
-    return verb[-1][-2:] if verb and before.endswith(verb[-1]) else "", after[:2]
+    before, context, han = _before(name), message.context, is_han(message.text)
+    labels = [each for each in message.labels_in(name.clause) if each.keys == (traits.key,)]
+    gaps = [message.text[each.end : name.start].strip() for each in labels if each.end <= name.start]
+    follows = [message.text[name.end : each.start].strip() for each in labels if each.start >= name.end]
+    lead = WORDS.object_lead.closes(before)
+    last = set(terms(before[: lead.start()] if lead else before)[-1:])
+    echo = last & (set(traits.verb[-1:]) if is_han(before) else traits.terms - message.vocabulary.task)
+    current, asked = context.values.get(traits.key, "").lower(), traits in message.pending
+    cued = asked or message.correcting or name.clause in message.answering or name.clause.mood is not Mood.STATES
+    meant = (cued or not before or WORDS.wish.within(before)) and (name.shape or name.holds or not han)
+    like = sum(each.holds is traits.holds for each in message.vocabulary.texts) > 1
+    rival = role and traits.role and like
+    return {
+        "labelled": any(WORDS.names_value.whole(gap) or (name.shape and gap in ("", "to", "says")) for gap in gaps),
+        "label_follows": name.shape and {"", "is the", "is my"}.intersection(follows),
+        "in_the_blank": echo,
+        "asked": asked and (name.holds or not han),
+        "asked_plainly": asked and not name.shape and not han and not before.endswith("to "),
+        "typed": name.holds and name.shape and message.opening and not like,
+        "directed": role,
+        "right_way": rival and role is traits.role,
+        "wrong_way": rival and role is not traits.role,
+        "venue": not asked and message.vocabulary.holding(Holds.THING) and not han and not WORDS.town.whole(name.said),
+        "repeated": current == name.said and not message.correcting,
+        "corrects": name.shape and message.correcting and traits.key in context.last_set and not message.answering,
+        "unmeant": current not in ("", name.said) and not meant,
+    }

@@ -23,9 +23,7 @@ _NEAR = dt.timedelta(days=62)  # 3.16 is a date only if that day is this near
 def number_span(message: Message, found: Found) -> Span:
     fields, said = message.vocabulary.of_type(*NUMERIC), message.folded(found)
     values = dict.fromkeys((each.key for each in fields), found.value)
-    span = Span(
-        found.start, found.end, "money" if found.kind == "money" else "number", values, found=found, unit=found.unit
-    )
+    span = Span(found.start, found.end, "money" if found.kind == "money" else "number", values, found=found)
     if not found.valid:
         return span
     unit = found.unit if found.unit in said else ""
@@ -46,7 +44,7 @@ def number_span(message: Message, found: Found) -> Span:
     for traits in message.vocabulary.of_type(FieldType.CHOICE):
         if option := option_for(traits.spec, [found]):
             values[traits.key] = option
-    return replace(span, end=found.end + max(0, longest - len(unit)), counted=frozenset(counted))
+    return replace(span, end=found.end + max(0, longest - len(unit)), counted=frozenset(counted), unit=found.unit)
 
 
 def _plain(number: Decimal) -> str:
@@ -59,12 +57,9 @@ def _as_a_moment(message: Message, said: str, value: str) -> dict[str, str]:
     if value.isdigit() and 1 <= int(value) <= 12:
         return {each.key: f"{int(value):02}:00" for each in vocabulary.of_type(FieldType.TIME, FieldType.DATETIME)}
     fields = vocabulary.of_type(FieldType.DATE, FieldType.DATETIME) if _LIKE_A_DATE.fullmatch(said) else []
-    days = {each.key: parse_value(each.spec, said if "." in said else f"{said[:2]}.{said[2:]}", now) for each in fields}
-    return {
-        key: day
-        for key, day in days.items()
-        if day and "-" in day and abs(dt.date.fromisoformat(day[:10]) - now.date()) < _NEAR
-    }
+    days = {each.key: parse_value(each.spec, said, now) or "" for each in fields}
+    near = [f"{now + way * _NEAR:%Y-%m-%d}" for way in (-1, 1)]
+    return {key: day for key, day in days.items() if len(day) == len(near[0]) and near[0] < day < near[1]}
 
 
 def _unit_length(traits: Traits, tail: str) -> int:
@@ -75,9 +70,7 @@ def _unit_length(traits: Traits, tail: str) -> int:
             lengths += [tail.index(unit) + len(unit)] if re.match(rf" ?[个间]?{re.escape(unit)}", tail) else []
         elif words and words[2] and stem(unit) in map(stem, (words[1] + words[2], words[2])):
             lengths += [] if WORDS.filler.whole(words[1]) else [words.end()]
-        elif words and (
-            stem(unit) == stem(words[1]) or (len(words[1]) > 2 and unit.startswith(words[1].removesuffix("s")))
-        ):
+        elif words and (stem(unit) == stem(words[1]) or (words[1][2:] and unit.startswith(words[1].removesuffix("s")))):
             lengths.append(words.end(1))
     if traits.counts_people and (people := WORDS.people.opens(tail.removeprefix("个"))):
         lengths.append(people.end() + tail.startswith("个"))
@@ -91,13 +84,14 @@ def implied_numbers(message: Message, values: list[Span]) -> Iterator[Span]:
     numbers = [each for each in values if each.kind in NUMBERS and each.found and each.found.valid]
     counts = message.vocabulary.of_type(FieldType.INTEGER)
     people = frozenset(each.key for each in counts if each.counts_people)
+    people = people or frozenset(each.key for each in counts if each in message.pending and not each.spec.unit)
     total = head_count(message.text[:500]) if len(people) == 1 else None
     if total and all(each.counted <= people for each in numbers if overlap(each, total)):  # children may have a field
         yield Span(total.start, total.end, "number", dict.fromkeys(people, total.value), counted=people)
     for match in islice(WORDS.zero.each(message.text), 5) if counts else ():
         for traits in counts:
             length = _unit_length(traits, message.text[match.end() : match.end() + 30])
-            if length > 1 and traits.spec.min in (None, "0") and not traits.counts_people:
+            if length > 1 and traits.spec.min in (None, "0") and not WORDS.people.opens(message.text[match.end() :]):
                 key = traits.key
                 yield Span(match.start(), match.end() + length, "number", {key: "0"}, counted=frozenset({key}))
     if len(prices := message.vocabulary.of_type(FieldType.MONEY)) == 1:
@@ -105,20 +99,14 @@ def implied_numbers(message: Message, values: list[Span]) -> Iterator[Span]:
 
 
 def _amount_in_parts(message: Message, price: Traits, numbers: list[Span]) -> Iterator[Span]:
-    key = price.key
+    key, rate = price.key, WORDS.each_before.within(price.wording) or WORDS.each_after.within(price.wording)
     for first, second in pairwise(numbers):
         between, after = message.text[first.end : second.start], message.text[second.end : second.end + 12]
         one, other = Decimal(first.values[key]), Decimal(second.values[key])
         amounts = [each.kind == "money" or not (each.unit or each.counted) for each in (first, second)]
-        each = WORDS.each_before.closes(between) or WORDS.each_after.opens(after)
-        rate = WORDS.each_before.within(price.wording) or WORDS.each_after.within(price.wording)
-        if amounts[1] and each and first.kind == "number" and len(between) < 20 and not rate:
+        for_each = amounts[1] and (WORDS.each_before.closes(between) or WORDS.each_after.opens(after)) and not rate
+        added = all(amounts) and WORDS.plus.within(between) and not WORDS.through.whole(between)
+        if for_each and first.kind == "number" and len(between) < 20:
             yield replace(second, kind="money", values={key: _plain(one * other)})
-        elif (
-            all(amounts)
-            and len(between) < 12
-            and WORDS.plus.within(between)
-            and min(one, other) >= 10
-            and not WORDS.through.whole(between)
-        ):
+        elif added and len(between) < 12 and min(one, other) >= 10:
             yield Span(first.start, second.end, "money", {key: _plain(one + other)})

@@ -11,13 +11,13 @@ from understanding.matching import NEAR, PLAIN, asking_strength, with_matches
 from understanding.offline import commands, describing, moments, replies, texts
 from understanding.offline.answers import answers
 from understanding.offline.assigning import assign
-from understanding.offline.clauses import Clause, Mood
+from understanding.offline.clauses import PICTURE, Clause, Mood
 from understanding.offline.finding import find
 from understanding.offline.lexicon import WORDS
-from understanding.offline.message import Claim, Message, Pair, Stance, claim, overlap
+from understanding.offline.message import READ, Claim, Message, Pair, Stance, claim, masked
 from understanding.offline.names import find_names
 from understanding.offline.naming import score_names
-from understanding.offline.scoring import score_values
+from understanding.offline.scoring import ASKED, FITS, score_values
 from understanding.offline.stance import judge
 from understanding.offline.typos import typos
 from understanding.offline.vocabulary import vocabulary_of
@@ -29,10 +29,8 @@ _BRIEF = 5  # more than this beside the form's words is a remark, and no failed 
 def read(form: FormSpec, text: str, context: Context) -> Reading:
     """What a cleaned and redacted message proposes. It never proposes a value for a derived or a staff field."""
     message = find(vocabulary_of(form), text, context)
-    message = _through(
-        message, commands.keywords, commands.exact_option, texts.quoted, replies.other_types, commands.commands
-    )
-    message = _through(_with_intent(message), moments.shifts)
+    message = _through(message, commands.keywords, commands.exact_option, texts.quoted, replies.other_types)
+    message = _through(_with_intent(_through(message, commands.commands)), moments.shifts)
     pairs = assign(message, _candidates(message))
     message = message.after(answers(message, pairs))
     message = message.after(moments.implied(message, pairs))
@@ -57,30 +55,20 @@ def _candidates(message: Message) -> list[Pair]:
     firm = [each for each in stated if each.score > texts.PLAIN_REPLY]
     rest = message.after(claim(each.span, answer=True) for each in firm)
     values = list(score_values(judge(rest)))
-    rest = rest.after(claim(each.span, answer=True) for each in values if _is_firm(each))
+    # A number that little speaks for may as well be a part of a name.
+    rest = rest.after(claim(e.span, answer=True) for e in values if e.span.kind != "number" or e.score > FITS + ASKED)
     focus = texts.focus(rest, wrong)
-    told = any(each.key == focus.key and each not in wrong for each in firm) if focus else True
-    return [
-        *stated,
-        *values,
-        *score_names(rest, find_names(rest)),
-        *(texts.replies(rest, focus) if focus and not told else ()),
-    ]
+    open_to = focus and all(each.key != focus.key for each in firm if each not in wrong)
+    loose = texts.replies(rest, focus) if focus and open_to else ()
+    return [*stated, *values, *score_names(rest, find_names(rest)), *loose]
 
 
-def _is_firm(pair: Pair) -> bool:
-    """A bare number, or a part of an option, may as well be a part of a name."""
-    return pair.span.kind != "number" or bool(pair.span.counted or pair.span.named or pair.score > 11)
-
-
-def _correction(message: Message) -> Clause | None:
-    for clause in message.open_clauses:
-        cue = WORDS.correcting.within(clause.text) if clause.mood is not Mood.INQUIRES else None
-        if message.context.finished and any(each.values for each in message.spans_in(clause)):
-            cue = cue or WORDS.after_all.within(clause.text)
-        if cue and not WORDS.negation.closes(clause.text[: cue.start()]) and not WORDS.yes.whole(clause.text):
-            return clause
-    return None
+def _has_correcting_cue(message: Message, clause: Clause) -> bool:
+    text = masked(message.text, (each for each in message.labels if each.whole))[clause.start : clause.end]
+    cue = WORDS.correcting.within(text) if clause.mood is not Mood.INQUIRES else None
+    if message.context.finished and any(each.values for each in message.spans_in(clause)):
+        cue = cue or WORDS.after_all.within(text)
+    return bool(cue and not WORDS.negation.closes(text[: cue.start()]) and not WORDS.yes.whole(text))
 
 
 def _with_intent(message: Message) -> Message:
@@ -89,7 +77,7 @@ def _with_intent(message: Message) -> Message:
     opens_with_no = len(message.clauses) > 1 and not context.asked and WORDS.no.whole(message.clauses[0].text)
     strength = asking_strength(form, ",".join(clause.text for clause in message.open_clauses))
     again = strength >= PLAIN and context.finished and WORDS.another.within(message.text)
-    correcting = bool(_correction(message) or opens_with_no) and not again
+    correcting = (opens_with_no or any(_has_correcting_cue(message, e) for e in message.open_clauses)) and not again
     if message.has(said.Restart, said.Start) or (context.finished and not correcting and strength >= PLAIN):
         context = replace(context, values={}, asked=(), held={}, last_set=(), finished=False)
     starts = strength >= (PLAIN if message.context.asked or message.context.finished else NEAR)
@@ -97,16 +85,9 @@ def _with_intent(message: Message) -> Message:
 
 
 def _corrects(message: Message, pairs: list[Pair]) -> bool:
-    """A cue that was not part of a text value, a shift, or "X, not Y" about a present value."""
+    """A cue that was not part of a text value, or "X, not Y" about a present value."""
     values = message.context.values.items()
     if any(each.span.stance in (Stance.OLD, Stance.DENIED) and (each.key, each.value) in values for each in pairs):
-        return True
-    if any(
-        each.answer
-        and not any(overlap(each, pair.span) for pair in pairs)
-        and (WORDS.earlier.within(message.folded(each)) or WORDS.later.within(message.folded(each)))
-        for each in message.claims
-    ):
         return True
     outside = message.text
     for pair in (each for each in pairs if each.span.kind == "text" and each.span.stance is Stance.GIVEN):
@@ -120,8 +101,9 @@ def _reading(message: Message, pairs: list[Pair]) -> Reading:
     intent = [*[said.Correcting(words=words)] * _corrects(message, pairs), *[said.Start(words=words)] * message.starts]
     rest = [each for each in message.open_clauses if message.leftover(each) > (each in message.answering)]
     changes = _reconciled([*intent, *message.changes]) or [_fallback(message, rest)]
-    unused = any(each.values and not each.weak and message.unread[each.start] != "\0" for each in message.spans)
-    guessed = any(each.guess for each in message.claims)
+    unused = any(each.values and not each.weak and message.unread[each.start] != READ for each in message.spans)
+    pictured = message.answering and PICTURE.search(message.unread)  # it may stand for a value
+    guessed = pictured or any(each.guess for each in message.claims)
     return Reading(tuple(changes), sure=not (rest or unused or guessed or said.Unclear() in changes))
 
 
@@ -148,14 +130,8 @@ def _reconciled(changes: list[said.Change]) -> list[said.Change]:
 def _fallback(message: Message, rest: list[Clause]) -> said.Change:
     """Nothing was understood. A brief reply to a question is a failed answer; anything else is just unclear."""
     words, traits = message.original[:200], message.pending[0] if message.pending else None
-    tried = rest or WORDS.vague.within(message.text)
-    if (
-        not traits
-        or traits.holds
-        or message.context.confirming
-        or not tried
-        or any(each.cut for each in message.clauses)
-    ):
+    tried = (rest or WORDS.vague.within(message.text)) and not any(each.cut for each in message.clauses)
+    if not traits or traits.holds or message.context.confirming or not tried:
         return said.Unclear(words=words)
     talks = any(not each.weak and each.kind in ("option", "boolean") for each in message.spans)
     chats = any(WORDS.chatty.within(clause.text) for clause in rest) and not WORDS.vague.within(message.text)

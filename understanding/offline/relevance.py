@@ -8,18 +8,9 @@ from understanding.offline.lexicon import REACH, WORDS, content, is_han, terms
 from understanding.offline.message import Message, Span, Stance
 
 
-def lead(message: Message, span: Span) -> str:
-    """The clause up to the span."""
-    return message.text[max(span.clause.start, span.start - 2 * REACH) : span.start]
-
-
-def rest(message: Message, span: Span) -> str:
-    return message.text[span.end : min(span.clause.end, span.end + REACH)]
-
-
 def supported(message: Message, span: Span) -> bool:
     """Whether a part of an option, or a common word that is one, stands for that option here."""
-    said, context = message.folded(span), message.context
+    said, context = span.said, message.context
     negative = any(WORDS.negative_option.within(fold(value)) for value in span.values.values())
     if negative and not span.named and not span.values.keys() & context.asked:
         return bool(WORDS.denies.within(span.clause.text)) and not WORDS.denies.within(said)
@@ -35,20 +26,20 @@ def supported(message: Message, span: Span) -> bool:
     if span.values.keys() & context.values or WORDS.commonplace.whole(said):
         listed = said == span.clause.text and len(message.clauses) > 1 and said in map(fold, span.values.values())
         return listed and not any(each.whole(said) for each in (WORDS.yes, WORDS.no, WORDS.none))
-    if len(said) == 1:
+    if len(said) == 1 and not (message.opening and tagger.is_rare(said)):
         return bool(shade) or (said == span.clause.text and not said.isdigit() and len(message.clauses) > 1)
-    writing = any(each.holds for each in message.pending)
+    writing = message.writing
     rivals = [each for each in message.spans if not each.weak and each.values.keys() & span.values.keys()]
     firm = any(each.kind == "option" and len(each.values) == 1 and not _is_listed(message, each) for each in rivals)
     return bool(asked or message.opening) and not writing and not firm and _is_a_word(message, span)
 
 
 def _is_a_word(message: Message, span: Span) -> bool:
-    said = message.folded(span)
+    said = span.said
     if not is_han(said):
         return not WORDS.wish.whole(said) and not WORDS.measure.opens(span.after)
     start = span.start - span.clause.start
-    return any(word.start == start for word in tagger.words(span.clause.text[:200], guessing=False)) or len(said) > 2
+    return any(word.start == start for word in tagger.words(span.clause.text[:200])) or len(said) != 2
 
 
 def answers(message: Message, span: Span) -> bool:
@@ -56,7 +47,7 @@ def answers(message: Message, span: Span) -> bool:
     if span.kind == "number" and _counts_some(message, span):
         return False
     definite = span.kind == "option" and WORDS.definite.closes(span.before) and not message.correcting
-    if definite and not span.values.keys() & message.context.asked and message.folded(span) in message.vocabulary.names:
+    if definite and not span.values.keys() & message.context.asked and span.said in message.vocabulary.names:
         return False  # "the X" names the task
     if clause.mood is Mood.INQUIRES:
         # 能放蓝柜吗 proposes the value that it ends on, and so does an interest in the option that was asked for.
@@ -101,7 +92,7 @@ def _is_listed(message: Message, span: Span) -> bool:
 
 def _asked_about(message: Message, span: Span) -> bool:
     """金卡有年费吗 asks about an option, and 周五有票吗 for one."""
-    before, after, clause = lead(message, span), rest(message, span), span.clause
+    before, after, clause = span.lead, span.rest, span.clause
     if span.kind == "boolean" or _is_listed(message, span):
         if WORDS.about_it.within(before) and not WORDS.wish.within(before):
             return True
@@ -125,7 +116,7 @@ def _is_remark(message: Message, span: Span) -> bool:
     """红柜空着 and "my friend has the gold one" talk about an option and do not choose it."""
     if span.stance is not Stance.GIVEN or WORDS.that_one.within(message.text[span.clause.end :][:REACH]):
         return False
-    before, after = lead(message, span), rest(message, span)
+    before, after = span.lead, span.rest
     if span.kind != "boolean" and (heard := WORDS.hearsay.within(before)):
         # A date or an amount from the past is still an answer to the question that asked for it.
         recounts = (

@@ -1,5 +1,6 @@
 """How much speaks for an option, a number, a date or a contact as the value of each field."""
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 
@@ -8,8 +9,7 @@ from slots.spec import NUMERIC, TEMPORAL, FieldType
 from understanding.offline.clauses import Mood
 from understanding.offline.lexicon import WORDS, content, is_han
 from understanding.offline.message import NUMBERS, Message, Pair, Span, Stance
-from understanding.offline.relevance import lead
-from understanding.offline.vocabulary import Role, Traits
+from understanding.offline.vocabulary import Holds, Role, Traits
 
 # What each sign is worth. FITS is for being a value of the field at all, and outweighs a role that speaks against it.
 NAMED, COUNTED, REPLACES, FITS, NEARBY, ASKED, RECENT, EMPTY = 10, 9, 8, 8, 4, 3, 1.5, 1
@@ -38,7 +38,7 @@ def _score(message: Message, span: Span, traits: Traits) -> float | None:
     if span.named and key not in span.named:
         return None
     if span.stance in (Stance.OLD, Stance.DENIED):
-        if _is_current(message, span, key) and message.folded(span) != "one":  # "we don't need one"
+        if _is_current(message, span, key) and span.said != "one":  # "we don't need one"
             return REPLACES
         return NAMED if span.named else None if span.kind in NUMBERS else ASKED * asked
     score: float = NAMED * bool(span.named) + REPLACES * _replaces(message, span, key) - RECENT * span.weak
@@ -66,9 +66,7 @@ def _score(message: Message, span: Span, traits: Traits) -> float | None:
 
 
 def _out_of_bounds(message: Message, span: Span, traits: Traits) -> bool:
-    return (
-        traits.spec.type in NUMERIC and fault_of(traits.spec, span.values[traits.key], message.context.now) is not None
-    )
+    return traits.spec.type in NUMERIC and bool(fault_of(traits.spec, span.values[traits.key], message.context.now))
 
 
 def _is_current(message: Message, span: Span, key: str) -> bool:
@@ -104,6 +102,10 @@ def _number_evidence(message: Message, span: Span, traits: Traits) -> float | No
         return COUNTED - 2 if priced else None
     if span.counted and not span.named:
         return None
+    quantity = spec.type is FieldType.INTEGER and WORDS.quantity_field.within(traits.name) and not traits.counts_people
+    if quantity and span.unit and message.opening and not WORDS.measure.whole(span.unit.removeprefix("个")):
+        article = span.values[spec.key] == "1" and not message.vocabulary.holding(Holds.THING)
+        return None if article or WORDS.people.whole(span.unit) else 1 - (span.values[spec.key] == "1") / 2
     if span.unit and not WORDS.counter.whole(span.unit) and (is_han(span.unit) or not WORDS.everyday.whole(span.unit)):
         return _evidence_of_a_noun(message, span, traits, priced=priced)
     cue = set(content(span.before)[-2:]) if not span.unit and not content(span.after) else set()
@@ -141,12 +143,14 @@ def _evidence_of_the_moment(message: Message, span: Span, traits: Traits) -> flo
     if key in context.values:
         recent = message.correcting and key in context.last_set
         return 0.5 * ((recent or (only and (message.correcting or context.confirming))) and message.alone(span))
-    size, writing = Decimal(span.values[key]), any(each.holds for each in message.pending)
+    size, writing = Decimal(span.values[key]), message.writing
     if writing or WORDS.code_before.closes(span.before) or not (message.opening or (only and message.alone(span))):
         return 0
     if traits.counts_people:
-        return 0.5 * (only and size > 1 and message.opening and not is_han(span.clause.text))
+        told = any(each.counted for each in message.spans)
+        return 0.5 * (only and size > 1 and message.opening and not told and not is_han(span.clause.text))
     ends = span.after[:1] == " " if is_han(span.after) else not content(span.after)
+    ends = ends or bool(re.search(r"\.\d\d$", span.said))
     least = 10 if message.starts or len(message.spans) > 1 else 100
     return 0.5 * (message.vocabulary.of_type(FieldType.MONEY) == [traits] and ends and least <= size < 1_000_000)
 
@@ -169,18 +173,14 @@ def _deliberate(message: Message, span: Span, traits: Traits, score: float) -> b
         return False
     if message.alone(span):
         return True
-    asks, wishes = clause.mood is not Mood.STATES, WORDS.wish.within(lead(message, span))
+    asks, wishes = clause.mood is not Mood.STATES, WORDS.wish.within(span.lead)
     if context.finished and not message.correcting:  # 期待我的金卡 opens no new ticket
-        complains = (
-            message.vocabulary.takes_faults
-            and span.kind == "option"
-            and (WORDS.trouble.within(span.after) or WORDS.wish.within(span.after))
-        )
-        return bool(asks or wishes or complains or WORDS.another.within(lead(message, span)))
-    writing = span.kind == "option" and any(each.holds for each in message.pending) and not message.opening
+        complains = message.vocabulary.takes_faults and any(e.within(span.after) for e in (WORDS.trouble, WORDS.wish))
+        return bool(asks or wishes or complains or WORDS.another.within(span.lead))
+    writing = span.kind == "option" and message.writing and not message.opening
     if traits.spec.type is FieldType.MULTICHOICE and not writing:
         return True
-    in_passing = WORDS.today.whole(message.folded(span)) and not message.vocabulary.sought
+    in_passing = WORDS.today.whole(span.said) and not message.vocabulary.sought
     if (in_passing and not (message.opening and len(message.spans) > 1)) or writing:
         return bool(WORDS.wish.within(clause.text)) and (current is None or message.correcting)
     cued = wishes or WORDS.accepted.opens(span.after) or WORDS.after_all.opens(span.after)

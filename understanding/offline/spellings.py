@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
-from itertools import takewhile
+from itertools import combinations, takewhile
 
 from slots.spec import LISTED, NO, YES, FieldSpec, FieldType
 from slots.text import fold
@@ -71,6 +71,8 @@ def value_spellings(field: FieldSpec, task: str) -> Spellings:
         if field.type in LISTED and len(values) <= _MOST_PARTED:
             others = [each for each in values if each != value]
             parts = [*_own_words(value, others), *(part for name in names[:6] for part in _own_ends(name, others))]
+            if re.fullmatch(f"[{HAN}]{{4,}}", value) and not any(each.startswith(value[:2]) for each in others):
+                yield value[:2] + value[-1], Meaning(field.key, option.value, Rank.KNOWN)  # as Chinese shortens it
             parts += [other for part in parts for other in equivalents(part)]
             yield from ((part, Meaning(field.key, option.value, Rank.PART)) for part in parts if part not in task)
     if field.type is FieldType.BOOLEAN:
@@ -98,12 +100,18 @@ def _variants(name: str) -> Iterator[str]:
 def _own_words(value: str, others: list[str]) -> Iterator[str]:
     """The option's words, and runs of them, that no other option has: 302 and 大会议室 of 302大会议室."""
     han = is_han(value)
-    units = [each.text for each in tagger.words(value, guessing=False)] if han else re.findall(r"[\w']+", value)
-    runs = [("" if han else " ").join(units[a:b]) for a in range(len(units[:6])) for b in range(a + 1, len(units) + 1)]
-    runs += [run[at : at + 2] for run in units if han for at in range(len(run) - 1) if tagger.tag_of(run[at : at + 2])]
-    for run in runs:
-        worded = len(run) > 1 and not any(map(WORDS.filler.whole, (run.split() or [""])[:: len(run.split()) - 1 or 1]))
-        if worded and not any(run in other for other in others) and not WORDS.denies.whole(run):
+    units = [each.text for each in tagger.words(value)] if han else re.findall(r"[\w']+", value)
+    cuts = [units[first:last] for first, last in combinations(range(len(units[:6]) + 1), 2)]
+    runs = [
+        ("" if han else " ").join(cut) for cut in cuts if han or not any(map(WORDS.filler.whole, (cut[0], cut[-1])))
+    ]
+    if han:  # a long word has shorter ones in it, and a rare character is a word with the ending of a noun
+        pairs = [unit[at : at + 2] for unit in units for at in range(len(unit) - 1)]
+        runs += filter(
+            tagger.tag_of, [*pairs, *(char + end for char in filter(tagger.is_rare, value) for end in "子户")]
+        )
+    for run in (each for each in runs if each[1:] and not WORDS.filler.whole(each) and not WORDS.denies.whole(each)):
+        if not any(run in other for other in others):
             yield from (run, run.removesuffix("s") if len(run) > 4 else run)
 
 
@@ -123,10 +131,12 @@ def _subjects(field: FieldSpec, task: str) -> Spellings:
     if WORDS.first_time.within(fold(field.question)):
         yield from ((each, yes) for each in ("第一次", *equivalents("第一次")))
     for name in map(fold, (field.label, *field.aliases)):
-        subject = " ".join(WORDS.boolean_frame.without(name).strip(" ?").split()) or name
+        subject = " ".join(WORDS.boolean_frame.without(name).strip(" ?").split())
+        subject = subject if subject[1:] else name.removeprefix("是否")
         parts = [part for part in _label_parts(subject) if part not in task]
         if not is_han(subject):
-            parts = [part for part in parts if len(parts) == 1 or not WORDS.everyday.whole(part)]
+            head = parts[-1] if parts and not WORDS.measure.whole(parts[-1]) else ""
+            parts = [part for part in parts if part == head or not WORDS.everyday.whole(part)]
             roots = [re.sub("(?:ing|ed)$", "", part) for part in parts if re.search(r"\w{3}(?:ing|ed)$", part)]
             parts += [root + ending for root in roots for ending in ("", "e", "ing")]
             yield f"un{subject}", no

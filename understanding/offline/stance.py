@@ -6,7 +6,7 @@ from slots.spec import NO, YES, FieldType
 from slots.text import fold
 from understanding.offline.lexicon import REACH, WORDS, content, is_han
 from understanding.offline.message import NUMBERS, READ, Message, Span, Stance
-from understanding.offline.relevance import answers, lead, rest, supported
+from understanding.offline.relevance import answers, supported
 from understanding.offline.vocabulary import Role
 
 FIRM, FAIR, FAINT = 6, 4, 2  # how much a role's evidence weighs
@@ -82,11 +82,13 @@ def _named_earlier(message: Message, span: Span) -> set[str]:
 def _stance(message: Message, span: Span) -> Stance:
     before, after = span.before, span.after
     restores = WORDS.goes_back_to.within(before) and span is message.spans[-1]
-    if (WORDS.replaced_before.closes(before) and not restores) or WORDS.replaced_after.opens(after):
+    # On a form for faults, 打印机不行 and "can't use the printer" tell what is broken.
+    faulty = span.kind == "option" and message.vocabulary.takes_faults and message.opening and not message.correcting
+    if not faulty and ((WORDS.replaced_before.closes(before) and not restores) or WORDS.replaced_after.opens(after)):
         # 发票改成不要 names a yes or no, and then gives it its value.
         return Stance.DENIED if span.kind == "boolean" and WORDS.denies.within(after) else Stance.OLD
     if span.kind in NUMBERS:
-        after = message.folded(span).partition(" ")[2] + after if span.counted and span.found else after
+        after = span.said.partition(" ")[2] + after if span.counted and span.found else after
         if WORDS.less_before.closes(before) or WORDS.less_after.opens(after):
             return Stance.LESS
         if WORDS.more_before.closes(before) or WORDS.more_after.opens(after):
@@ -101,17 +103,16 @@ def _stance(message: Message, span: Span) -> Stance:
         message.vocabulary.fields[key].spec.type is FieldType.MULTICHOICE for key in span.values
     )
     lacking = (optional and WORDS.lacks.closes(before)) or (span.kind == "boolean" and WORDS.missing.opens(after))
-    # On a form for faults, 打印机不行 and "can't use the printer" tell what is broken.
-    faulty = span.kind == "option" and message.vocabulary.takes_faults and message.opening and not message.correcting
-    denied = WORDS.negation.closes(before) or WORDS.rejected.opens(rest(message, span))
+    denied = WORDS.negation.closes(before) or WORDS.rejected.opens(span.rest)
     return Stance.DENIED if lacking or (denied and not (faulty and not WORDS.is_not.closes(before))) else Stance.GIVEN
 
 
-def role_of(before: str, after: str) -> tuple[Role | None, int]:
+def role_of(message: Message, before: str, after: str) -> tuple[Role | None, int]:
     """The role that the words next to a value give it."""
     if (WORDS.origin_before.closes(before) and not WORDS.goal_verb.within(before)) or WORDS.origin_after.opens(after):
         return Role.ORIGIN, FIRM
-    if (WORDS.goal_before.closes(before) and not WORDS.changes_to.closes(before)) or WORDS.goal_after.opens(after):
+    changes = WORDS.changes_to.closes(before) and not message.opening
+    if (WORDS.goal_before.closes(before) and not changes) or WORDS.goal_after.opens(after):
         return Role.GOAL, FIRM
     return (Role.ORIGIN, FAINT) if WORDS.origin_hint.closes(before) else (None, 0)
 
@@ -126,12 +127,11 @@ def _role(message: Message, span: Span) -> tuple[Role | None, int]:
             return Role.ORIGIN if coming else Role.GOAL, FIRM
     if timed and WORDS.goal_after.opens(span.after) and WORDS.goal_verb.within(span.after):
         return Role.GOAL, FIRM
-    role, weight = role_of(span.before, rest(message, span))
-    verbs = [(match.end(), Role.ORIGIN) for match in WORDS.origin_verb.each(lead(message, span))]
-    verbs += [(match.end(), Role.GOAL) for match in WORDS.goal_verb.each(lead(message, span))]
+    role, weight = role_of(message, span.lead if span.before.endswith(" for ") else span.before, span.rest)
+    verbs = [(match.end(), Role.ORIGIN) for match in WORDS.origin_verb.each(span.lead)]
+    verbs += [(match.end(), Role.GOAL) for match in WORDS.goal_verb.each(span.lead)]
     if verbs and (role is None or (timed and WORDS.deadline.closes(span.before))):
-        bound_for = span.kind == "option" and span.before.endswith(" for ")
-        return Role.GOAL if bound_for else max(verbs, key=lambda verb: verb[0])[1], FAIR
+        return max(verbs, key=lambda verb: verb[0])[1], FAIR
     return role, weight
 
 
@@ -150,7 +150,7 @@ def _related(message: Message, first: Span, second: Span) -> list[Span]:
     through = WORDS.through.whole(between) and (not listed or first.before.endswith("between "))
     if not through and not (days and (listed or not between.strip())):
         return [first, second]
-    replaces = WORDS.changes_to.closes(lead(message, second)) and not first.before.endswith("from ")
+    replaces = WORDS.changes_to.closes(second.lead) and not first.before.endswith("from ")
     if replaces and set(first.values.values()) & set(message.context.values.values()):
         return [replace(first, stance=Stance.OLD), second]
     start, end = (

@@ -4,7 +4,7 @@ import re
 
 from slots.text import CUT, fold
 from understanding.offline.clauses import Clause
-from understanding.offline.lexicon import WORDS, content
+from understanding.offline.lexicon import WORDS, content, is_han
 from understanding.offline.message import Message, Span
 from understanding.offline.vocabulary import Holds, Traits
 
@@ -53,6 +53,10 @@ def has_substance(message: Message, said: str) -> bool:
         return False
     found = content(text)
     return not (len(found) > 1 and set(found) <= message.vocabulary.task) if found else WORDS.also_a_name.whole(text)
+
+
+def joined(pieces: list[str]) -> str:
+    return ("，" if is_han("".join(pieces)) else ", ").join(pieces)
 
 
 def is_remnant(message: Message, clause: Clause) -> bool:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from slots.spec import NUMERIC, TEMPORAL, FieldSpec, FieldType, FormSpec
 from slots.text import fold
 from slots.words import any_of
-from understanding.offline.lexicon import HAN, WORDS, content, equivalents, terms
+from understanding.offline.lexicon import HAN, WORDS, content, equivalents, is_han, terms
 from understanding.offline.spellings import Spotter, label_spellings, value_spellings
 
 _ASKED_UNIT = re.compile(rf"(?:几|多少)个?([{HAN}])|how many ([a-z]+)")
@@ -42,6 +42,7 @@ class Traits:
     holds: Holds | None
     units: tuple[str, ...]
     counts_people: bool
+    verb: str  # what stands before the blank of a Chinese question: 借 in 想借哪本书
 
     @property
     def key(self) -> str:
@@ -75,7 +76,7 @@ class Vocabulary:
         looks_up = WORDS.looks_up.opens(title) or WORDS.looks_up.closes(title)
         self.sought = WORDS.looks_up.without(title).strip() if looks_up else ""  # what a form for looking up is about
         self.texts = [traits for traits in self.fields.values() if traits.holds]
-        self.takes_faults = any(WORDS.trouble_field.within(traits.name) for traits in self.holding(Holds.ACCOUNT))
+        self.takes_faults = any(WORDS.trouble_field.within(each.wording) for each in self.holding(Holds.ACCOUNT))
         self.periods = [pair for kind in sorted(TEMPORAL) if (pair := self._start_and_end(kind))]
 
     def of_type(self, *types: FieldType) -> list[Traits]:
@@ -104,6 +105,12 @@ def _traits(spec: FieldSpec) -> Traits:
     for option in spec.options[:20]:
         unlisted = unlisted.replace(fold(option.value), " ")
     people = WORDS.people_field.within(f"{name} {question}") or WORDS.people.whole(fold(spec.unit))
+    blank = WORDS.blank.within(question) if is_han(question) else None
+    verb = (
+        re.search(rf"[{HAN}]{{1,2}}$", WORDS.question_opening.without(question[: blank.start()].rstrip("了")))
+        if blank
+        else None
+    )
     return Traits(
         spec=spec,
         name=name,
@@ -113,6 +120,7 @@ def _traits(spec: FieldSpec) -> Traits:
         holds=holds_of(label, question) or Holds.THING if spec.type is FieldType.TEXT else None,
         units=_units(spec, name, question) if spec.type in NUMERIC else (),
         counts_people=spec.type is FieldType.INTEGER and bool(people),
+        verb=verb[0] if verb else "",
     )
 
 
@@ -128,6 +136,6 @@ def _units(spec: FieldSpec, name: str, question: str) -> tuple[str, ...]:
     """Words that may follow the field's number: its unit, what its question counts, and its label's own words."""
     units = [fold(spec.unit).removeprefix("个") or fold(spec.unit)]
     units += [match[1] or match[2] for match in _ASKED_UNIT.finditer(question)]
-    units += [word.removesuffix("数量").removesuffix("数") for word in name.split() if not WORDS.filler.whole(word)]
+    units += [re.sub("(?<=..)人数$|数量?$", "", word) for word in name.split() if not WORDS.filler.whole(word)]
     units += [other for unit in units for other in equivalents(unit)]
     return tuple(unit for unit in dict.fromkeys(units) if unit and unit != "number")

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy
 
 from conversations.engine.wording import phrase
 from conversations.trials.checking.samples import Sampler, Unfillable, Values
-from conversations.trials.checking.speech import WORDINGS, WORDS, correction, request, spoken, statement
+from conversations.trials.checking.speech import LABELLED, WORDINGS, WORDS, Speech, spoken
 from conversations.trials.rehearsal import Exchange, Rehearsal
 from slots.denylist import BUILT_IN, Denylist
 from slots.spec import FieldType, FormSpec
@@ -54,6 +54,10 @@ class _User:
         self.rehearsal = Rehearsal(self.form, sampler.denylist)
         self.ticket: dict[str, Any] = {}
 
+    @property
+    def speech(self) -> Speech:
+        return Speech(self.form, self.wording, self.sampler.now)
+
     def say(self, text: str) -> None:
         exchange = self.rehearsal.say(text, self.sampler.now)
         self.result.lines.append(exchange)
@@ -75,9 +79,9 @@ class _User:
                 raise _Failed(message % parts)
 
     def tell(self, keys: list[str], *, opening: bool = False) -> None:
-        in_order = sorted(keys, key=lambda key: self._runs_on(key, keys)) if self.wording else keys
+        in_order = sorted(keys, key=lambda key: self._runs_on(key, keys)) if self.wording > LABELLED else keys
         values = {key: self.plan[key] for key in in_order}
-        self.say(statement(self.form, values, self.wording, request(self.form, self.wording) if opening else ""))
+        self.say(self.speech.statement(values, self.speech.request() if opening else ""))
         self.expect(keys)
 
     def _runs_on(self, key: str, keys: list[str]) -> bool:
@@ -86,14 +90,15 @@ class _User:
         if key not in texts or len(texts) < 2:
             return False
         pair = {each: self.plan[each] for each in (key, next(each for each in texts if each != key))}
-        read = offline.read(self.form, statement(self.form, pair, self.wording), Context(self.sampler.now))
+        read = offline.read(self.form, self.speech.statement(pair), Context(self.sampler.now))
         return Set(key, self.plan[key]) not in read.changes
 
     def answer(self) -> None:
         """Answers the pending question with the bare value."""
         key = self.ticket["asking"]
         skip = phrase(self.form.language, "button_skip")
-        self.say(spoken(self.form, self.form.by_key[key], self.plan[key]) if key in self.plan else skip)
+        value = self.plan.get(key)
+        self.say(skip if value is None else spoken(self.form, self.form.by_key[key], value, self.sampler.now))
         self.expect([key])
 
     def answer_until(self, enough: Callable[[], bool]) -> None:
@@ -124,7 +129,7 @@ def _corrects(key: str, other: Values, user: _User) -> None:
     user.answer_until(lambda: key in user.ticket["values"])
     user.expect([key])
     user.plan = other
-    user.say(correction(user.form, key, other[key], user.wording))
+    user.say(user.speech.correction(key, other[key]))
     user.expect([key])
     user.finish()
 

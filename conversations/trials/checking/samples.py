@@ -9,7 +9,7 @@ from itertools import islice
 from django.utils.translation import gettext as _
 
 from conversations.engine.ticket import applies
-from conversations.trials.checking.speech import spoken
+from conversations.trials.checking.speech import likely_texts, spoken
 from slots.bounds import fault_of, resolve
 from slots.denylist import Denylist
 from slots.fieldtypes import kind_of
@@ -36,14 +36,15 @@ def _landmarks(form: FormSpec, field: FieldSpec) -> list[str]:
 def _candidates(form: FormSpec, field: FieldSpec, now: dt.datetime) -> list[str]:
     place, marks = form.fields.index(field), _landmarks(form, field)
     edges = [*(resolve(bound, now) for bound in (field.min, field.max) if bound is not None), *marks]
-    found = kind_of(field).samples(field, edges, place, form.language, now)
+    found = [*likely_texts(form, field), *kind_of(field).samples(field, edges, place, form.language, now)]
     return [value for value in dict.fromkeys(found) if fault_of(field, value, now) is None]
 
 
 class Sampler:
     def __init__(self, form: FormSpec, denylist: Denylist, now: dt.datetime) -> None:
         self.form, self.denylist, self.now = form, denylist, now
-        self._candidates = {field.key: _candidates(form, field, now) for field in form.fields if not field.derive}
+        asked = [field for field in form.fields if not field.derive and not field.staff]
+        self._candidates = {field.key: _candidates(form, field, now) for field in asked}
         self._objections: dict[tuple[str, str], str] = {}
         sources = {
             field.key: ([field.ask_if.field] if field.ask_if else []) + ([field.derive.source] if field.derive else [])
@@ -126,7 +127,7 @@ class Sampler:
         return message % {"label": field.label, "reason": reason or "-"}
 
     def _misheard(self, field: FieldSpec, value: str) -> str:
-        text = self.denylist.redact(spoken(self.form, field, value), self.form).text
+        text = self.denylist.redact(spoken(self.form, field, value, self.now), self.form).text
         changes = offline.read(self.form, text, Context(self.now, asked=(field.key,))).changes
         for change in changes:
             if isinstance(change, Keyword | Human):

@@ -69,6 +69,18 @@ def test_the_tests_do_what_they_are_named_for():
     assert resumed.lines[night - 1].ticket["values"] == resumed.lines[night + 1].ticket["values"] != {}
 
 
+def test_the_user_speaks_naturally_and_leaves_staff_fields_alone():
+    fields = [
+        {"label": "姓名", "type": "text"},
+        {"label": "日期", "type": "date"},
+        {"label": "故障现象", "type": "text"},
+        {"label": "维修人", "type": "text", "staff": True},
+    ]
+    at_once = check(form(fields, triggers=["报修"]), NOW)[0]
+    assert at_once.passed
+    assert at_once.lines[0].text.endswith("，我叫张三，3月8日，开机以后没有反应")
+
+
 def test_one_field_that_takes_only_today_is_enough():
     fields = [{"label": "人数", "type": "integer"}, {"label": "日期", "type": "date", "min": "today", "max": "today"}]
     assert causes(form(fields)) == causes(form(fields[:1])) == [""] * 4
