@@ -93,10 +93,11 @@ def measure(count: int) -> None:
 
 
 def measure_forms() -> None:
-    """Each form has a ticket and a written table."""
+    """Each form has a ticket and a written table. Three of the tickets are the polling visitor's."""
     from django.contrib.auth.models import User
     from django.test import Client
 
+    from conversations.channels.web import visitors
     from conversations.models import Conversation, Turn
     from conversations.tables import sync
     from conversations.turns import running
@@ -106,11 +107,14 @@ def measure_forms() -> None:
     document = json.loads((ROOT / "slots/examples/credit-card.json").read_bytes())
     admin, visitor = Client(SERVER_NAME="localhost"), Client(SERVER_NAME="localhost")
     admin.force_login(User.objects.create_superuser("admin"))
+    visitor.cookies[visitors.COOKIE] = secret = "v" * 43
     print(HEADINGS)
     for first, last in ((0, 10), (10, 200)):
         for place in range(first, last):
             form = catalog.save_form(from_document(document | {"slug": f"form-{place}"}))
-            conversation = Conversation.objects.create(form=form, channel="api", user="user")
+            conversation = Conversation.objects.create(
+                form=form, channel="web", user=visitors.user_of(secret) if place < 3 else "other"
+            )
             Turn.objects.create(conversation=conversation, message_id="1", text="我要办卡")
             running.run_pending(conversation.pk)
         sync.flush()

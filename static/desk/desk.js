@@ -63,6 +63,8 @@
     refresh();
   }
   on("click", ({ target }) => target.matches("[data-cancel]") && cancel(target.closest(".editor")));
+  // The page may have been refreshed between the two clicks of a double click, with another button in the same place.
+  on("click", (event) => event.detail > 1 && event.target.closest("button") && event.preventDefault());
   on("input", ({ target }) => {
     target.closest(".stage-form [id^=staff-]")?.classList.add("typed-in");
     if (target.id === "reply") document.getElementById("cut").replaceChildren();

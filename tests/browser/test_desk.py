@@ -11,6 +11,9 @@ from tests.desk.leave import LEAVE
 from tests.server import PASSWORD
 from tests.support import example
 
+# The second half of a double click, landing on a button that has just appeared. It must do nothing.
+SECOND_CLICK = "button => button.dispatchEvent(new MouseEvent('click', {detail: 2, bubbles: true, cancelable: true}))"
+
 
 @pytest.fixture(scope="module")
 def forms(server, tmp_path_factory):
@@ -45,6 +48,7 @@ def test_a_handoff_is_claimed_answered_and_handed_back(forms, new_page):
     staff.get_by_role("button", name="认领", exact=True).click()
     expect(staff.locator("#standing")).to_contain_text("handoff 已认领")
     expect(staff.locator("#reply")).to_be_focused()
+    staff.locator("#do-hand-back").evaluate(SECOND_CLICK)
     staff.keyboard.insert_text("学生最高可以申请12万，请到杭州市西湖区文三路138号2幢301室领卡")
     staff.keyboard.press("Control+Enter")
     expect(staff.locator("#cut")).to_contain_text("███")

@@ -61,6 +61,26 @@ def test_the_buttons_change_and_cancel_their_own_ticket_from_the_shared_page_too
     assert standings(say(client, yes)) == ["待审批", "已取消"]
 
 
+def test_continue_goes_back_to_a_ticket_that_was_left_waiting(client):
+    context = say(client, "请假，年假，3天", "确认", "请假，事假")
+    (_, resume), _cancel = context["requests"][0].buttons
+    (_, change), _cancel = context["requests"][1].buttons
+    assert "天数" in say(client, resume)["turns"][-1].reply
+    context = say(client, change, "天数改成2天", "确认", resume)
+    assert "天数" in context["turns"][-1].reply
+    assert standings(say(client, "1天", "确认")) == ["待审批", "待审批"]
+
+
+def test_the_buttons_of_an_english_form_work_while_free_text_is_awaited(client):
+    fields = [{"key": "fault", "label": "Fault", "type": "text"}]
+    catalog.save_form(from_document({"slug": "fix", "title": "Repair", "language": "en", "fields": fields}))
+    context = say(client, "I need a repair", "The door sticks", "yes", url="/chat/fix/")
+    _change, (_, cancel) = context["requests"][0].buttons
+    yes, _no = say(client, context["another"], cancel, url="/chat/fix/")["buttons"]
+    assert [word.lower() for word in standings(say(client, yes, url="/chat/fix/"))][1] == "cancelled"
+    assert TicketRecord.objects.latest("pk").ticket.stored == {}
+
+
 def test_a_question_about_forgetting_has_its_two_buttons(client):
     _yes, no = say(client, "请假", "忘掉我的信息")["buttons"]
     assert standings(say(client, no)) == ["填写中"]
