@@ -73,7 +73,7 @@ def by_month(form: LiveForm) -> list[Month]:
         months[place].opened = count
     for place, stage, count in by("submitted_at", "stage").annotate(Count("pk")):
         months[place].stages[stage] = count
-    if form.spec.stages:  # without them a ticket is finished as it is submitted
+    if form.spec.all_stages:  # without them a ticket is finished as it is submitted
         for place, start, end in by("finished_at", "submitted_at", "finished_at").exclude(submitted_at=None):
             months[place].spans.append(max(end - start, dt.timedelta()))
     most = max(each.submitted for each in months)
@@ -84,7 +84,7 @@ def by_month(form: LiveForm) -> list[Month]:
 
 def by_stage(form: LiveForm, tickets: QuerySet[TicketRecord]) -> list[StageFigures]:
     """The form's stages, then any removed ones that these tickets have been in. A stay ends at a move or a failure."""
-    stages = {stage.name: StageFigures(stage.name) for stage in form.spec.stages}
+    stages = {stage.name: StageFigures(stage.name) for stage in form.spec.all_stages}
     stays: defaultdict[str, list[dt.timedelta]] = defaultdict(list)
     entered: dict[int, tuple[str, dt.datetime]] = {}
     moves = JournalEntry.objects.filter(Q(kind=EventKind.STAGED) | Q(kind=EventKind.MOVED, new=State.FAILED))

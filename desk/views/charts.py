@@ -22,9 +22,9 @@ def charts(request: Request, slug: str) -> HttpResponse:
         "charts",
         form,
         figures=figures.of_form(form, opened, period),
-        stages=progress.by_stage(form, opened) if form.spec.stages else [],
+        stages=progress.by_stage(form, opened) if form.spec.all_stages else [],
         months=[
-            (each, [(stage.name, each.stages[stage.name]) for stage in form.spec.stages])
+            (each, [(stage.name, each.stages[stage.name]) for stage in form.spec.all_stages])
             for each in progress.by_month(form)
         ],
         periods=choices,
