@@ -66,7 +66,7 @@ def field_rows(form: FormSpec) -> dict[str, list[str]]:
             type_title(each.type),
             each.question,
             " / ".join(option.value for option in each.options),
-            "✓" if each.required and not each.derive else "",
+            "✓" if each.required and not each.sources else "",
         ]
         for each in form.fields
     }

@@ -89,7 +89,7 @@ def _left_at(form: LiveForm, tickets: QuerySet[TicketRecord]) -> list[Bar]:
         None if State.CONFIRMING in (state, cancelled) else key or ""
         for state, cancelled, key in left.values_list("state", "cancelled", "last")
     )
-    places = [(field.label, counts[field.key]) for field in form.spec.fields if not field.derive]
+    places = [(field.label, counts[field.key]) for field in form.spec.fields if field.asked]
     return _bars([*places, (_("The read-back"), counts[None])])
 
 
@@ -109,5 +109,5 @@ def of_form(form: LiveForm, tickets: QuerySet[TicketRecord], period: Period) -> 
         sum(lengths) / whole.done if whole.done else None,
         _bars([(f"{n}+" if n == MOST_QUESTIONS else str(n), spread[n]) for n in range(max(spread, default=0) + 1)]),
         _left_at(form, tickets),
-        _bars([(field.label, again.get(field.key, 0)) for field in form.spec.fields if not field.derive]),
+        _bars([(field.label, again.get(field.key, 0)) for field in form.spec.fields if field.asked]),
     )

@@ -53,6 +53,8 @@ def _what(entry: JournalEntry, label: str) -> str:
         EventKind.UNDONE: _("took back %(label)s"),
         EventKind.DERIVED: _("worked out %(label)s"),
         EventKind.DROPPED: _("dropped %(label)s, which no longer applies"),
+        EventKind.CLASHED: _("dropped %(label)s, which was taken or full"),
+        EventKind.MOVED_UP: _("moved the ticket up from the waiting list"),
         EventKind.EXPIRED: _("dropped %(label)s, which has expired"),
         EventKind.REJECTED: _("gave an answer to %(label)s that was not taken"),
         EventKind.UNKNOWN: _("did not know %(label)s"),
@@ -82,7 +84,7 @@ def moments(form: FormSpec, ticket: Ticket, entries: Iterable[JournalEntry]) -> 
     told, values = [], ticket.values(form)
     for entry in entries:
         field = form.by_key.get(entry.field)
-        editable = field is not None and (field.derive is None or field.staff)
+        editable = field is not None and (not field.sources or field.staff)
         restorable = editable and entry.old not in (None, values.get(entry.field))
         old, new = _value(form, entry, entry.old), _value(form, entry, entry.new)
         told.append(

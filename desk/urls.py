@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from desk.views import board, charts, health, inbox, learning, replying, ticket
+from desk.views import board, charts, health, inbox, learning, places, replying, ticket
 
 app_name = "desk"
 urlpatterns = [
@@ -13,6 +13,7 @@ urlpatterns = [
     path("forms/<str:slug>/download/", board.download, name="download"),
     path("forms/<str:slug>/move/", board.move, name="move"),
     path("forms/<str:slug>/charts/", charts.charts, name="charts"),
+    path("forms/<str:slug>/places/", places.show, name="places"),
     path("forms/<str:slug>/misses/", learning.not_understood, name="misses"),
     path("forms/<str:slug>/cases/", learning.case_list, name="cases"),
     path("forms/<str:slug>/cases/<str:pk>/", learning.one_case, name="case"),

@@ -13,7 +13,7 @@ from slots.text import CUT
 
 
 def remembered_keys(form: FormSpec) -> list[str]:
-    return [field.key for field in form.fields if field.remember and field.derive is None]
+    return [field.key for field in form.fields if field.remember and field.asked]
 
 
 def thresholds_of(form_id: int) -> Thresholds:

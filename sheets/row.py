@@ -107,7 +107,7 @@ def columns_of(form: FormSpec) -> Mapping[str, Column]:
 
 def _field_column(form: FormSpec, field: FieldSpec) -> Column:
     choices: tuple[str, ...] = ()
-    editable = field.staff or field.derive is None
+    editable = field.staff or not field.sources
     if editable and field.type is FieldType.CHOICE:
         choices = tuple(option.value for option in field.options)
     elif editable and field.type is FieldType.BOOLEAN:

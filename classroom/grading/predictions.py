@@ -25,7 +25,7 @@ class Cell:
 
 def asked_fields(form: FormSpec) -> list[FieldSpec]:
     """Those that the user fills, which are all that a student predicts."""
-    return [field for field in form.fields if not field.derive and not field.staff]
+    return [field for field in form.fields if field.asked]
 
 
 def _plain(text: str) -> str:

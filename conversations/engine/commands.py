@@ -41,14 +41,6 @@ class SetStage(Change):
 
 
 @dataclass(frozen=True)
-class RenameStage(Change):
-    """The form's author gave a stage another name. Nobody is told."""
-
-    old: str
-    new: str
-
-
-@dataclass(frozen=True)
 class MoveUp(Change):
     """A place has come free for this ticket on the waiting list."""
 

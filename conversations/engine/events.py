@@ -18,6 +18,7 @@ class EventKind(StrEnum):
     UNDONE = "undone"
     DERIVED = "derived"
     DROPPED = "dropped"  # its condition stopped holding, or the form changed under it
+    CLASHED = "clashed"  # a limit across tickets took the value back
     EXPIRED = "expired"
     REJECTED = "rejected"  # `new` is what was proposed
     UNKNOWN = "unknown"

@@ -31,7 +31,7 @@ def keep_within_limits(draft: Draft, seen: Ticket) -> Verdict:
         if key is None:
             break
         draft.note(_way_out(draft, verdict.clash.limit, draft.form.by_key[key], values))
-        draft.record(EventKind.DROPPED, key, actor=Actor.SYSTEM, old=values[key])
+        draft.record(EventKind.CLASHED, key, actor=Actor.SYSTEM, old=values[key])
         draft.put(key, Answer(Status.INVALID, clashed=values[key]))
         settle(draft)
     return verdict

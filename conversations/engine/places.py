@@ -129,6 +129,11 @@ def left_of(claim: Claim, held: Iterable[Held]) -> int | None:
     return None if most is None else max(most - sum(each.amount * each.times for each in held if not each.waiting), 0)
 
 
+def fits(claim: Claim, held: Iterable[Held]) -> bool:
+    left = left_of(claim, held)
+    return left is None or claim.amount <= left
+
+
 @dataclass(frozen=True)
 class Verdict:
     clash: Claim | None = None  # the first claim that can neither be had nor waited for

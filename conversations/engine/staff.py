@@ -38,8 +38,6 @@ def _command(draft: Draft, change: Change) -> str | None:
             stages.set_stage(draft, change)
         case do.MoveUp():
             stages.move_up(draft)
-        case do.RenameStage():
-            stages.rename_stage(draft, change)
         case do.HandOver(reason, quietly):
             if ticket.state is not HANDOFF:
                 move(draft, HANDOFF, reason or draft.phrase("reason_staff"))

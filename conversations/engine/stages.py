@@ -1,6 +1,6 @@
 """A submitted ticket's stage, and what is kept of the ticket while its user corrects it."""
 
-from conversations.engine.commands import RenameStage, SetStage
+from conversations.engine.commands import SetStage
 from conversations.engine.draft import Draft
 from conversations.engine.events import EventKind
 from conversations.engine.merge import settle
@@ -88,12 +88,6 @@ def set_stage(draft: Draft, change: SetStage) -> None:
         draft.rejected.append((change, draft.phrase("stage_unsubmitted")))
     else:
         _enter(draft, wanted, old=ticket.stage)
-
-
-def rename_stage(draft: Draft, change: RenameStage) -> None:
-    for name in ("stage", "kept_stage"):
-        if getattr(draft.ticket, name) == change.old:
-            draft.update(**{name: change.new})
 
 
 def _enter(draft: Draft, name: str, *, old: str) -> None:

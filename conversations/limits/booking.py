@@ -11,7 +11,7 @@ from django.db.models import Count, Min
 from conversations import tickets
 from conversations.engine import Actor, Event, EventKind, Ticket
 from conversations.engine.commands import MoveUp
-from conversations.engine.places import Claim, Held, claims_of, granted, holdings, judge, left_of
+from conversations.engine.places import Claim, Held, claims_of, fits, granted, holdings, judge
 from conversations.limits.models import Book, Place
 from conversations.models import TicketRecord
 from slots import catalog
@@ -177,6 +177,6 @@ def _next_in_line(form: LiveForm) -> int | None:
         claims = [claim for claim in holdings(form.spec, record.ticket) if claim.limit.waitlist] if record else []
         if record and claims:
             held = StoredPlaces(form, record.conversation_id).held(claims, record.number)
-            if all((left := left_of(c, h)) is None or c.amount <= left for c, h in zip(claims, held, strict=True)):
+            if all(map(fits, claims, held)):
                 return ticket_id
     return None

@@ -73,7 +73,7 @@ def card(form: FormSpec, ticket: Ticket | None, *, for_staff: bool = False) -> C
             STATUS_NAMES[language][status],
             spec.key in now["missing"],
             spec.key == now["asking"],
-            spec.required and spec.derive is None and not spec.staff,
+            spec.required and spec.asked,
             spec.staff,
         )
         for spec in form.fields

@@ -46,7 +46,7 @@ class Case:
             if field.type is FieldType.BOOLEAN
             else shown(self.form.language, field, values[field.key])
             for field in told
-            if field.key in values and not field.derive
+            if field.key in values and not field.sources
         ]
 
 

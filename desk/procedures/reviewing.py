@@ -52,7 +52,7 @@ def _proposed(form: LiveForm, signature: str, support: list[episodes.Case]) -> D
     conditions = {}
     for field in procedures.context_fields(form.spec):
         held = [set(procedures.chosen(field, case.ticket.stored)) for case in support]
-        if not field.derive and held and (shared := set.intersection(*held)):
+        if not field.sources and held and (shared := set.intersection(*held)):
             conditions[field.key] = sorted(shared)
     return Draft("", _steps(form, signature), conditions, [])
 

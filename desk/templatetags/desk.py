@@ -51,7 +51,7 @@ def duration(span: dt.timedelta | None) -> str:
 
 
 def _content(number: str, address: str, hint: str, cell: Cell, focus: bool = False) -> str:
-    if cell.field.derive and not cell.field.staff:
+    if cell.field.sources and not cell.field.staff:
         return format_html('<span class="derived">{}</span>', cell.text)
     return format_html(
         '<a class="cell" id="cell-{0}-{1}" href="{2}" hx-get="{2}" title="{3}"{4}>{5}</a>',

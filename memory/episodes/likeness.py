@@ -35,7 +35,7 @@ def traits_of(form: FormSpec, values: Mapping[str, str], most: int | None = None
     traits: dict[Trait, float] = {}
     for field in form.fields:
         value = values.get(field.key)
-        if value is None or field.derive:
+        if value is None or field.sources:
             continue
         if field.type is FieldType.TEXT:
             pieces = _pieces(value)[:most]

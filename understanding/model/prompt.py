@@ -39,7 +39,7 @@ given earlier; list the new values too).
 
 
 def askable(form: FormSpec) -> list[FieldSpec]:
-    return [field for field in form.fields if field.derive is None and not field.staff]
+    return [field for field in form.fields if field.asked]
 
 
 def record_of(**properties: object) -> dict[str, object]:

@@ -96,7 +96,7 @@ def _context(visit: Visit) -> dict[str, Any]:
         "lines": lines,
         "opened": len(records),
         "done": learning.done_tickets(conversation.pk) if conversation else 0,
-        "given": [field for field in spec.fields if field.key in given and field.derive is None and not field.staff],
+        "given": [field for field in spec.fields if field.key in given and field.asked],
         **visit.extra,
     }
 

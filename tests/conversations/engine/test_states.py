@@ -54,7 +54,6 @@ STAFF = [
     (do.Finish(), "=  =  =  =  =  D"),
     (do.Fail(), "=  =  =  =  =  !"),
     (do.SetStage("已批准"), "=  =  =  =  =  ="),
-    (do.RenameStage("已批准", "同意"), "=  =  =  =  =  ="),
     (do.MoveUp(), "=  =  =  =  =  ="),
     (do.Retry(), "=  =  =  =  =  ="),
     (do.ActionSucceeded(), "=  =  D  =  =  ="),

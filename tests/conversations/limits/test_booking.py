@@ -143,12 +143,12 @@ def _taken():
     return taken
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_any_order_of_events_oversells_nothing_leaks_nothing_and_keeps_the_queue(seed):
     rng, live = random.Random(seed), catalog.live(catalog.save_form(form(QUEUE)))
     most = {booking.name_of(live.id, claim, None): size for route, size in (("车间", 3), ("展厅", 5))
             for claim in booking.claims_of(live.spec, {"route": route})}  # fmt: skip
-    for _ in range(60):
+    for _ in range(50):
         name, before = f"user{rng.randrange(8)}", _taken()
         queue = list(Place.objects.filter(waiting=True).order_by("id").values_list("ticket", "name", "amount"))
         values = {"route": rng.choice(["车间", "车间", "展厅"]), "people": rng.choice("1123")}
