@@ -16,7 +16,17 @@ SPARE = 40  # places that are kept free for newcomers
 GRACE = 0.2  # seconds in which a new connection may send its request
 
 
-def make_room(channels: Iterable[Any]) -> None:
+def install(server: Any) -> None:
+    accepts = server.readable
+
+    def makes_room_and_accepts() -> bool:  # the server's loop asks this on each of its rounds
+        _make_room(server.active_channels.values())
+        return bool(accepts())
+
+    server.channel_class, server.readable = _Channel, makes_room_and_accepts
+
+
+def _make_room(channels: Iterable[Any]) -> None:
     """Closes the connections that have been idle longest. A browser keeps up to six, and opens another when it must."""
     everyone = list(channels)
     if (surplus := len(everyone) - MOST_CONNECTIONS + SPARE) > 0:
@@ -49,7 +59,7 @@ class _Parser(HTTPRequestParser):
             )  # spooled to disk, a body would lie there before the denylist saw it
 
 
-class Channel(HTTPChannel):
+class _Channel(HTTPChannel):
     parser_class = _Parser
 
 

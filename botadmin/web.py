@@ -28,14 +28,8 @@ class Web:
             clear_untrusted_proxy_headers=False,  # Django decides whether to believe them
             ident="Slotsheet",
         )
-        self._server.channel_class = crowding.Channel
-        self._accepts, self._server.readable = self._server.readable, self._makes_room_and_accepts
+        crowding.install(self._server)
         self._loop = threading.Thread(target=self._server.run, name="web", daemon=True)
-
-    def _makes_room_and_accepts(self) -> bool:
-        """The loop asks this on each of its rounds."""
-        crowding.make_room(self._server.active_channels.values())
-        return bool(self._accepts())
 
     def start(self) -> None:
         self._loop.start()

@@ -1,6 +1,5 @@
 """What staff do to a ticket. The engine decides each change; this module adds claims and who did it."""
 
-import hashlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,10 +14,9 @@ from conversations.models import JournalEntry, TicketRecord
 from conversations.tables import sync
 from conversations.tickets import editing
 from desk.models import Claim
-from slots import catalog
 from slots.platform.database import writing
 from slots.platform.refusals import Refused
-from slots.spec import FieldSpec, FormSpec
+from slots.spec import FieldSpec
 from slots.text import MAX_MESSAGE, clean
 from slots.vocabulary import State
 from understanding.changes import Change, Set
@@ -121,31 +119,9 @@ def retry(record: TicketRecord, user: User) -> None:
         _apply(record, user, commands.Retry())
 
 
-def _save(
-    record: TicketRecord, user: User, typed: Mapping[str, tuple[str, str | None]], stage: str | None = None
-) -> None:
-    """Sets fields of a locked ticket from typed text, unless one no longer holds the value that the typist had seen."""
-    form = catalog.required(record.form_id).spec
-    values = record.ticket.values(form)
-    for key, (text, seen) in typed.items():
-        field, current = form.by_key[key], values.get(key, "")
-        if seen is not None and current != clean(seen) and editing.typed(field, text) != Set(key, current):
-            raise Refused(
-                _("Somebody changed “%(label)s” to “%(value)s” while you were typing. Save again to replace it.")
-                % {"label": field.label, "value": current}
-            )
-    editing.edit(record, {key: text for key, (text, _seen) in typed.items()}, stage, _origin(user))
-
-
 def edit(record: TicketRecord, user: User, field: FieldSpec, text: str, seen: str) -> None:
     with writing():
-        _save(_editable(record, user), user, {field.key: (text, seen)})
-
-
-def fingerprint(form: FormSpec, ticket: Ticket) -> str:
-    """Names what somebody who sets a stage has judged: the user's values, and the stage that the ticket was in."""
-    values = hashlib.sha256(repr(ticket.user_values(form)).encode()).hexdigest()[:12]
-    return f"{values}:{ticket.stage}"
+        editing.edit_as_seen(_editable(record, user), {field.key: (text, seen)}, "", "", _origin(user))
 
 
 def advance(
@@ -153,12 +129,7 @@ def advance(
 ) -> None:
     """Sets staff fields and, if one is given, the stage, as one change. `seen` is the page's `fingerprint`."""
     with writing():
-        locked = _editable(record, user)
-        now, judged = fingerprint(catalog.required(record.form_id).spec, locked.ticket), seen.partition(":")[0]
-        # A second click finds the ticket in the wanted stage already, and changes nothing.
-        if stage and now not in (seen, f"{judged}:{stage}"):
-            raise Refused(_("The ticket changed after you last saw it. Look at it again first."))
-        _save(locked, user, typed, stage or None)
+        editing.edit_as_seen(_editable(record, user), typed, stage, seen, _origin(user))
 
 
 def settle(record: TicketRecord, user: User, problem_id: int) -> None:

@@ -18,12 +18,13 @@ from conversations.engine import Ticket
 from conversations.engine.wording import listing
 from conversations.models import TicketRecord
 from conversations.tables import sync
+from conversations.tickets import editing
+from conversations.tickets.staff_inputs import staff_inputs, typed_values
 from desk import board as boards
 from desk import filters, periods, work
 from desk.filters import Filter, Show, Tally
 from desk.timeline import page_language, state_name
 from desk.views.pages import Request, form_at, logged_in, page, plain, stamp_of, unchanged
-from desk.views.staging import staff_inputs, typed_values
 from slots.platform.refusals import Refused
 from slots.spec import FieldSpec, FormSpec
 from slots.vocabulary import HEADINGS, STATUS_NAMES, State, Status
@@ -77,7 +78,7 @@ def _row(form: FormSpec, record: TicketRecord, questioned: set[str]) -> dict[str
         "differs": bool(boards.unsent_changes(form, ticket)),
         "questioned": record.number in questioned,
         "reason": ticket.reason if ticket.state is State.HANDOFF else "",
-        "seen": work.fingerprint(form, ticket) if ticket.in_force else "",
+        "seen": editing.fingerprint(form, ticket) if ticket.in_force else "",
     }
 
 

@@ -16,12 +16,13 @@ from conversations.engine import Ticket
 from conversations.models import TicketRecord, Turn
 from conversations.outgoing import outbox
 from conversations.tables import sync
+from conversations.tickets import editing
 from conversations.tickets.cards import card
+from conversations.tickets.staff_inputs import options_of, staff_inputs, typed_values
 from desk import board, health, timeline, work
 from desk.models import Claim
 from desk.procedures import recording
 from desk.views.pages import Request, after_acting, logged_in, page, picked, stamp_of, ticket_at, unchanged
-from desk.views.staging import options_of, staff_inputs, typed_values
 from slots import catalog
 from slots.catalog import LiveForm
 from slots.platform.refusals import Refused
@@ -62,7 +63,7 @@ def _stage(form: FormSpec, ticket: Ticket) -> dict[str, Any]:
         "correcting": ticket.kept_stage,
         "next_stage": dict(pairwise(["", *onward])).get(ticket.stage),
         "inputs": staff_inputs(form, ticket.values(form)),
-        "seen": work.fingerprint(form, ticket),
+        "seen": editing.fingerprint(form, ticket),
     }
 
 

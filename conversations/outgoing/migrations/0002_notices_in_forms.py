@@ -1,6 +1,7 @@
 """The handoff webhook and the WeCom group robot each become one of their form's notices."""
 
 import hashlib
+from typing import Any
 
 from django.db import migrations, models
 from django.utils import timezone
@@ -10,8 +11,8 @@ from slots.platform.vault import seal
 ROBOT = "https://qyapi.weixin.qq.com/cgi-bin/webhook/send?key="
 
 
-def move(apps, editor):
-    def join(form_id, notice, secrets, kind, content):
+def move(apps: Any, editor: Any) -> None:
+    def join(form_id: int, notice: dict[str, str], secrets: dict[str, str], kind: str, content: Any) -> None:
         forms = apps.get_model("slots", "Form").objects.filter(pk=form_id)
         definition = forms.get().definition
         place = len(definition.setdefault("notify", []))

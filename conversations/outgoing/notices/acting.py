@@ -1,8 +1,5 @@
 """The page behind a notice's link. Opening it changes nothing, since mail programs open links to scan them."""
 
-from typing import Any
-
-from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -12,46 +9,17 @@ from django.views.decorators.http import require_http_methods
 
 from conversations import tickets
 from conversations.engine import Actor
-from conversations.engine.wording import shown
 from conversations.models import TicketRecord
 from conversations.outgoing import outbox
 from conversations.outgoing.notices import links
 from conversations.outgoing.notices.readers import Reader
 from conversations.tickets import editing
+from conversations.tickets.cards import card
+from conversations.tickets.staff_inputs import staff_inputs, typed_values
 from slots import catalog
 from slots.platform.database import writing
 from slots.platform.refusals import Refused
-from slots.spec import JOINER, NO, YES, FieldSpec, FieldType, FormSpec, Via, split_options
-from slots.text import MAX_MESSAGE
-
-
-class StaffFields(forms.Form):
-    """Each input carries what it first showed, so that only what the reader changed is saved."""
-
-    def __init__(self, form: FormSpec, values: dict[str, str], data: Any) -> None:
-        super().__init__(data, prefix="field", label_suffix="")
-        for field in form.fields:
-            if field.staff:
-                self.fields[field.key] = _input(form, field, values.get(field.key, ""))
-
-    def changed(self) -> dict[str, str]:
-        if not self.is_valid():
-            raise Refused(" ".join(f"{each.label}: {error}" for each in self for error in each.errors))
-        typed = {key: self.cleaned_data[key] for key in self.changed_data}
-        return {key: JOINER.join(value) if isinstance(value, list) else value for key, value in typed.items()}
-
-
-def _input(form: FormSpec, field: FieldSpec, value: str) -> forms.Field:
-    common: dict[str, Any] = {"label": field.label, "required": False, "show_hidden_initial": True, "initial": value}
-    options = [YES, NO] if field.type is FieldType.BOOLEAN else [option.value for option in field.options]
-    choices = [(option, shown(form.language, field, option)) for option in options]
-    if field.type is FieldType.MULTICHOICE:
-        common["initial"] = split_options(field, value) if value else []
-        return forms.MultipleChoiceField(choices=choices, widget=forms.CheckboxSelectMultiple, **common)
-    if choices:
-        return forms.ChoiceField(choices=[("", ""), *choices], **common)
-    widget = forms.Textarea({"rows": 2}) if field.type is FieldType.TEXT else forms.TextInput()
-    return forms.CharField(max_length=MAX_MESSAGE, widget=widget, **common)
+from slots.spec import FormSpec, Via
 
 
 @csrf_exempt  # the link is the only credential, and a chat app's own browser may keep no cookie
@@ -77,40 +45,29 @@ def _closed(request: HttpRequest, refused: Refused) -> HttpResponse:
 
 
 def _open(request: HttpRequest, token: str, form: FormSpec, record: TicketRecord) -> HttpResponse:
-    links.holder(token, form, record)
-    values, refusal = record.ticket.values(form), ""
-    fields = StaffFields(form, values, request.POST if request.method == "POST" else None)
-    if fields.is_bound:
+    typed, refusal = typed_values(form, request.POST), ""
+    if request.method == "POST":
         try:
-            _save(token, form, record, fields.changed(), request.POST.get("stage"), request.POST.get("seen", ""))
+            with writing():
+                record = TicketRecord.objects.select_for_update().get(pk=record.pk)
+                origin = tickets.Origin(Actor.STAFF, "notice", _author(form, links.holder(token, form, record)))
+                editing.edit_as_seen(record, typed, request.POST.get("stage", ""), request.POST.get("seen", ""), origin)
             return redirect(f"{request.path}?saved")
         except Refused as refused:
-            if refused.status == 410:
-                raise
             refusal = refused.cause
+    links.holder(token, form, record)
+    ticket = record.ticket
     context = {
         "form": form,
         "record": record,
-        "lines": [
-            (each.label, shown(form.language, each, values[each.key]))
-            for each in form.fields
-            if each.key in values and not each.staff
-        ],
-        "fields": fields,
-        "stages": form.stages if record.ticket.in_force else (),
+        "lines": [line for line in card(form, ticket, for_staff=True).lines if line.value and not line.staff],
+        "inputs": staff_inputs(form, ticket.values(form), {key: text for key, (text, _seen) in typed.items()}),
+        "seen": editing.fingerprint(form, ticket),
+        "stages": form.stages if ticket.in_force else (),
         "saved": "saved" in request.GET and not refusal,
         "refusal": refusal,
     }
     return render(request, "notices/act.html", context, status=400 if refusal else 200)
-
-
-def _save(token: str, form: FormSpec, seen: TicketRecord, texts: dict[str, str], stage: str | None, was: str) -> None:
-    with writing():  # checked again under the lock, or a change by the user at this moment would be approved unseen
-        record = TicketRecord.objects.select_for_update().get(pk=seen.pk)
-        reader = links.holder(token, form, record)
-        if stage and record.stage not in (was, stage):
-            raise Refused(_("Somebody has just set the stage to “%s”. Press again to change it.") % record.stage)
-        editing.edit(record, texts, stage, tickets.Origin(Actor.STAFF, "notice", _author(form, reader)))
 
 
 def _author(form: FormSpec, reader: Reader) -> str:

@@ -52,6 +52,8 @@ class MailForm(forms.ModelForm):
 
     def __init__(self, data: Any) -> None:
         super().__init__(data, instance=MailSetting.stored())
+        for name in ("sender", "port", "test_to"):  # the admin's style is for plain boxes
+            self.fields[name].widget = forms.TextInput()
         if self.instance.password:
             self.fields["password"].widget.attrs["placeholder"] = _("Saved. Leave empty to keep it.")
         if settings.SLOTSHEET_URL:

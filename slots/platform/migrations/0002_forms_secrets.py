@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import migrations
 
@@ -6,12 +8,12 @@ from slots.platform.vault import seal
 SECRETS = [("action", "secret"), ("wecom", "secret"), ("wecom", "token"), ("wecom", "aes_key")]
 
 
-def take_out(definition):
+def take_out(definition: dict[str, Any]) -> dict[str, str]:
     taken = {f"{part}.{key}": (definition.get(part) or {}).pop(key, "") for part, key in SECRETS}
     return {path: value for path, value in taken.items() if value}
 
 
-def move(apps, editor):
+def move(apps: Any, editor: Any) -> None:
     forms, versions = (apps.get_model("slots", name).objects for name in ("Form", "FormVersion"))
     for pk, definition in list(forms.values_list("pk", "definition")):
         for path, value in take_out(definition).items():

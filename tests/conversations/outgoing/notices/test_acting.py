@@ -18,6 +18,13 @@ def now():
     return TicketRecord.objects.get()
 
 
+def filled_in(page, stage="", **typed):
+    """What a browser would send from this page."""
+    hidden = dict(re.findall(r'type="hidden" name="(seen[^"]*)" value="([^"]*)"', page.text))
+    untouched = {name.replace("seen:", "value:"): value for name, value in hidden.items()}
+    return hidden | untouched | {"stage": stage} | {f"value:{key}": text for key, text in typed.items()}
+
+
 @pytest.fixture
 def link(mailbox):
     leave({"on": ["submitted", "changed"], "to": "{boss}", "act": True})
@@ -29,8 +36,9 @@ def test_opening_changes_nothing_and_a_double_click_tells_the_user_once(link, cl
     revision = now().revision
     assert "回老家" in client.get(link).text
     assert now().revision == revision
+    sent = filled_in(client.get(link), "已驳回", opinion="月底盘点")
     for _ in range(2):
-        page = client.post(link, {"stage": "已驳回", "seen": "待审批", "field-opinion": "月底盘点"}, follow=True)
+        page = client.post(link, sent, follow=True)
     assert (page.status_code, now().stage) == (200, "已驳回")
     assert Turn.objects.filter(reply__contains="未获批准：月底盘点").count() == 1
     timeline = logged_in(Role.ADMINISTRATOR).get(reverse("desk:ticket", args=[now().number])).text
@@ -38,24 +46,26 @@ def test_opening_changes_nothing_and_a_double_click_tells_the_user_once(link, cl
 
 
 def test_it_reaches_only_staff_fields_and_keeps_what_others_wrote(link, client):
+    sent = filled_in(client.get(link), why="改了", opinion="同意") | {"seen:why": "回老家"}
     staff_set(now(), remark="同事写的")
-    client.post(link, {"field-why": "改了", "field-opinion": "同意", "field-remark": "", "initial-field-remark": ""})
+    client.post(link, sent)
     values = now().ticket.stored
     assert (values["why"], values["opinion"], values["remark"]) == ("回老家", "同意", "同事写的")
 
 
-@pytest.mark.parametrize("wrong", [{"stage": "已阅"}, {"field-until": "不知道"}, {"seen": "已驳回"}])
+@pytest.mark.parametrize("wrong", [{"stage": "已阅"}, {"value:until": "不知道"}, {"seen": "an older page"}])
 def test_a_refusal_changes_nothing_and_keeps_what_was_typed(link, client, wrong):
-    page = client.post(link, {"stage": "已批准", "seen": "待审批", "field-opinion": "写了很久"} | wrong)
+    page = client.post(link, filled_in(client.get(link), "已批准", opinion="写了很久") | wrong)
     assert (page.status_code, "写了很久" in page.text) == (400, True)
     assert (now().stage, "opinion" in now().ticket.stored) == ("待审批", False)
 
 
 def test_it_rests_during_a_correction_and_dies_with_the_change(link, client, mailbox):
+    sent = filled_in(client.get(link), "已批准")
     say("邮箱改成 bo@example.com")
     assert client.get(link).status_code == 409
     say("确认")
-    assert (client.post(link, {"stage": "已批准", "seen": "待审批"}).status_code, now().stage) == (410, "待审批")
+    assert (client.post(link, sent).status_code, now().stage) == (410, "待审批")
     assert client.get(link_in(mailbox.mails[1])).status_code == 200
 
 

@@ -8,7 +8,7 @@ from slots.platform.access import Role
 from slots.platform.refusals import Refused
 from tests.botadmin.pages import logged_in
 from tests.conversations.outgoing.notices.support import leave, say, staff_set, submit
-from tests.fakes.mailbox import Mailbox
+from tests.fakes.mailbox import Mailbox, self_signed
 
 
 def test_each_occasion_is_told_once(mailbox):
@@ -107,3 +107,15 @@ def test_an_administrator_sets_mail_up_and_what_waited_goes(later):
         assert "took the test" in save()
         later(0)
     assert [mail.recipients for mail in mailbox.mails] == [["me@example.com"]] * 2 + [["boss@example.com"]]
+
+
+@pytest.mark.parametrize(("scheme", "option"), [("smtps", "ssl_context"), ("smtp+tls", "tls_context")])
+def test_encrypted_mail_goes_only_to_a_trusted_server(inline, settings, monkeypatch, tmp_path, scheme, option):
+    form = leave({})
+    with Mailbox("p@ss", **{option: self_signed(tmp_path / "server.pem")}) as mailbox:
+        settings.EMAIL_URL = f"{scheme}://bot%40example.com:p%40ss@127.0.0.1:{mailbox.port}"
+        with pytest.raises(Refused, match="certificate"):
+            notices.send_test(form, form.notify[0])
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "server.pem"))
+        notices.send_test(form, form.notify[0])
+    assert [mail["From"] for mail in mailbox.mails] == ["bot@example.com"]

@@ -1,4 +1,4 @@
-"""The inputs for staff fields that go with a change of stage, on a ticket's page and on the board."""
+"""The inputs for staff fields that go with a change of stage, at the desk and behind a notice's link."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ class Input:
     field: FieldSpec
     value: str
     options: list[tuple[str, str]]
+    seen: str  # what is stored, while `value` may be what was typed and refused
 
     @property
     def chosen(self) -> list[str]:
@@ -30,8 +31,13 @@ def options_of(form: FormSpec, field: FieldSpec) -> list[tuple[str, str]]:
     return [(value, shown(form.language, field, value)) for value in values]
 
 
-def staff_inputs(form: FormSpec, values: Mapping[str, str]) -> list[Input]:
-    return [Input(field, values.get(field.key, ""), options_of(form, field)) for field in form.fields if field.staff]
+def staff_inputs(form: FormSpec, values: Mapping[str, str], typed: Mapping[str, str] | None = None) -> list[Input]:
+    shown_values = {**values, **(typed or {})}
+    return [
+        Input(field, shown_values.get(field.key, ""), options_of(form, field), values.get(field.key, ""))
+        for field in form.fields
+        if field.staff
+    ]
 
 
 def typed_values(form: FormSpec, sent: QueryDict) -> dict[str, tuple[str, str | None]]:
