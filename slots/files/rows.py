@@ -162,11 +162,14 @@ def _sheets(content: bytes) -> Iterator[Sheet]:
 
     def texts(lines: Iterable[tuple]) -> Iterator[list[str]]:
         nonlocal lines_left
+        blank = None  # openpyxl gives one and the same tuple for every row that the file leaves out
         for line in lines:
             lines_left -= 1
             if lines_left < 0:
                 raise _too_many_rows()
-            yield [unescape(_shown(cell)) for cell in line] if ReadOnlyCell in map(type, line) else []
+            if line is blank or ReadOnlyCell not in map(type, line):
+                blank = line
+            yield [] if line is blank else [unescape(_shown(cell)) for cell in line]
 
     book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
     for sheet in book.worksheets:

@@ -46,7 +46,7 @@ class Tally:
     corrections: Share = field(default_factory=Share)  # changes of a value that were followed
 
 
-def _same(kind: FieldType, one: str | None, other: str | None) -> bool:
+def _same(kind: str, one: str | None, other: str | None) -> bool:
     if kind is FieldType.TEXT and one and other:
         return _LOOSE_ENDS.sub("", one.casefold().strip()) == _LOOSE_ENDS.sub("", other.casefold().strip())
     return one == other
