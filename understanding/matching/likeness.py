@@ -24,16 +24,16 @@ class Subjects:
 
     def typed(self, text: str) -> int | None:
         """The subject of which the text is a wording, as when an offered button is pressed."""
-        return self._numbers.get(_letters(text))
+        return self._numbers.get(_bare(text))
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
-        pairs = [(_letters(wording), number) for number, group in enumerate(self.wordings) for wording in group]
-        return {letters: number for letters, number in reversed(pairs) if letters}
+        pairs = [(_bare(wording), number) for number, group in enumerate(self.wordings) for wording in group]
+        return {bare: number for bare, number in reversed(pairs) if bare}
 
 
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, fold(text)))
+def _bare(text: str) -> str:
+    return "".join(fold(text).split()).strip('?.。!"')
 
 
 @dataclass(frozen=True)

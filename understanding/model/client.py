@@ -130,7 +130,8 @@ async def _ask(settings: Settings, messages: Messages, schema: Mapping[str, obje
     for _ in range(_MOST_TRIES):
         if dialect is None:
             break
-        request = _request(settings, dialect, messages, schema) | {dialect.token_limit: most_tokens}
+        request = _request(settings, dialect, messages, schema)
+        request[dialect.token_limit] = most_tokens
         try:
             response = await line.client.chat.completions.create(**request)
         except openai.APIStatusError as error:
