@@ -123,6 +123,11 @@ def join_pair(name: str, arrow: str, rest: Sequence[str], joiner: str | None = N
     return f"{quote(name)} {arrow} {(joiner or '').join(map(quote, rest))}"
 
 
+def op_of(sign: str) -> Op | None:
+    """The comparison that a sign such as ≥ stands for."""
+    return _OPS.get(sign)
+
+
 def split_condition(cell: str) -> tuple[str, Op, list[str]] | None:
     """The field's name, the comparison and the values of a cell such as `人数 > 30`."""
     cell = " ".join(_lines(cell))

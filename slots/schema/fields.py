@@ -15,11 +15,13 @@ from slots.schema.literals import order
 from slots.schema.parts import Part, Path, same_name, shown
 from slots.schema.setting import Facts, Group, Scope
 from slots.schema.shapes.links import Derived, Test
+from slots.schema.shapes.naming import Computed
 from slots.schema.shapes.nested import Records
 from slots.schema.shapes.plain import TICKED, Days, Flag, Phrases, Text
+from slots.schema.shapes.times import Hours, Weekdays
 from slots.schema.shapes.typed import Bound, Options, Type, takes
 from slots.schema.sheet import Pen
-from slots.spec import TODAY, FieldSpec, FieldType
+from slots.spec import NUMERIC, TODAY, FieldSpec, FieldType
 from slots.vocabulary import HEADINGS, RESERVED_HEADINGS
 
 MAX_FIELDS = 200
@@ -75,7 +77,7 @@ FIELD = Group(
             help=_("Ask one thing. Left empty, the bot words it from the name."),
             limit=1000,
             rows=1,
-            when=_ASKED | {"source": [""]},
+            when=_ASKED | {"source": [""], "compute": [""]},
             size="full",
             column_width=36,
         ),
@@ -131,6 +133,28 @@ FIELD = Group(
             input="source",
             folded=True,
             column_width=18,
+        ),
+        Computed(
+            "compute",
+            ("计算方式", "Computed as"),
+            _("Never ask, but compute"),
+            when={"type": NUMERIC},
+            folded=True,
+            column_width=18,
+        ),
+        Weekdays(
+            "weekdays",
+            ("可选星期", "Days of the week"),
+            _("Only on these days (with none ticked, any day)"),
+            when={"type": (FieldType.DATE, FieldType.DATETIME)},
+            folded=True,
+        ),
+        Hours(
+            "hours",
+            ("可选时段", "Hours of the day"),
+            _("Each day, only from"),
+            when={"type": (FieldType.TIME, FieldType.DATETIME)},
+            folded=True,
         ),
         Phrases(
             "aliases",
@@ -220,8 +244,8 @@ def _check_names(fields: list[tuple[Part, FieldSpec]]) -> None:
 
 def _links(field: FieldSpec) -> dict[str, str]:
     """From the key of each field that this one depends on, to the setting that names it."""
-    named = {"derive": field.derive and field.derive.source, "ask_if": field.ask_if and field.ask_if.field}
-    return {key: setting for setting, key in named.items() if key}
+    named = dict.fromkeys(field.sources, "derive" if field.derive else "compute")
+    return named | ({field.ask_if.field: "ask_if"} if field.ask_if else {})
 
 
 def _check_links(fields: list[tuple[Part, FieldSpec]]) -> None:

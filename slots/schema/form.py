@@ -11,11 +11,15 @@ from slots.document import Document
 from slots.schema.addresses import MAX_URL, check_secret, check_url
 from slots.schema.fields import FIELD, MAX_FIELDS, Fields
 from slots.schema.inputs import Reading, Row
+from slots.schema.limits import LIMIT, MAX_LIMITS
 from slots.schema.parts import MAX_PHRASE, Part, Path, page_language, shown
+from slots.schema.rules import MAX_RULES, RULE
 from slots.schema.setting import Card, Group, Scope, Setting
 from slots.schema.shapes.links import Test
 from slots.schema.shapes.nested import Connection, Records
 from slots.schema.shapes.plain import OneOf, Phrases, Secret, Text
+from slots.schema.shapes.sentences import Sentences
+from slots.schema.shapes.times import Country, Moment
 from slots.schema.sheet import Entry
 from slots.schema.stages import MAX_NOTICES, MAX_STAGES, NOTICE, STAGE
 from slots.spec import Action, Allowance, Faq, FormSpec, HandoffRule
@@ -188,6 +192,9 @@ class _Language(OneOf):
 
 
 def _judge_form(part: Part, form: FormSpec, scope: Scope) -> FormSpec:
+    if form.closes and form.opens >= form.closes:
+        message = gettext("The form must open (%(opens)s) before it closes (%(closes)s). Change one of the two.")
+        part.complain("closes", message % {"opens": form.opens, "closes": form.closes})
     allowed = {allowance.kind: allowance for allowance in form.allow}
     for inner, field in scope.fields:
         for kind in sorted(scope.denylist.asked_by(field)):
@@ -206,6 +213,7 @@ def _judge_form(part: Part, form: FormSpec, scope: Scope) -> FormSpec:
 
 
 _TASK = Card(_("The task"))
+_LIMITS = Card(_("Rules and limits: bookings, places and deadlines"), folded=True)
 _AFTERWARDS = Card(_("After submission: approval, progress and notices"), folded=True)
 _ADMINISTRATORS = Card(_("For administrators"), folded=True)
 
@@ -261,6 +269,37 @@ FORM = Group(
                     "Click a field to change it; drag it or use the arrows to move it."
                 ),
             ),
+        ),
+        Sentences(
+            "rules",
+            ("字段规则", "Rules"),
+            _("Rules within a request"),
+            help=_("If a rule is broken, the bot asks for its first field again."),
+            group=RULE,
+            each=_("Rule %d"),
+            add=_("Compare two fields"),
+            limit=MAX_RULES,
+            card=_LIMITS,
+        ),
+        Sentences(
+            "limits",
+            ("名额与冲突", "Limits"),
+            _("Limits across requests"),
+            help=_("Submitted requests hold their places until they are cancelled. Staff may exceed a limit."),
+            group=LIMIT,
+            each=_("Limit %d"),
+            add=_("Add a limit"),
+            limit=MAX_LIMITS,
+            card=_LIMITS,
+        ),
+        Moment("opens", ("开放时间", "Opens"), _("Takes requests from"), time="00:00", card=_LIMITS),
+        Moment("closes", ("截止时间", "Closes"), _("Takes requests until"), time="23:59", card=_LIMITS),
+        Country(
+            "holidays",
+            ("节假日", "Public holidays"),
+            _("Public holidays, for working days"),
+            help=_("Unless you choose, a Chinese form follows mainland China, and an English one Monday to Friday."),
+            card=_LIMITS,
         ),
         Records(
             "stages",

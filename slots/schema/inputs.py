@@ -187,9 +187,9 @@ class Reading:
     slips: list[tuple[Place, str]] = field(default_factory=list)
     about: str = ""  # names the row being read, since a slip is also listed at the top of the page
 
-    def read(self, row: Row, path: Path) -> Document:
+    def read(self, row: Row, path: Path, only: list[Piece] | None = None) -> Document:
         document: Document = {}
-        for setting in (piece.setting for piece in row.pieces):
+        for setting in (piece.setting for piece in only or row.pieces):
             if name := next(iter(setting.inputs()), None):
                 if path:
                     self.places.setdefault(path, (row, name))

@@ -83,8 +83,8 @@ class Book:
     problems: list[Problem] = field(default_factory=list)
     decimal_comma: bool = False  # 2.500 may mean 2500 here
 
-    def key_of(self, label: str) -> str:
-        return self.keys.get(same_name(clean(label)), label)
+    def key_of(self, label: str, otherwise: str | None = None) -> str:
+        return self.keys.get(same_name(clean(label)), label if otherwise is None else otherwise)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 // The form editor: shows what fits each field, and answers its buttons and keys.
 
-import { describeFields, example, fillCondition, fillDerivation, isTemporal, offerPairs, takes } from "./pickers.js";
+import { fillComputation, fillLimit, fillRule, fillWeekdays } from "./limits.js";
+import { describeFields, example, fillCondition, fillDerivation, isNumeric, isTemporal, offerPairs, takes } from "./pickers.js";
 import { addRow, allowDragging, announce, fillRow, focusRow, input, listOf, moveRow, partsOf, putBack, removeRow, rowOf, rowsOf } from "./rows.js";
 import { guardSaving } from "./session.js";
 import { allowQuoting, allowTests, fillNotice, fillQuotes, useSet } from "./stages.js";
@@ -19,7 +20,7 @@ function showWhatFits(row) {
 
 function showField(row, field, words) {
   const shows = (name) => row.querySelector(`[data-shows="${name}"]`);
-  const [derived, staff] = [Boolean(input(row, "source").value), input(row, "staff").checked];
+  const [derived, staff] = [Boolean(input(row, "source").value || input(row, "compute").value), input(row, "staff").checked];
   shows("label").textContent = field.label;
   shows("type").textContent = input(row, "type").selectedOptions[0].text;
   shows("question").textContent = derived || staff ? "" : input(row, "question").value;
@@ -37,6 +38,10 @@ function refreshRow(row, fields, words) {
   if (has("[data-condition]")) fillCondition(row, fields, words);
   if (has("[data-derivation]")) fillDerivation(row, fields, words);
   if (has("[data-occasions]")) fillNotice(row, fields, words);
+  if (has("[data-computation]")) fillComputation(row, fields, words);
+  if (has("[data-weekdays]")) fillWeekdays(row, words);
+  if (row.parentElement.dataset.list === "rules") fillRule(row, fields, words);
+  if (row.parentElement.dataset.list === "limits") fillLimit(row, fields, words);
   fillQuotes(row, fields);
   showWhatFits(row);
 }
@@ -155,6 +160,7 @@ function start(editor) {
     if (name === "type") {
       row.dataset.typeChosen = "";
       offerOptions(row);
+      if (!isNumeric(event.target.value)) input(row, "compute").value = "";
     }
     if (name === "source") offerPairs(row, describeFields(editor));
     refresh(editor);

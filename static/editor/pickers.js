@@ -7,6 +7,7 @@ const EQUALITIES = ["=", "!=", "in"];
 const TYPES = JSON.parse(document.querySelector("[data-editor]").dataset.types);
 
 export const takes = (type, setting) => TYPES[type].takes.includes(setting);
+export const isNumeric = (type) => ["integer", "number", "money"].includes(type);
 export const isTemporal = (type) => ["date", "time", "datetime"].includes(type);
 export const example = (type, words) => TYPES[type].example + (type.startsWith("date") ? ` / ${words.today}` : "");
 
@@ -38,7 +39,8 @@ export function isStale(element, ...content) {
 export function fillSource(select, fields, ownId, words) {
   const picked = select.value;
   const folded = select.closest("details:not([open])"); // listing every field in every field makes a long form slow
-  const choices = [...fields].filter(([id]) => (folded ? id === picked : id !== ownId)).map(([id, field]) => [id, field.label]);
+  const fits = (id, type) => id !== ownId && (!select.dataset.among || select.dataset.among.split(" ").includes(type));
+  const choices = [...fields].filter(([id, field]) => id === picked || (!folded && fits(id, field.type))).map(([id, field]) => [id, field.label]);
   if (picked && !fields.has(picked)) choices.push([picked, words.gone]);
   if (isStale(select, choices)) {
     select.replaceChildren(select.options[0], ...choices.map(([id, text]) => new Option(text, id)));
@@ -47,9 +49,9 @@ export function fillSource(select, fields, ownId, words) {
   return fields.get(picked);
 }
 
-const picksIn = (holder) => [...holder.querySelectorAll("[data-picks] input")].map((each) => each.value);
+export const picksIn = (holder) => [...holder.querySelectorAll("[data-picks] input")].map((each) => each.value);
 
-function setPicks(holder, ids) {
+export function setPicks(holder, ids) {
   const store = holder.querySelector("[data-picks]");
   const hidden = (value) => Object.assign(document.createElement("input"), { type: "hidden", name: store.dataset.picks, value });
   store.replaceChildren(...ids.filter(Boolean).map(hidden));
@@ -87,19 +89,25 @@ export function fillValue(row, name, field, several, words) {
   picker.append(control);
 }
 
+// Leaves the comparisons that this type has, and for dates and times gives them the words `inTime`.
+export function nameOps(op, type, inTime) {
+  for (const option of op.options) {
+    option.dataset.plain ??= option.text;
+    const text = (isTemporal(type) && inTime[option.value]) || option.dataset.plain;
+    if (option.text !== text) option.text = text;
+    option.hidden = option.disabled = !takes(type, "bounds") && !EQUALITIES.includes(option.value);
+  }
+  if (op.selectedOptions[0].disabled) op.value = "=";
+}
+
+const testsInTime = (words) => ({ ">": words.after, ">=": words.notBefore, "<": words.before, "<=": words.notAfter });
+
 export function fillCondition(row, fields, words) {
   const tested = fillSource(input(row, "on"), fields, row.dataset.row, words);
   box(row, "op").hidden = box(row, "value").hidden = !tested;
   if (!tested) return;
   const op = input(row, "op");
-  const inTime = { ">": words.after, ">=": words.notBefore, "<": words.before, "<=": words.notAfter };
-  for (const option of op.options) {
-    option.dataset.plain ??= option.text;
-    const text = (isTemporal(tested.type) && inTime[option.value]) || option.dataset.plain;
-    if (option.text !== text) option.text = text;
-    option.hidden = option.disabled = !takes(tested.type, "bounds") && !EQUALITIES.includes(option.value);
-  }
-  if (op.selectedOptions[0].disabled) op.value = "=";
+  nameOps(op, tested.type, testsInTime(words));
   fillValue(row, "value", tested, op.value === "in", words);
 }
 
@@ -109,6 +117,8 @@ export function fillDerivation(row, fields, words) {
   row.querySelector("[data-derivation]").hidden = !source;
   if (!source) return;
   for (const pair of rowsOf(row, "pairs")) {
+    box(pair, "op").hidden = !takes(source.type, "bounds");
+    nameOps(input(pair, "op"), source.type, testsInTime(words));
     fillValue(pair, "given", source, source.type === "multichoice", words);
     fillValue(pair, "result", own, own.type === "multichoice", words);
   }

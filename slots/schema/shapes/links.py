@@ -1,5 +1,6 @@
 """Settings that name a field: a condition, a derivation, and text that quotes answers."""
 
+import itertools
 import re
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,13 +12,14 @@ from django.utils.translation import gettext_lazy
 from slots.authoring import cells
 from slots.document import Document
 from slots.schema.inputs import Inputs, Reading, Row, Showing, field_picker, value_inputs
-from slots.schema.literals import in_bounds, literal
+from slots.schema.literals import in_bounds, literal, order
 from slots.schema.parts import Part, Path, did_you_mean, same_name, shown
 from slots.schema.setting import Facts, Group, Scope, Setting
 from slots.schema.shapes.plain import Text
 from slots.schema.shapes.typed import MAX_OPTIONS, takes
 from slots.schema.sheet import Cells, Entry, Pen, batches
-from slots.spec import JOINER, PLACEHOLDER, Condition, Derivation, FieldSpec, FieldType, FormSpec, Op
+from slots.spec import JOINER, PLACEHOLDER, RANGE, Condition, Derivation, FieldSpec, FieldType, FormSpec, Op
+from slots.text import fold
 from slots.vocabulary import Names, named
 
 _MATCHING = (Op.EQ, Op.NE, Op.IN)
@@ -138,9 +140,33 @@ class _Value(Setting):
         return value_inputs(self.name, self.label)
 
 
+@dataclass(frozen=True)
+class _Sign(Setting):
+    def inputs(self) -> dict[str, forms.Field]:
+        signs = [(op, _OPS[op]) for op in (Op.EQ, Op.LE, Op.LT, Op.GT, Op.GE)]
+        return {self.name: self.control(forms.Select(choices=signs))}
+
+
+def _sign_and_value(cause: str, source: FieldSpec) -> tuple[str, str]:
+    """Only a number, a date or a time has ranges: an option may well be called "<18"."""
+    found = takes(source.type, "bounds") and RANGE.fullmatch(fold(cause).replace("≤", "<=").replace("≥", ">="))
+    return (found[1], found[2].strip()) if found else ("", cause)
+
+
+def _check_ranges(link: Part, pairs: dict[str, str], source: FieldSpec) -> None:
+    """Of several ranges on one side the narrowest counts. Between the two sides nothing would decide."""
+    ranges = [(*parted, cause) for cause in pairs if (parted := _sign_and_value(cause, source))[0]]
+    for (down, top, below), (up, bottom, above) in itertools.product(ranges, repeat=2):
+        if "<" in down and ">" in up and order(source, top, bottom) >= (0 if "=" in down and "=" in up else 1):
+            message = _("Some values are both “%(below)s” and “%(above)s”. Change one, so that they do not overlap.")
+            link.complain("map", message % {"below": below, "above": above})
+            return
+
+
 _PAIR = Group(
     None,
     [
+        _Sign("op", label=gettext_lazy("Comparison")),
         _Value("given", label=gettext_lazy("When that answer is")),
         _Value("result", label=gettext_lazy("this field becomes")),
     ],
@@ -169,12 +195,15 @@ class Derived(Setting):
         pairs: dict[str, str] = {}
         for name, result in given.items():
             at = ("map", shown(name) if isinstance(name, str) else "?")
-            cause, effect = literal(link, at, name, source), literal(link, at, result, record)
-            if cause and effect:
-                in_bounds(link, at, cause, source)
+            sign, name = _sign_and_value(name, source) if isinstance(name, str) else ("", name)
+            cause = literal(link, at, name, source, whole_day=bool(sign))
+            if (effect := literal(link, at, result, record)) and cause:
+                if not sign:
+                    in_bounds(link, at, cause, source)
                 in_bounds(link, at, effect, record)
-                if pairs.setdefault(cause, effect) != effect:
-                    link.complain(at, _("“%s” leads to two different values. Keep one.") % shown(cause))
+                if pairs.setdefault(sign + cause, effect) != effect:
+                    link.complain(at, _("“%s” leads to two different values. Keep one.") % shown(sign + cause))
+        _check_ranges(link, pairs, source)
         return Derivation(source.key, tuple(pairs.items()))
 
     def columns(self) -> dict[str, Names]:
@@ -212,10 +241,11 @@ class Derived(Setting):
         if record.derive is None:
             return {}
         source = showing.form.by_key[record.derive.source]
-        pairs = {
-            f"p{number}": showing.value("given", source, (given,)) | showing.value("result", record, (result,))
-            for number, (given, result) in enumerate(record.derive.pairs)
-        }
+        pairs = {}
+        for number, (cause, effect) in enumerate(record.derive.pairs):
+            sign, given = _sign_and_value(cause, source)
+            values = showing.value("given", source, (given,)) | showing.value("result", record, (effect,))
+            pairs[f"p{number}"] = {"op": sign or Op.EQ.value, **values}
         return {self.name: showing.fields[source.key], "pairs": pairs}
 
     def from_inputs(self, row: Row, reading: Reading, path: Path) -> Document:
@@ -229,6 +259,8 @@ class Derived(Setting):
         pairs: dict[str, str] = {}
         for pair in row.rows["pairs"]:
             given, result = value(pair, "given", source), value(pair, "result", row)
+            if given and takes(source.type, "bounds") and pair.text("op") != Op.EQ:
+                given = pair.text("op") + given
             if given and result and pairs.setdefault(given, result) != result:
                 reading.slip(pair, "given", _("“%s” leads to two different values. Keep one.") % given)
         return {self.key: {"from": reading.keys[source.id], "map": pairs}}

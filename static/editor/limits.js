@@ -1,0 +1,70 @@
+// Rules and limits as sentences with drop-downs, and a field's computation and days of the week.
+
+import { fillSource, fillValue, isStale, nameOps, picksIn, setPicks } from "./pickers.js";
+import { addRow, box, input, listOf, rowsOf } from "./rows.js";
+
+// A drop-down for each picked field, and one more to add another. With `count`, there are exactly so many.
+function fillNames(row, name, fields, words, { among, count } = {}) {
+  const holder = box(row, name);
+  const [picker, said] = [holder.querySelector("[data-picker]"), holder.parentElement.dataset];
+  const offered = [...fields].filter(([id, field]) => id !== row.dataset.row && (!among || among.includes(field.type)));
+  const picks = picksIn(holder);
+  input(row, name).hidden = true;
+  if (!isStale(picker, offered.map(([id, field]) => [id, field.label]), picks, count)) return;
+  const focused = [...picker.querySelectorAll("select")].indexOf(document.activeElement);
+  const selects = Array.from({ length: count ?? picks.length + 1 }, (_, at) => {
+    const [select, picked] = [document.createElement("select"), picks[at] ?? ""];
+    const nothing = count || !picks.length ? said.nothing : picked ? said.none : said.another;
+    select.append(new Option(nothing, ""), ...offered.map(([id, field]) => new Option(field.label, id)));
+    if (picked && !offered.some(([id]) => id === picked)) select.append(new Option(fields.get(picked)?.label ?? words.gone, picked));
+    select.value = picked;
+    select.className = nothing === said.another ? "ed-another" : "";
+    select.setAttribute("aria-label", `${input(row, name).labels[0].textContent} ${at + 1}`);
+    select.disabled = at > picks.length; // the start comes before the end
+    select.addEventListener("input", () => setPicks(holder, selects.map((each) => each.value)));
+    return select;
+  });
+  picker.replaceChildren(...selects.flatMap((select, at) => (at && !select.className ? [count ? said.to : said.and, select] : [select])));
+  selects[focused]?.focus();
+}
+
+export function fillComputation(row, fields, words) {
+  const way = JSON.parse(row.querySelector("[data-computation]").dataset.computation)[input(row, "compute").value];
+  box(row, "of").hidden = !way;
+  if (way?.length) setPicks(box(row, "of"), picksIn(box(row, "of")).slice(0, 2));
+  if (way) fillNames(row, "of", fields, words, { among: way.among, count: way.length ? 2 : undefined });
+}
+
+export function fillWeekdays(row, words) {
+  fillValue(row, "weekdays", { options: JSON.parse(row.querySelector("[data-weekdays]").dataset.weekdays) }, true, words);
+}
+
+export function fillRule(row, fields, words) {
+  const field = fillSource(input(row, "field"), fields, "", words);
+  fillSource(input(row, "other"), fields, input(row, "field").value, words);
+  if (field) nameOps(input(row, "op"), field.type, { ">": words.later, ">=": words.notEarlier, "<": words.earlier, "<=": words.notLater });
+}
+
+// One line for each option. That of a removed option only hides, since the option can be put back.
+function fillPlaces(row, options) {
+  const lines = new Map(rowsOf(row, "places").map((line) => [input(line, "option").value, line]));
+  for (const line of lines.values()) line.hidden = true;
+  for (const [id, text] of options) {
+    const line = lines.get(id) ?? addRow(listOf(row, "places"));
+    if (!lines.has(id)) [input(line, "option").value, input(line, "number").value] = [id, input(row, "max").value];
+    input(line, "number").labels[0].textContent = text;
+    line.hidden = false;
+  }
+}
+
+export function fillLimit(row, fields, words) {
+  fillNames(row, "same", fields, words);
+  for (const name of ["from", "to", "count"]) fillSource(input(row, name), fields, "", words);
+  const first = fields.get(picksIn(box(row, "same"))[0]);
+  const options = first?.type !== "boolean" && first?.options;
+  const apart = Boolean(options) && input(row, "apart").checked;
+  box(row, "apart").hidden = !options;
+  input(row, "max").hidden = apart;
+  box(row, "max").classList.toggle("ed-apart", apart);
+  fillPlaces(row, apart ? options : []);
+}
