@@ -19,6 +19,8 @@ from conversations.engine.commands import SetStage
 from conversations.engine.reply import welcome
 from conversations.tickets.cards import card
 from conversations.tickets.editing import typed
+from conversations.trials.checking.speech import request as request_for
+from conversations.trials.checking.speech import statement
 from conversations.trials.rehearsal import Rehearsal
 from slots.authoring.advice import advise
 from slots.denylist import Denylist
@@ -61,6 +63,9 @@ def _as_staff(rehearsal: Rehearsal, step: QueryDict, now: dt.datetime) -> Line:
 
 def _played(form: FormSpec, denylist: Denylist, steps: list[str]) -> dict[str, Any]:
     rehearsal, now, lines = Rehearsal(form, denylist, read=meaning.read), timezone.localtime(), []
+    if form.opens > f"{now:%Y-%m-%d %H:%M}":  # or the author could not try it beforehand
+        now = dt.datetime.fromisoformat(form.opens).replace(tzinfo=now.tzinfo)
+        lines.append(Line(now))
     for step in steps:
         if step == NEXT_DAY:
             now += dt.timedelta(days=1)
@@ -78,8 +83,11 @@ def _played(form: FormSpec, denylist: Denylist, steps: list[str]) -> dict[str, A
         "card": card(form, ticket, for_staff=True),
     }
     if ticket and ticket.in_force:
-        played["stages"], played["stage"] = form.stages if ticket.kept is None else (), ticket.stage
+        played["stages"], played["stage"] = form.all_stages if ticket.kept is None else (), ticket.stage
         played["staff_fields"] = [(field, ticket.stored.get(field.key, "")) for field in form.fields if field.staff]
+        if form.limits:
+            same = {key: value for key, value in ticket.valid_values(form).items() if form.by_key[key].asked}
+            played["same_again"] = statement(form, same, opening=request_for(form))
     return played
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cmp_to_key
 
 from django.utils.translation import gettext as _
 
@@ -10,7 +11,7 @@ from slots.authoring.doubles import asks_twice, without_asides
 from slots.authoring.suggest import field_from_name
 from slots.document import secrets_of
 from slots.schema.form import FORM, connections
-from slots.spec import LISTED, NO, YES, FieldSpec, FieldType, FormSpec
+from slots.spec import LISTED, NO, RANGE, TODAY, YES, FieldSpec, FieldType, FormSpec, compare
 from slots.text import fold
 
 MOST_REQUIRED = 6
@@ -52,6 +53,10 @@ def _on_field(form: FormSpec, field: FieldSpec) -> Iterator[tuple[str, str, dict
         if left := [value for value in values.get(source.type, []) if value not in mapped]:
             message = _("“%(label)s” stays empty when “%(source)s” is %(values)s. Add that to its mapping.")
             yield "incomplete_mapping", message, {"source": source.label, "values": ", ".join(left)}
+        if gap := _gap(source, list(mapped)):
+            message = _("“%(label)s” stays empty when “%(source)s” is %(values)s. Add that to its mapping.")
+            yield "incomplete_mapping", message, {"source": source.label, "values": gap}
+    if field.sources:
         return
     if field.staff:  # the rest is about asking
         return
@@ -85,6 +90,21 @@ def _on_field(form: FormSpec, field: FieldSpec) -> Iterator[tuple[str, str, dict
             yield "shared_alias", message, {"alias": alias}
 
 
+def _gap(source: FieldSpec, causes: list[str]) -> str:
+    """The values that a mapping by ranges leaves out at one end, written as a range."""
+    ranges = [found for cause in causes if not source.options and (found := RANGE.fullmatch(cause))]
+    signs = {found[1][0] for found in ranges}
+    if len(signs) != 1:
+        return ""
+    below = signs == {"<"}
+    by_bound = cmp_to_key(lambda one, other: compare(source, one[2], other[2]))
+    last = (max if below else min)(ranges, key=by_bound)
+    end = source.max if below else source.min
+    if end and end != TODAY and compare(source, end, last[2]) in (-1 if below else 1, 0 if "=" in last[1] else None):
+        return ""
+    return (">" if below else "<") + ("" if "=" in last[1] else "=") + last[2]
+
+
 _CHECKED = (FieldType.PHONE, FieldType.EMAIL, FieldType.DATE, FieldType.MONEY, FieldType.INTEGER)
 
 
@@ -104,7 +124,7 @@ def _shared_phrases(field: FieldSpec) -> dict[str, list[str]]:
 
 
 def _on_form(form: FormSpec) -> Iterator[tuple[str, str]]:
-    required = sum(field.required and not (field.derive or field.staff or field.ask_if) for field in form.fields)
+    required = sum(field.required and field.asked and not field.ask_if for field in form.fields)
     if required > MOST_REQUIRED:
         message = _(
             "Everyone must answer %(count)d questions, and more than %(most)d try people's patience. "
@@ -117,6 +137,12 @@ def _on_form(form: FormSpec) -> Iterator[tuple[str, str]]:
             "Add a handoff rule for cases that the bot should not settle."
         )
         yield "no_way_to_a_person", message
+    days = [field for field in form.fields if field.type is FieldType.DATE]
+    for number, limit in enumerate(form.limits, 1):
+        by_clock = limit.start and form.by_key[limit.start].type is FieldType.TIME
+        if by_clock and days and not any(day.key in limit.same for day in days):
+            message = _("Limit %(number)d does not name “%(label)s”, so one request takes its hours on every day.")
+            yield "every_day", message % {"number": number, "label": days[0].label}
     for connection in connections():
         if connection.of(form) != connection.of(FORM.blank) and not all(secrets_of(connection.of(form)).values()):
             yield "no_secret", str(connection.incomplete)
@@ -124,7 +150,7 @@ def _on_form(form: FormSpec) -> Iterator[tuple[str, str]]:
         holder = form.by_key.get(notice.to_field or "")
         if notice.waiting:
             yield "no_address", _("Notice %d is not sent until an administrator gives it an address.") % number
-        elif notice.act and holder and not (holder.staff or holder.derive):
+        elif notice.act and holder and holder.asked:
             message = _("Notice %d goes to an address that the user types, so it will have no link to act.")
             yield "no_link", message % number
     if form.stages and not form.notify:

@@ -279,6 +279,7 @@ FORM = Group(
             each=_("Rule %d"),
             add=_("Compare two fields"),
             limit=MAX_RULES,
+            above="editor/_obvious_rule.html",
             card=_LIMITS,
         ),
         Sentences(

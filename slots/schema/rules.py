@@ -47,8 +47,9 @@ def _steps(rule: Rule) -> Iterator[Step]:
 
 def _ends(field: FieldSpec) -> tuple[list[str], list[str]]:
     """Its fixed lower and upper bounds."""
-    first, last = field.hours if field.hours and field.type is FieldType.TIME else (None, None)
-    lower, upper = ([each for each in ends if each and each != TODAY] for ends in ((field.min, first), (field.max, last)))
+    lower, upper = ([bound] if bound and bound != TODAY else [] for bound in (field.min, field.max))
+    if field.type is FieldType.TIME and field.hours and field.hours[0] < field.hours[1]:
+        return [*lower, field.hours[0]], [*upper, field.hours[1]]
     return lower, upper
 
 

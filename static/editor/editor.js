@@ -1,6 +1,6 @@
 // The form editor: shows what fits each field, and answers its buttons and keys.
 
-import { fillComputation, fillLimit, fillRule, fillWeekdays } from "./limits.js";
+import { addObviousRule, fillComputation, fillLimit, fillRule, fillWeekdays, offerRule } from "./limits.js";
 import { describeFields, example, fillCondition, fillDerivation, isNumeric, isTemporal, offerPairs, takes } from "./pickers.js";
 import { addRow, allowDragging, announce, fillRow, focusRow, input, listOf, moveRow, partsOf, putBack, removeRow, rowOf, rowsOf } from "./rows.js";
 import { guardSaving } from "./session.js";
@@ -49,6 +49,7 @@ function refreshRow(row, fields, words) {
 function refresh(editor) {
   const fields = describeFields(editor);
   for (const row of editor.querySelectorAll('[data-parent="form"] > [data-row]')) refreshRow(row, fields, editor.dataset);
+  offerRule(editor, fields);
   showWhatFits(editor);
 }
 
@@ -102,6 +103,7 @@ function press(editor, button) {
     remove: () => removeRow(rowOf(button)),
     undo: () => putBack(button.closest("li")),
     secret: makeSecret,
+    rule: () => addObviousRule(editor, describeFields(editor)),
     set: () => useSet(editor, JSON.parse(button.parentElement.dataset.sets)[input(root, "language").value][button.value]),
   };
   if (button.dataset.add) focusRow(addRow(button.previousElementSibling));

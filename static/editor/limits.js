@@ -1,7 +1,7 @@
 // Rules and limits as sentences with drop-downs, and a field's computation and days of the week.
 
-import { fillSource, fillValue, isStale, nameOps, picksIn, setPicks } from "./pickers.js";
-import { addRow, box, input, listOf, rowsOf } from "./rows.js";
+import { fillSource, fillValue, isStale, isTemporal, nameOps, picksIn, setPicks } from "./pickers.js";
+import { addRow, box, fillRow, focusRow, input, listOf, rowsOf } from "./rows.js";
 
 // A drop-down for each picked field, and one more to add another. With `count`, there are exactly so many.
 function fillNames(row, name, fields, words, { among, count } = {}) {
@@ -67,4 +67,36 @@ export function fillLimit(row, fields, words) {
   input(row, "max").hidden = apart;
   box(row, "max").classList.toggle("ed-apart", apart);
   fillPlaces(row, apart ? options : []);
+}
+
+const START = /开始|起始|出发|入住|借[用出]|\b(start|begin|from|first|check.?in|pick.?up|depart)/i;
+const END = /结束|截止|终止|返[回程]|退房|离[店开]|归还|\b(end|finish|until|to$|last|check.?out|drop.?off|return)/i;
+
+// A start, and the next field of its type if that is an end and no rule compares the two.
+function obviousRule(editor, fields) {
+  const compared = rowsOf(editor, "rules").map((row) => [input(row, "field").value, input(row, "other").value]);
+  const timed = [...fields].filter(([, field]) => isTemporal(field.type));
+  for (const [at, [other, start]] of timed.entries()) {
+    const [field, end] = timed.slice(at + 1).find(([, each]) => each.type === start.type) ?? [];
+    if (!end || !START.test(start.label) || !END.test(end.label)) continue;
+    if (compared.some((pair) => pair.includes(field) && pair.includes(other))) continue;
+    return { field, other, op: start.type === "date" ? ">=" : ">" };
+  }
+  return null;
+}
+
+export function offerRule(editor, fields) {
+  const [offer, rule] = [editor.querySelector("[data-obvious]"), obviousRule(editor, fields)];
+  offer.closest("details")?.before(offer); // its card may be folded
+  offer.hidden = !rule;
+  if (!rule) return;
+  const labels = { end: fields.get(rule.field).label, start: fields.get(rule.other).label };
+  offer.firstElementChild.textContent = offer.dataset[rule.op === ">" ? "after" : "notBefore"].replace(/\{(\w+)\}/g, (_, name) => labels[name]);
+}
+
+export function addObviousRule(editor, fields) {
+  const [rule, row] = [obviousRule(editor, fields), addRow(listOf(editor, "rules"))];
+  row.closest("details").open = true;
+  fillRule(row, fields, editor.dataset);
+  focusRow(fillRow(row, rule));
 }

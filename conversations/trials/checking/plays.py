@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -168,7 +168,7 @@ def _play(name: str, scripts: list[Callable[[_User], None]], sampler: Sampler, p
 
 def check(form: FormSpec, now: dt.datetime, denylist: Denylist = BUILT_IN) -> list[Result]:
     """The four results, in the order of `TITLES`. `now` is local time."""
-    sampler = Sampler(form, denylist, now)
+    sampler = Sampler(replace(form, opens="", closes=""), denylist, now)  # it is tested before it opens, too
     try:
         plan = sampler.plan()
     except Unfillable as error:

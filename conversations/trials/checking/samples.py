@@ -1,19 +1,21 @@
-"""Sample answers to a form: within its bounds, understood by the reader, and clear of its handoff rules."""
+"""Sample answers to a form: within its bounds and rules, understood by the reader, and clear of its handoff rules."""
 
 import datetime as dt
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from graphlib import TopologicalSorter
 from itertools import islice
 
 from django.utils.translation import gettext as _
 
+from conversations.engine.places import claims_of, maximum_of
 from conversations.engine.ticket import applies
 from conversations.trials.checking.speech import likely_texts, spoken
 from slots.bounds import fault_of, resolve
+from slots.computing import LENGTHS, end_after, worked_out
 from slots.denylist import Denylist
 from slots.fieldtypes import kind_of
-from slots.spec import FieldSpec, FormSpec
+from slots.spec import NUMERIC, RANGE, Condition, FieldSpec, FieldType, FormSpec
 from understanding import offline
 from understanding.changes import Context, Human, Keyword, Set
 
@@ -30,33 +32,48 @@ def _landmarks(form: FormSpec, field: FieldSpec) -> list[str]:
     tests = [*(each.ask_if for each in form.fields), *(rule.condition for rule in form.handoff)]
     tested = [value for test in tests if test and test.field == field.key for value in test.values]
     maps = [each.derive.pairs for each in form.fields if each.derive and each.derive.source == field.key]
-    return [*(source for pairs in maps for source, _result in pairs), *tested]
+    causes = (cause for pairs in maps for cause, _result in pairs)
+    ranged = "bounds" in kind_of(field).takes
+    return [*(found[2] if ranged and (found := RANGE.fullmatch(cause)) else cause for cause in causes), *tested]
 
 
-def _candidates(form: FormSpec, field: FieldSpec, now: dt.datetime) -> list[str]:
-    place, marks = form.fields.index(field), _landmarks(form, field)
-    edges = [*(resolve(bound, now) for bound in (field.min, field.max) if bound is not None), *marks]
-    found = [*likely_texts(form, field), *kind_of(field).samples(field, edges, place, form.language, now)]
+def _ties(form: FormSpec) -> list[tuple[str, ...]]:
+    """The keys of fields whose values must fit each other."""
+    computed = [(*each.compute.of, each.key) for each in form.fields if each.compute]
+    limited = [(*limit.same, limit.count) for limit in form.limits if limit.max]
+    return [*((rule.field, rule.other) for rule in form.rules), *computed, *limited]
+
+
+def _openings(field: FieldSpec, now: dt.datetime) -> list[str]:
+    """Values at the ends of the field's hours, on each day of a week."""
+    if field.type is FieldType.TIME or not (field.weekdays or field.hours):
+        return list(field.hours)
+    first = max(now.date() + dt.timedelta(days=3), dt.date.fromisoformat(resolve(field.min or "today", now)[:10]))
+    days = [str(first + dt.timedelta(days=count)) for count in range(7)]
+    return [f"{day} {time}" for day in days for time in field.hours] or days
+
+
+def _candidates(form: FormSpec, field: FieldSpec, now: dt.datetime, near: Sequence[str] = ()) -> list[str]:
+    bounds = (resolve(bound, now) for bound in (field.min, field.max) if bound is not None)
+    edges = [*near, *bounds, *_landmarks(form, field), *_openings(field, now)]
+    found = kind_of(field).samples(field, edges, form.fields.index(field), form.language, now)
     return [value for value in dict.fromkeys(found) if fault_of(field, value, now) is None]
 
 
 class Sampler:
     def __init__(self, form: FormSpec, denylist: Denylist, now: dt.datetime) -> None:
         self.form, self.denylist, self.now = form, denylist, now
-        asked = [field for field in form.fields if not field.derive and not field.staff]
-        self._candidates = {field.key: _candidates(form, field, now) for field in asked}
+        self._candidates = {field.key: _candidates(form, field, now) for field in form.fields}
+        self._tied = {key for tie in _ties(form) for key in tie}
         self._objections: dict[tuple[str, str], str] = {}
-        sources = {
-            field.key: ([field.ask_if.field] if field.ask_if else []) + ([field.derive.source] if field.derive else [])
-            for field in form.fields
-        }
+        sources = {field.key: [*([field.ask_if.field] if field.ask_if else []), *field.sources] for field in form.fields}
         self._order = [form.by_key[key] for key in TopologicalSorter(sources).static_order()]
         self._steps, self._cause = 0, ""
 
     def plan(self, fixed: Mapping[str, str] | None = None) -> Values:
         """A value for every field that applies, derived ones too, keeping those `fixed`. Raises `Unfillable`."""
         for field in self.form.fields:  # in any branch, since some user will take it
-            if field.required and not (field.derive or field.staff) and not self._candidates[field.key]:
+            if field.required and field.asked and not self._candidates[field.key]:
                 message = _("No answer to “%(label)s” is within its limits. Check its minimum and maximum.")
                 raise Unfillable(message % {"label": field.label})
         self._steps = 0
@@ -70,14 +87,14 @@ class Sampler:
         given = self.given(plan)
         for place, key in enumerate(given):
             earlier = dict(islice(given.items(), place))
-            for value in self._candidates[key]:
+            for value in self._fitting(self.form.by_key[key], earlier):
                 with suppress(Unfillable):
                     if value != plan[key] and (other := self.plan(earlier | {key: value})).get(key) == value:
                         yield key, other
                         break
 
     def given(self, plan: Values) -> Values:
-        return {key: value for key, value in plan.items() if not self.form.by_key[key].derive}
+        return {key: value for key, value in plan.items() if self.form.by_key[key].asked}
 
     def _search(self, place: int, values: Values, fixed: Mapping[str, str]) -> Values | None:
         if place == len(self._order):
@@ -92,15 +109,15 @@ class Sampler:
                 self._cause = cause
             elif (found := self._search(place + 1, more, fixed)) is not None:
                 return found
-            elif not _landmarks(self.form, field):  # nothing depends on this field, so another value cannot help
-                return None
+            elif field.key not in self._tied and not _landmarks(self.form, field):
+                return None  # nothing depends on this field, so another value cannot help
         return None
 
     def _choices(self, field: FieldSpec, values: Values, fixed: Mapping[str, str]) -> list[str | None]:
-        if not applies(self.form, field, values) or (field.staff and not field.derive):
+        if not applies(self.form, field, values) or (field.staff and not field.sources):
             return [None]
-        if field.derive:
-            return [dict(field.derive.pairs).get(values.get(field.derive.source, ""))]
+        if field.sources:
+            return [worked_out(self.form, field, values)]
         if field.key in fixed:
             return [fixed[field.key]]
 
@@ -108,16 +125,47 @@ class Sampler:
             tests = [each.ask_if for each in self.form.fields if each.ask_if]
             return sum(self.form.holds(test, {field.key: value}) for test in tests)
 
-        widest_first = sorted(self._candidates[field.key], key=opened, reverse=True)
+        widest_first = sorted(self._fitting(field, values), key=opened, reverse=True)
         return [*widest_first, *([] if field.required else [None])]
 
+    def _fitting(self, field: FieldSpec, values: Values) -> list[str]:
+        """The field's candidates, with values near those that it is compared or computed with."""
+        if field.key not in self._tied or "bounds" not in kind_of(field).takes:
+            return self._candidates[field.key]
+        form, near = self.form, ["1"] if field.type in NUMERIC else []
+        for rule in form.rules:
+            if field.key in (rule.field, rule.other):
+                other = rule.other if rule.field == field.key else rule.field
+                near += [values[other]] if other in values else self._candidates[other]
+        for total in form.fields:
+            if total.compute and total.compute.op not in LENGTHS and field.key in total.sources:
+                near += filter(None, (total.min, total.max))
+            elif total.compute and total.sources[1:] == (field.key,) and (start := values.get(total.sources[0])):
+                ends = (end_after(form, total, start, length) for length in self._candidates[total.key])
+                near += filter(None, ends)
+        return _candidates(form, field, self.now, near)
+
+    def _misfit(self, field: FieldSpec, values: Values) -> bool:
+        """Whether the value breaks a rule or a computed field's bounds, or needs more places than there are."""
+        rules = (rule for rule in self.form.rules if rule.field in values and rule.other in values)
+        return (
+            any(not self.form.holds(Condition(each.field, each.op, (values[each.other],)), values) for each in rules)
+            or bool(field.compute and fault_of(field, values[field.key], self.now))
+            or any(
+                (most := maximum_of(claim)) is not None and claim.amount > most
+                for claim in claims_of(self.form, values)
+            )
+        )
+
     def _objection(self, field: FieldSpec, values: Values) -> str:
+        if self._misfit(field, values):
+            return _("No answer to “%s” that was tried keeps the form's rules and limits.") % field.label
         for rule in self.form.handoff:
             if rule.condition and rule.condition.field == field.key and self.form.holds(rule.condition, values):
                 return self._handed_over(field, rule.reason)
         answer = field.key, values[field.key]
         if answer not in self._objections:
-            self._objections[answer] = "" if field.derive else self._misheard(field, values[field.key])
+            self._objections[answer] = "" if field.sources else self._misheard(field, values[field.key])
         return self._objections[answer]
 
     def _handed_over(self, field: FieldSpec, reason: str) -> str:

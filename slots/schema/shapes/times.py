@@ -100,10 +100,10 @@ class Hours(Setting):
         first, last = (literal(part, (self.key,), each, replace(record, type=FieldType.TIME)) for each in given)
         if not first or not last:
             return ()
-        if first >= last:
-            message = _("The hours must end (%(last)s) after they begin (%(first)s), on the same day.")
-            part.complain(self.key, message % {"first": first, "last": last})
-        elif record.type is FieldType.TIME and ((record.min or first) > last or (record.max or last) < first):
+        early, late = (record.min or "00:00", record.max or "23:59") if record.type is FieldType.TIME else ("", "24")
+        if first == last:
+            part.complain(self.key, _("The hours begin and end at the same time. For the whole day, leave them empty."))
+        elif not (any if first > last else all)((early <= last, late >= first)):  # they may run past midnight
             part.complain(self.key, _("No time is both within these hours and between the earliest and the latest."))
         return first, last
 
