@@ -23,6 +23,7 @@ from slots.spec import FieldType, FormSpec
 from slots.text import clean
 
 _RUNNING_ON = ("options", "synonyms", "map")  # these may go on in rows without a field's name
+_NEVER_DROPPED = (("rules",), ("limits",))  # the form would quietly take what it used to refuse
 
 
 def read_sheet_form(name: str, content: bytes, denylist: Denylist, slug: str, alone: bool) -> FormSpec:
@@ -71,11 +72,14 @@ class _Draft:
                 self.document[table.key] = [table.group.from_cells(Entry([line], lines, self.book)) for line in lines]
 
     def with_place(self, problem: Problem) -> Problem:
+        if problem.path[:1] in self._inherited:
+            hint = _("It is saved with the form, and this file has no sheet for it. Change it in the editor first.")
+            return Problem(problem.path, f"{problem.message} {hint}")
         return placed(self._places.get(problem.path[:2]) or self._places.get(problem.path[:1], ""), problem)
 
     def drop_outdated(self, problems: list[Problem]) -> bool:
-        """Drops stored settings that no longer fit the file's fields, such as a rule on a removed one."""
-        paths = [problem.path for problem in problems]
+        """Drops stored settings that no longer fit the file's fields, such as a handoff rule on a removed one."""
+        paths = [problem.path for problem in problems if problem.path[:1] not in _NEVER_DROPPED]
         outdated: set[Any] = {path[:3] for path in paths} & self._inherited
         # A stage stays when only its message is outdated, since tickets are in it.
         outdated |= {path[: 3 if path[0] == "stages" else 2] for path in paths if path[:1] in self._inherited}

@@ -57,9 +57,9 @@ def _is_possible(rules: list[Rule], scope: Scope) -> bool:
     """Whether some values keep all the rules, as far as their order and the fields' bounds tell."""
     steps = {step for rule in rules for step in _steps(rule)}
     for _part, field in scope.fields:  # a time of day may run past midnight, but a date's length has its order
-        if field.compute and field.compute.op in LENGTHS and len(ends := scope.named(field.compute.of)) == 2:
-            if ends[0].type == ends[1].type != FieldType.TIME:
-                steps.add((ends[0].key, ends[1].key, False))
+        ends = scope.named(field.sources) if field.compute and field.compute.op in LENGTHS else []
+        if len(ends) == 2 and ends[0].type == ends[1].type != FieldType.TIME:
+            steps.add((ends[0].key, ends[1].key, False))
     for middle in {step[0] for step in steps}:
         into, onward = [step for step in steps if step[1] == middle], [step for step in steps if step[0] == middle]
         steps |= {(one[0], other[1], one[2] or other[2]) for one in into for other in onward}

@@ -11,7 +11,7 @@ from slots.document import Document
 from slots.fieldtypes import kinds
 from slots.schema.parts import Part, Path, page_language
 from slots.schema.sheet import Cells, Entry, Pen
-from slots.spec import FieldSpec, Language
+from slots.spec import FieldSpec, Language, Limit, Rule
 from slots.vocabulary import Names, named
 
 if TYPE_CHECKING:
@@ -31,6 +31,12 @@ class Scope:
     # By key. None stands for a field too broken to judge values by, so that its problems have no echoes.
     known: dict[str, FieldSpec | None] = field(default_factory=dict)
     stages: list[str] = field(default_factory=list)
+    rules: list[Rule] = field(default_factory=list)  # the sound ones
+    limits: list[Limit] = field(default_factory=list)
+
+    def named(self, keys: Iterable[str]) -> list[FieldSpec]:
+        """The sound fields among these."""
+        return [found for key in keys if (found := self.known.get(key))]
 
 
 @dataclass(frozen=True)

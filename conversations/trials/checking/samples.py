@@ -66,7 +66,9 @@ class Sampler:
         self._candidates = {field.key: _candidates(form, field, now) for field in form.fields}
         self._tied = {key for tie in _ties(form) for key in tie}
         self._objections: dict[tuple[str, str], str] = {}
-        sources = {field.key: [*([field.ask_if.field] if field.ask_if else []), *field.sources] for field in form.fields}
+        sources = {
+            field.key: [*([field.ask_if.field] if field.ask_if else []), *field.sources] for field in form.fields
+        }
         self._order = [form.by_key[key] for key in TopologicalSorter(sources).static_order()]
         self._steps, self._cause = 0, ""
 

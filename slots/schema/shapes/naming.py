@@ -21,13 +21,15 @@ from slots.schema.sheet import Cells, Entry, Pen
 from slots.spec import NUMERIC, Computation, FieldSpec, FieldType, Language
 from slots.vocabulary import Names
 
+_CHOOSE = gettext_lazy("Choose…")
+
 
 @dataclass(frozen=True, kw_only=True)
 class FieldName(Setting):
     """One field's key. People see its label, and the editor follows its row."""
 
     required: bool = False
-    nothing: Any = gettext_lazy("Choose…")  # what the editor offers in place of a field
+    nothing: Any = _CHOOSE  # what the editor offers in place of a field
     among: Collection[str] = ()  # the types that the editor offers, if not all
 
     def check(self, part: Part, record: Any, scope: Scope) -> str:
@@ -57,7 +59,7 @@ class FieldName(Setting):
 class FieldNames(Setting):
     """The keys of several fields, in order. The editor has a drop-down for each, and one to add another."""
 
-    nothing: Any = gettext_lazy("Choose…")
+    nothing: Any = _CHOOSE
 
     template = "editor/_field_names.html"
 
