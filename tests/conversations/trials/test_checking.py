@@ -60,6 +60,35 @@ def test_a_sound_form_passes(spec):
     assert causes(spec) == [""] * 4
 
 
+def pair(kind, op, *more, first=None, second=None):
+    ends = [{"label": "开始", "type": kind, **(first or {})}, {"label": "结束", "type": kind, **(second or {})}]
+    return [*ends, *more], {"rules": [{"field": "f1", "op": op, "other": "f0"}]}
+
+
+def total(op, **bounds):
+    return {"label": "合计", "type": "number", "compute": {"op": op, "of": ["f0", "f1"]}, **bounds}
+
+
+GRADED = {"label": "级别", "type": "text", "derive": {"from": "f2", "map": {"<=3": "低", ">3": "高"}}}
+
+
+@pytest.mark.parametrize(
+    ("fields", "more"),
+    [
+        pair("date", "<", first={"weekdays": [7]}, second={"weekdays": [3]}),
+        pair("date", ">", total("workdays", min=10), GRADED),
+        pair("time", ">", total("hours", max=0.5), first={"hours": ["06:00", "07:00"]}),
+        pair("datetime", ">", first={"weekdays": [6], "hours": ["22:00", "23:00"]}),
+        pair("integer", "<", total("sum", min=500)),
+        ([{"label": "人数", "type": "integer"}], {"limits": [{"type": "capacity", "max": 2, "count": "f0"}]}),
+        ([{"label": "人数", "type": "integer"}], {"opens": "2099-01-01"}),
+        ([{"label": "人数", "type": "integer"}], {"closes": "2001-01-01"}),
+    ],
+)
+def test_samples_keep_the_rules(fields, more):
+    assert causes(form(fields, **more)) == [""] * 4
+
+
 def test_the_tests_do_what_they_are_named_for():
     at_once, parts, corrected, resumed = check(example("credit-card"), NOW)
     assert [line.ticket["state"] for line in at_once.lines] == ["confirming", "done"]
