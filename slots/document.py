@@ -15,7 +15,9 @@ from typing import Any, get_args, get_origin
 from slots.spec import (
     NO,
     NUMERIC,
+    RANGE,
     ROBOTS,
+    TEMPORAL,
     YES,
     Condition,
     Derivation,
@@ -86,11 +88,19 @@ def _record(holder: Any, data: Document) -> Any:
     return holder(**given)
 
 
+def _place_on_scale(source: FieldSpec, cause: str) -> tuple[Decimal | str, int]:
+    """Of a value or a range in a mapping."""
+    sign, value = found.groups() if (found := RANGE.fullmatch(cause)) else ("", cause)
+    return Decimal(value) if source.type in NUMERIC else value, ("<", "<=", "", ">=", ">").index(sign)
+
+
 def _settled(field: FieldSpec, form: FormSpec) -> FieldSpec:
     """A JSON object has no order (PostgreSQL changes it), so a mapping takes that of its source's options."""
     if (derive := field.derive) and (source := form.by_key.get(derive.source)):
         rank = {option.value: number for number, option in enumerate(source.options)}
         pairs = sorted(derive.pairs, key=lambda pair: (rank.get(pair[0], len(rank)), len(pair[0]), pair[0]))
+        if source.type in NUMERIC | TEMPORAL:
+            pairs.sort(key=lambda pair: _place_on_scale(source, pair[0]))
         derive = replace(derive, pairs=tuple(pairs))
     return replace(field, type=type_named(field.type), derive=derive)
 

@@ -97,7 +97,7 @@ def _judge(part: Part, rule: Rule, scope: Scope) -> Rule:
 
 
 RULE = Worded(
-    Rule("", Op.GT, ""),
+    Rule("", None, ""),  # type: ignore[arg-type]  # there is no default comparison
     [
         FieldName("field", ("被检查的字段", "Checked field"), _("Checked field"), required=True, column_width=20),
         _Comparison(

@@ -13,7 +13,9 @@ pytestmark = pytest.mark.usefixtures("inline")
 
 DESK = {
     "slug": "desk", "title": "订工位", "triggers": ["订工位"],
-    "fields": [field("desk", "工位", "choice", "靠窗 靠门"), field("start", "开始", "time"), field("end", "结束", "time")],
+    "fields": [
+        field("desk", "工位", "choice", "靠窗 靠门"), field("start", "开始", "time"), field("end", "结束", "time"),
+    ],
 }  # fmt: skip
 OVERLAP = {"type": "overlap", "same": ["desk"], "from": "start", "to": "end"}
 

@@ -73,7 +73,9 @@ def adding(*fields, **rest):
             "nobody could",
         ),
         (
-            adding(field("x", "date"), field("n", "number", **computed("days", "day", "x")), rules=[rule("x", "<", "day")]),
+            adding(
+                field("x", "date"), field("n", "number", **computed("days", "day", "x")), rules=[rule("x", "<", "day")]
+            ),
             ("rules", 0, "op"),
             "nobody could",
         ),
@@ -183,5 +185,5 @@ def test_advice_names_a_gap_in_ranges_and_an_overlap_without_its_day():
     whole = field("y", "text", derive={"from": "people", "map": {"<=9": "a"}})
     form = checked(DOCUMENT | adding(gap, whole, limits=[OVERLAP | {"same": ["room"]}]), BUILT_IN)
     found = {advice.code: advice for advice in advise(form)}
-    assert set(found) == {"incomplete_mapping", "every_day", "no_way_to_a_person"}
+    assert set(found) == {"incomplete_mapping", "every_day", "joined_options", "no_way_to_a_person"}
     assert "“The x” stays empty when “The hours” is >=10" in found["incomplete_mapping"].message
