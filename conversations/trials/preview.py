@@ -19,8 +19,7 @@ from conversations.engine.commands import SetStage
 from conversations.engine.reply import welcome
 from conversations.tickets.cards import card
 from conversations.tickets.editing import typed
-from conversations.trials.checking.speech import request as request_for
-from conversations.trials.checking.speech import statement
+from conversations.trials.checking.speech import Speech
 from conversations.trials.rehearsal import Rehearsal
 from slots.authoring.advice import advise
 from slots.denylist import Denylist
@@ -87,7 +86,7 @@ def _played(form: FormSpec, denylist: Denylist, steps: list[str]) -> dict[str, A
         played["staff_fields"] = [(field, ticket.stored.get(field.key, "")) for field in form.fields if field.staff]
         if form.limits:
             same = {key: value for key, value in ticket.valid_values(form).items() if form.by_key[key].asked}
-            played["same_again"] = statement(form, same, opening=request_for(form))
+            played["same_again"] = Speech(form).statement(same, Speech(form).request())
     return played
 
 

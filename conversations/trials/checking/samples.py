@@ -56,7 +56,8 @@ def _openings(field: FieldSpec, now: dt.datetime) -> list[str]:
 def _candidates(form: FormSpec, field: FieldSpec, now: dt.datetime, near: Sequence[str] = ()) -> list[str]:
     bounds = (resolve(bound, now) for bound in (field.min, field.max) if bound is not None)
     edges = [*near, *bounds, *_landmarks(form, field), *_openings(field, now)]
-    found = kind_of(field).samples(field, edges, form.fields.index(field), form.language, now)
+    found = likely_texts(form, field) if field.asked else []
+    found += kind_of(field).samples(field, edges, form.fields.index(field), form.language, now)
     return [value for value in dict.fromkeys(found) if fault_of(field, value, now) is None]
 
 
