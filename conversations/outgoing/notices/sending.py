@@ -94,6 +94,7 @@ def _announce(
             words = message.compose(spec, after, record.conversation.user, occasion, reader)
         payload = {
             "place": place,
+            "among": len(spec.notify),
             "mark": readers.mark(notice.via, notice.to),
             "on": list(notice.on),
             "revision": record.revision,
@@ -112,7 +113,8 @@ def _notice_of(form: FormSpec, delivery: Delivery) -> Notice:
     in_place = alike.get(payload["place"])
     if same:
         return in_place if in_place and in_place in same else same[0]
-    if in_place and list(in_place.on) == payload["on"] and in_place.to_field is None:
+    unmoved = payload.get("among", len(form.notify)) == len(form.notify)  # or another has slid into its place
+    if in_place and unmoved and list(in_place.on) == payload["on"] and in_place.to_field is None:
         return in_place
     raise outbox.GiveUp(_("The form no longer has this notice."))
 

@@ -81,9 +81,9 @@ def test_a_refused_address_can_be_mended_and_retried(mailbox):
 
 
 def test_a_waiting_notice_follows_its_address_and_goes_to_no_other(stopped_mailbox, later):
-    leave({"to": "gone@example.com"}, {"on": ["submitted", "changed"]})
+    leave({"to": "gone@example.com"}, {})
     submit()
-    leave({"on": ["submitted", "changed"]})
+    leave({})
     with stopped_mailbox:
         later(10)
     assert [mail.recipients for mail in stopped_mailbox.mails] == [["boss@example.com"]]
