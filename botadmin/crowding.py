@@ -64,10 +64,10 @@ class _Channel(HTTPChannel):
 
 
 def refusing_large_bodies(application: WSGIApplication) -> WSGIApplication:
-    def guarded(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
-        if int(environ.get("CONTENT_LENGTH") or 0) <= MAX_REQUEST:
-            return application(environ, start)
-        size, api = f"{MAX_REQUEST // 2**20} MiB", environ["PATH_INFO"].startswith("/api/")
+    def guarded(request: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+        if int(request.get("CONTENT_LENGTH") or 0) <= MAX_REQUEST:
+            return application(request, start)
+        size, api = f"{MAX_REQUEST // 2**20} MiB", request["PATH_INFO"].startswith("/api/")
         cause = f"The body is over {size}."
         body = json.dumps({"error": cause}) if api else f"That is too large: over {size}.\n内容太大，超过了 {size}。"
         start("413 Content Too Large", [("Content-Type", "application/json" if api else "text/plain; charset=utf-8")])
