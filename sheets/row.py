@@ -52,9 +52,16 @@ class Column:
         if not self.temporal:
             return spell(cell)
         cell = from_serial(_as_typed(cell))
-        if self.field and self.field.type == FieldType.TIME and isinstance(cell, int | float):
-            return f"{cell:.2f}".replace(".", ":")  # 9.30
+        if self.field and self.field.type == FieldType.TIME and isinstance(cell, float):
+            return _clock_time(cell)
         return spell(cell)
+
+
+def _clock_time(number: float) -> str:
+    """9.30 means 9:30. But a spreadsheet also stores 24:00 as 1, and 25:00 as 1.0417."""
+    if number >= 2 and round(number, 2) == number:
+        return f"{number:.2f}".replace(".", ":")
+    return "{}:{:02}".format(*divmod(round(number * 24 * 60), 60))
 
 
 def _as_typed(cell: Cell) -> Cell:

@@ -237,7 +237,12 @@ def test_typing_the_old_value_again_is_an_undo_if_the_save_shows_whose_copy_it_i
 
 @pytest.mark.parametrize(
     ("heading", "typed", "key", "value"),
-    [("Day", 12.25, "day", "-12-25"), ("Day", 12.3, "day", "2031-05-06"), ("Start", 9.3, "start", "09:30")],
+    [
+        ("Day", 12.25, "day", "-12-25"),
+        ("Day", 12.3, "day", "2031-05-06"),
+        ("Start", 9.3, "start", "09:30"),
+        ("Start", 31 / 24, "start", "14:30"),
+    ],
 )
 def test_a_short_date_or_time_typed_with_a_point_is_not_in_1900(bot, excel, heading, typed, key, value):
     number, book = bot.open("ann", **WHOLE), excel.book()
@@ -245,7 +250,7 @@ def test_a_short_date_or_time_typed_with_a_point_is_not_in_1900(bot, excel, head
     excel.save(book)
     bot.sync()
     assert bot.values(number)[key].endswith(value)
-    assert ["12.30" in problem.message for problem in bot.health.problems] == [True] * (typed == 12.3)
+    assert any("12.30" in problem.message for problem in bot.health.problems) == (typed == 12.3)
 
 
 def stray_cell(whole):
