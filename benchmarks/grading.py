@@ -28,7 +28,7 @@ def main() -> None:
     from botadmin.celery import app
     from classroom import homework, roster
     from slots.platform.database import migrate
-    from tests.classroom.school import School
+    from tests.classroom.school import RULES, School, form
 
     settings.ALLOWED_HOSTS.append("testserver")
     app.conf.task_always_eager = True
@@ -41,7 +41,11 @@ def main() -> None:
     url = f"/classroom/assignments/{school.assignment.pk}/"
     with timed("The class at a glance, with nobody submitted"):
         assert school.teacher.get(url).status_code == 200
-    with timed(f"Freeze, grade and store {STUDENTS} submissions"):
+    for work in works:
+        homework.save_form(work, form(rules=[rule | {"reason": "改过"} for rule in RULES]), "")
+    with timed("The same, with every form changed, so that every test is replayed"):
+        assert school.teacher.get(url).status_code == 200
+    with timed(f"Replay, freeze, grade and store {STUDENTS} submissions"):
         assert [homework.submit(work).score for work in works] == [5] * STUDENTS
     with timed("The class at a glance, with all submitted"):
         assert school.teacher.get(url).status_code == 200

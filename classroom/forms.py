@@ -15,7 +15,7 @@ from classroom.grading.effort import says_enough
 from classroom.grading.predictions import SHORTEST_EXPLANATION, asked_fields
 from classroom.models import Assignment, Course, Question, Student
 from slots.privacy import store
-from slots.spec import NO, YES, FieldSpec, FieldType, FormSpec
+from slots.spec import NO, YES, FieldSpec, FieldType, FormSpec, Language
 from slots.text import MAX_MESSAGE, clean
 from slots.values import parse_value
 from slots.vocabulary import STATE_NAMES
@@ -111,7 +111,10 @@ class PredictionForm(forms.Form):
 
     def _input(self, field: FieldSpec) -> forms.Field:
         common: dict[str, Any] = {"required": False, "initial": self.held.get(field.key)}
-        offered = {FieldType.BOOLEAN: [YES, NO], FieldType.CHOICE: [each.value for each in field.options]}
+        offered: dict[str, list[str]] = {
+            FieldType.BOOLEAN: [YES, NO],
+            FieldType.CHOICE: [each.value for each in field.options],
+        }
         if not (values := offered.get(field.type)):
             return Text(field.label, MAX_MESSAGE, **common)
         choices = [("", "—"), *((value, value_of(self.spec, field.key, value)) for value in values)]
@@ -227,7 +230,7 @@ class QuestionForm(forms.Form):
         self.question.wordings, self.question.answer, self.question.topic = wordings, answer, data["topic"]
         return data
 
-    def _moves(self, wordings: dict[str, Any], *, anew: bool) -> dict[int, int]:
+    def _moves(self, wordings: Mapping[Language, Any], *, anew: bool) -> dict[int, int]:
         """Where each option has gone, so that the answers given can go with it."""
         old = self.question.wordings
         pairs = [(old[each], wordings[each]) for each in wordings if each in old]

@@ -74,7 +74,7 @@ def _checks(submission: Submission) -> list[str]:
 def _labs(course: Course) -> list[list[Cell]]:
     titles = [material.load("labs")[name]["title"] for name in LABS]
     rows: list[list[Cell]] = [
-        [student.number, student.name, *(each and f"{results.worded(each)}\n{each.answer}" for each in done)]
+        [student.number, student.name, *(f"{results.worded(each)}\n{each.answer}" if each else None for each in done)]
         for student, done in results.by_student(course)
     ]
     return [[_("Student number"), _("Student"), *titles], *rows]

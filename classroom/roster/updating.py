@@ -42,7 +42,8 @@ def _same_person(student: Student, entry: Entry, *, again: bool) -> bool:
     (old_name, old_number), (name, number) = identity(student.name, student.number), identity(*entry)
     if old_name == name:
         return again or not (old_number and number) or old_number.lstrip("0") == number.lstrip("0")
-    return SequenceMatcher(None, old_name, name).ratio() >= 0.5 or (again and student.user_id is None)
+    alike = SequenceMatcher(None, old_name, name).ratio()  # a half may be only a shared surname
+    return alike > 0.5 or (again and (alike == 0.5 or student.user_id is None))
 
 
 def update(course: Course, entries: list[Entry]) -> Update:

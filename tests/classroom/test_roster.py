@@ -63,7 +63,7 @@ def test_a_bad_roster_names_the_cause_and_adds_nobody(school, text, cause):
         ("001,张三", "王五 张三001 李四2", "Corrected: 张三 1 → 张三 001"),
         (",张三\n,赵六", "王五 赵六 张三1 李四2", "Students added: 1. In the class already: 1."),
         ("9,张三", "王五 张三1 李四2", "may be different people"),
-        ("1,钱七\n2,孙八", "王五 张三1 李四2", "张三 1 / 钱七 1; 李四 2 / 孙八 2"),
+        ("1,张七\n2,孙八", "王五 张三1 李四2", "张三 1 / 张七 1; 李四 2 / 孙八 2"),
         ("1,张三\n9,张三", "王五 张三1 李四2 张三9", "Students added: 1."),
     ],
 )
