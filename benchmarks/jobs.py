@@ -51,7 +51,7 @@ booking.bring_up_to_date(form)
 
 
 def add_form(server: Server, slug: str, stored: int = 0, **rest: Any) -> None:
-    path = server.folder / f"{slug}.json"
+    path = server.home.parent / f"{slug}.json"
     path.write_text(
         json.dumps({"slug": slug, "title": "订场", "triggers": ["订场"], "fields": FIELDS, **rest}), "utf-8"
     )
