@@ -17,10 +17,11 @@ from conversations.engine.draft import Draft
 from conversations.engine.events import Actor, Event, EventKind
 from conversations.engine.handoff import Cause, called_for, dead_end, fired_rule, hand_over
 from conversations.engine.limits import keep_within_limits, note_waiting
-from conversations.engine.merge import apply_changes, expire, refuse_contact, reopen_contact_choice
+from conversations.engine.merge import apply_changes, refuse_contact, reopen_contact_choice
 from conversations.engine.places import NO_PLACES, Places, Verdict
 from conversations.engine.reply import acknowledge, answer_asides, compose, opening_words, welcome, withheld_note
 from conversations.engine.rules import why_closed
+from conversations.engine.settling import expire
 from conversations.engine.staff import by_staff
 from conversations.engine.stages import is_locked, tell_stage
 from conversations.engine.states import (

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from conversations.engine.draft import Draft
 from conversations.engine.events import Actor, EventKind
-from conversations.engine.merge import enforce, settle
 from conversations.engine.places import DAY, Claim, Held, Verdict, claims_in, granted, judge, left_of
 from conversations.engine.rules import inputs_of
+from conversations.engine.settling import enforce, settle
 from conversations.engine.ticket import Answer, Ticket
 from conversations.engine.wording import MOST_OPTIONS_LISTED, listing, phrase, shown
 from slots.bounds import fault_of

@@ -6,7 +6,8 @@ from conversations.engine.asking import ask_next
 from conversations.engine.draft import Draft
 from conversations.engine.events import EventKind
 from conversations.engine.handoff import fired_rule, hand_over
-from conversations.engine.merge import apply_changes, settle
+from conversations.engine.merge import apply_changes
+from conversations.engine.settling import settle
 from conversations.engine.states import DONE, EXECUTING, FAILED, HANDOFF, collect_or_confirm, end, execute, move
 from conversations.engine.ticket import OPEN
 from slots.vocabulary import STATE_NAMES, State

@@ -3,7 +3,7 @@
 from conversations.engine.commands import SetStage
 from conversations.engine.draft import Draft
 from conversations.engine.events import EventKind
-from conversations.engine.merge import settle
+from conversations.engine.settling import settle
 from conversations.engine.ticket import Ticket
 from conversations.engine.wording import listing, shown
 from slots.spec import PLACEHOLDER, WAITLISTED, FormSpec

@@ -40,7 +40,7 @@ def request(scene: Scene, text: str) -> Plan | None:
     bare = asked.kind == "cancel" and not (asked.in_hand or asked.which.words or asked.which.explicit)
     if asked.kind == "restart":
         return Plan(in_hand, [Restart(words=text)])
-    if asked.kind in ("call_off", "never_mind") or (bare and correcting):
+    if asked.kind in ("call_off", "never_mind") or (bare and asked.sure and correcting):
         unwanted = correcting or (in_hand is not None and in_hand.amending)
         closed = asked.kind == "call_off" and in_hand is not None and in_hand.state not in OPEN
         return Plan(in_hand, [CallOff(words=text)]) if unwanted or closed else None

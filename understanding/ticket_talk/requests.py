@@ -86,7 +86,7 @@ def _cancel(marked: str, clause: _Clause) -> Request | None:
     if WORDS.pattern("undo_verb").search(clause.text) and not (which.named or (which.pointed and not bare)):
         return None
     if bare or not (which.explicit or which.named):
-        return Request("cancel", which) if bare else None
+        return Request("cancel", which, sure=group == "which") if bare else None
     return Request("cancel", which, sure=group == "which" or bool(which.number))
 
 
