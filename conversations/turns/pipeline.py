@@ -13,10 +13,10 @@ from conversations.engine.ticket import CLOSED, OPEN
 from conversations.turns import earlier, screening, vacancies
 from conversations.turns.remembering import talk as memory
 from conversations.turns.scene import Plan, Scene, Wish
-from slots.spec import FieldType, FormSpec
+from slots.spec import FormSpec
 from slots.vocabulary import State
 from understanding import memory_talk, offline, ticket_talk
-from understanding.changes import Change, Context, Keyword, No, Question, Restart, Set, SmallTalk, Unclear, Yes
+from understanding.changes import Change, Context, Keyword, No, Question, Restart, SmallTalk, Unclear, Yes
 
 QUESTION_LASTS = dt.timedelta(minutes=10)
 Decisions = Sequence[tuple[Ticket | None, Outcome]]  # each with the ticket that it was made from
@@ -131,19 +131,13 @@ def _for_the_form(scene: Scene, text: str) -> Plan:
         if not stays and (waiting := scene.tickets.unfinished()):
             ticket = earlier.taken_up(waiting)
             context = context_of(form, ticket, now)
-        elif opens_ticket(form, ticket, glance, now) or (glance == [Unclear()] and _is_a_report(form, text, now)):
+        elif opens_ticket(form, ticket, glance, now):
             context = Context(now)
     named = memory.with_offer_named(form, ticket, text)
     changes = scene.read(form, named, context).changes
     if named != text:
         changes = tuple(replace(change, words=text) for change in changes)
     return earlier.guarded(scene, Plan(ticket, changes), text)
-
-
-def _is_a_report(form: FormSpec, text: str, now: dt.datetime) -> bool:
-    """Whether it would open a ticket as a first message, by more than free text, which any remark could pass for."""
-    changes = offline.read(form, text, Context(now)).changes
-    return any(isinstance(each, Set) and form.by_key[each.field].type is not FieldType.TEXT for each in changes)
 
 
 def _takes_hand(in_hand: Ticket | None, decided: Ticket | None) -> bool:
