@@ -123,7 +123,7 @@ def in_stage(tickets: QuerySet[TicketRecord], stage: str) -> QuerySet[TicketReco
     return tickets.filter(stage=stage).exclude(state=State.FAILED)
 
 
-def _with_work(form: FormSpec, tickets: QuerySet[TicketRecord]) -> QuerySet[TicketRecord]:
+def _with_work(form: FormSpec, tickets: QuerySet[TicketRecord]) -> QuerySet[Any]:
     work = Case(
         When(Q(submitted_at__isnull=False) | Q(state__in=[State.EXECUTING, State.DONE, State.HANDOFF]), then=True),
         When(~Q(state=State.FAILED) | Q(ending__in=withdrawals(form)), then=False),

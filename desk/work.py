@@ -132,6 +132,12 @@ def advance(
         editing.edit_as_seen(_editable(record, user), typed, stage, seen, _origin(user))
 
 
+def admit(record: TicketRecord, user: User) -> None:
+    """Takes a ticket off the waiting list, on a form that has no stage to move it to."""
+    with writing():
+        _apply(_editable(record, user), user, commands.SetStage(""))
+
+
 def settle(record: TicketRecord, user: User, problem_id: int) -> None:
     """Of a doubtful edit in the table, takes the value that the saved copy had."""
     with writing():

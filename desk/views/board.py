@@ -48,7 +48,7 @@ def _stage_chips(form: FormSpec, tallies: list[Tally]) -> list[Chip]:
     counts: Counter[str] = Counter()
     for tally in tallies:
         counts[tally.stage] += tally.count * (tally.state != State.FAILED)
-    names = dict.fromkeys([*(stage.name for stage in form.stages), *sorted(filter(None, counts))])
+    names = dict.fromkeys([*(stage.name for stage in form.all_stages), *sorted(filter(None, counts))])
     if not names:
         return []
     unstaged = [Chip(_("No stage"), counts[""], stage="")] if counts[""] else []

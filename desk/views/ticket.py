@@ -46,6 +46,7 @@ ACTIONS: dict[str, Callable[[Request, TicketRecord], object]] = {
     "finish": lambda request, record: work.close(record, request.user, done=True),
     "fail": lambda request, record: work.close(record, request.user, done=False, reason=request.POST.get("reason", "")),
     "stage": _advance,
+    "admit": lambda request, record: work.admit(record, request.user),
     "retry": lambda request, record: work.retry(record, request.user),
     "resend": lambda request, record: outbox.retry(
         picked(record.deliveries.exclude(kind=health.ACTION), request.POST.get("delivery"))
@@ -61,7 +62,8 @@ def _stage(form: FormSpec, ticket: Ticket) -> dict[str, Any]:
     return {
         "staging": bool(form.stages) and ticket.in_force and ticket.kept is None,
         "correcting": ticket.kept_stage,
-        "next_stage": dict(pairwise(["", *onward])).get(ticket.stage),
+        "may_admit": bool(ticket.waiting and ticket.stage) and not form.stages,
+        "next_stage": dict(pairwise(["", *onward])).get("" if ticket.waiting else ticket.stage),
         "inputs": staff_inputs(form, ticket.values(form)),
         "seen": editing.fingerprint(form, ticket),
     }

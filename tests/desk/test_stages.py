@@ -173,6 +173,16 @@ def test_charts_count_by_calendar_month_and_time_each_stage(spring):
     assert spring.ann.get(f"{spring.url}charts/?month=2026-02").context["figures"].whole.total == 1
 
 
+def test_a_waiting_ticket_is_given_a_place_on_a_form_without_stages(open_office):
+    limit = {"type": "capacity", "same": ["kind"], "max": 1, "waitlist": True}
+    office = open_office(from_document(LEAVE | {"stages": [], "limits": [limit]}))
+    submit(office, "first", "second")
+    assert listed(office, stage="候补") == ["second"]
+    assert ["do-admit" in office.ann.get(office.page(user)).text for user in ("first", "second")] == [False, True]
+    assert office.press(office.ann, "second", "admit").status_code == 204
+    assert (listed(office, stage="候补"), len(told("second"))) == ([], 1)
+
+
 def test_the_reason_for_closing_reaches_the_user(office):
     office.say("u", "请假", "转人工")
     office.press(office.ann, "u", "fail", reason="年假已用完")
