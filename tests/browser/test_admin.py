@@ -131,7 +131,7 @@ def test_the_script_changes_only_what_the_author_does(server, new_page):
     content = {"name": "all.json", "mimeType": "application/json", "buffer": json.dumps(document).encode()}
     page.get_by_label("Import a file").set_input_files(content)
     press(page, "Show what will change")
-    press(page, "Import it")
+    press(page, "Make a new form")
     expect(page.locator("#preview table")).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 
