@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from slots import fieldtypes
 from slots.bounds import well_formed
-from slots.spec import FieldSpec, FieldType, FormSpec, Option
+from slots.spec import Computation, FieldSpec, FieldType, FormSpec, Option
 from slots.text import CUT, clean
 from tests.support import NOW, example
 from understanding import changes as said
@@ -124,6 +125,32 @@ def test_places_in_lower_case_are_found_by_from_and_to():
     end = FieldSpec("b", "Destination", FieldType.TEXT, "Where are you going?")
     form = FormSpec("taxi", "Book a taxi", (start, end), "en")
     assert values(form, "I need a taxi from harbour gate to elm court") == {"a": "harbour gate", "b": "elm court"}
+
+
+def test_a_field_that_staff_fill_in_is_never_taken_from_the_users_words():
+    fields = (FieldSpec("fault", "故障", FieldType.TEXT), FieldSpec("cost", "费用", FieldType.MONEY, staff=True))
+    assert values(FormSpec("fix", "报修", fields), "故障是漏水，费用200元").keys() == {"fault"}
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [("明天开始请三天", {"days": "3"}), ("明天请假", {"end": "2026-03-05"}), ("明天到周五", {"end": "2026-03-06"})],
+)
+def test_a_length_goes_to_its_computed_field_and_leaves_the_end_to_the_engine(text, wanted):
+    dates = (FieldSpec("start", "开始日期", FieldType.DATE), FieldSpec("end", "结束日期", FieldType.DATE))
+    days = FieldSpec("days", "天数", FieldType.NUMBER, compute=Computation("workdays", ("start", "end")))
+    assert values(FormSpec("leave", "请假", (*dates, days)), text) == {"start": "2026-03-05", **wanted}
+
+
+def test_a_field_of_an_unknown_type_is_read_by_its_own_parser(monkeypatch):
+    class Shelf(fieldtypes.FieldKind):
+        def parse(self, field, text, now):
+            return text.upper() if re.fullmatch(r"[a-z]/\d", text) else None
+
+    monkeypatch.setitem(fieldtypes.kinds(), "shelf", Shelf())
+    form = FormSpec("store", "入库", (FieldSpec("at", "货架", "shelf"),))
+    assert values(form, "b/7", "at") == values(form, "入库，货架是b/7") == {"at": "B/7"}
+    assert values(form, "b7", "at") == {}
 
 
 def test_text_keeps_the_users_own_characters():

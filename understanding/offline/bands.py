@@ -58,10 +58,7 @@ def option_for(spec: FieldSpec, amounts: list[Found], around: str = "") -> str |
 
 def band_spans(message: Message, found: list[Found]) -> Iterator[Span]:
     """Amounts that spell out a range which is an option: 一万到两万, "under five thousand"."""
-    text, fields = (
-        message.text,
-        [each.spec for each in message.vocabulary.of_type(FieldType.CHOICE) if _bands(each.spec)],
-    )
+    text, fields = message.text, [e.spec for e in message.vocabulary.of_type(FieldType.CHOICE) if _bands(e.spec)]
     amounts = [each for each in found if each.valid and each.kind in NUMBERS] if fields else []
     while amounts:
         linked = len(amounts) > 1 and WORDS.through.whole(text[amounts[0].end : amounts[1].start])

@@ -16,7 +16,7 @@ _BREAK = re.compile(
     rf"|(?<=\w) +(?=[{HAN}]{{4}})"
     rf"|(?<=[^\W\d])(?: ?{PICTURE.pattern}\ufe0f?)+(?=.)"
 )
-_UNBROKEN = re.compile(r"\b(?:mrs?|ms|dr|st|prof|no(?=\. ?\d)|[a-z])\.")
+_UNBROKEN = re.compile(r"\b(?:mrs?|ms|dr|st|prof|no(?=\. ?\d)|[a-z]\.[a-z])\.|^[a-z]\.")
 _NOT_HAN = re.compile(f"[^{HAN}]")
 _SPEECH = 24  # a longer run of Chinese without punctuation was dictated, and holds several clauses
 
@@ -57,6 +57,7 @@ def split(vocabulary: Vocabulary, text: str, whole: list[tuple[int, int]]) -> It
 def _breaks(text: str) -> Iterator[tuple[int, int]]:
     yield from (match.span() for match in _BREAK.finditer(text))
     yield from (match.span() for match in WORDS.new_clause.each(text))
+    yield from (match.span() for match in re.finditer(r" _{1,2}、", text))  # the numbers of a list in one line
     if text.count("/") > 2:  # a list, where fewer would be "A/B"
         yield from (match.span() for match in re.finditer("/", text))
     for run in re.finditer(rf"[^,;!?。\n]{{{_SPEECH},}}", text):

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Literal
+from functools import lru_cache
+from itertools import islice
+from typing import Literal, get_args
 
 from slots.spec import LISTED, FieldType
 from slots.text import fold
@@ -15,13 +17,8 @@ from understanding.offline.message import Claim, Message, claim
 from understanding.offline.vocabulary import Holds, Traits
 
 LONGEST = 120  # a longer clause is no command
-_SMALL_TALK: tuple[Literal["wait", "thanks", "goodbye", "greeting", "other"], ...] = (
-    "wait",
-    "thanks",
-    "goodbye",
-    "greeting",
-    "other",
-)
+_Talk = Literal["wait", "thanks", "goodbye", "greeting", "other"]
+_SMALL_TALK: dict[_Talk, str] = {kind: kind for kind in get_args(_Talk)} | {"other": "chat"}  # with their words
 # Each with how much else its clause may say. What destroys something must be all of it.
 _ON_THE_TICKET: list[tuple[str, int, Callable[..., said.Change]]] = [
     ("restart", 0, said.Restart),
@@ -42,23 +39,20 @@ def exact_option(message: Message) -> Iterator[Claim]:
             yield Claim(0, len(message.text), (said.Set(spec.key, option.value, words=message.original),))
 
 
+@lru_cache(maxsize=256)
+def _pattern(keywords: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile(any_of(word + ending for word in keywords for ending in ("", "s", "d", "ed", "ing")))
+
+
 def keywords(message: Message) -> Iterator[Claim]:
     """The form's handoff keywords count wherever they stand, unless negated."""
     for number, rule in enumerate(message.vocabulary.form.handoff):
-        pattern = any_of(f"{word}{ending}" for word in rule.keywords for ending in ("", "s", "ed", "d", "ing"))
-        hits = (
-            clause
-            for clause in message.clauses
-            for match in re.finditer(pattern, clause.text[:400])
-            if not _negated(match, WORDS.lacks)
-        )
+        matches = ((each, match) for each in message.clauses for match in _pattern(rule.keywords).finditer(each.text))
+        hits = (clause for clause, match in islice(matches, 20) if not _negated(match, WORDS.lacks))
         if clause := next(hits, None):
             tells = message.spans_in(clause) or message.labels_in(clause) or message.describing
-            yield Claim(
-                clause.start,
-                clause.start if tells else clause.end,
-                (said.Keyword(number, words=message.words(clause)),),
-            )
+            change = said.Keyword(number, words=message.words(clause))
+            yield Claim(0, 0, (change,)) if tells else claim(clause, change)
 
 
 def commands(message: Message) -> Iterator[Claim]:
@@ -88,9 +82,8 @@ def other_questions(message: Message) -> Iterator[Claim]:
             continue
         spare = message.leftover(clause)
         goes_with_it = clause.mood is not Mood.INQUIRES and (message.starts or message.answering) and spare <= 4
-        worded = WORDS.asks.within(clause.text.removesuffix("" if clause.marked else "呢")) or WORDS.requests.within(
-            clause.text
-        )
+        text = clause.text if clause.marked else clause.text.removesuffix("呢")
+        worded = WORDS.asks.within(text) or WORDS.requests.within(text)
         if goes_with_it or (clause.mood is Mood.REQUESTS and not worded):  # the latter may be a hesitant answer
             continue
         idle = message.has(said.Question) or (not spare and (message.starts or message.changes))
@@ -132,18 +125,15 @@ def _contact(message: Message, clause: Clause) -> Claim | None:
     ways: dict[Literal["phone", "email"], Phrases] = {"phone": WORDS.no_phone, "email": WORDS.no_email}
     for way, phrases in ways.items():
         if match := _found(message, clause.text, phrases, 12):
-            start, end = match.span() if _gives_value(message, clause, match) else (0, len(clause.text))
-            return Claim(
-                clause.start + start, clause.start + end, (said.RefuseContact(way, words=message.words(clause)),)
-            )
+            change, part = said.RefuseContact(way, words=message.words(clause)), _gives_value(message, clause, match)
+            return Claim(clause.start, clause.start + match.end(), (change,)) if part else claim(clause, change)
     return None
 
 
 def _person(message: Message, clause: Clause) -> Claim | None:
     match, words = _found(message, clause.text, WORDS.human, 14), message.words(clause)
-    if match is None or any(
-        each.start < clause.start + match.end() <= each.end and not each.weak and each.values for each in message.spans
-    ):
+    options = [each for each in message.spans_in(clause) if each.values and not each.weak]
+    if match is None or any(each.start < clause.start + match.end() <= each.end for each in options):
         return None
     named = any(each.key in message.context.values for each in message.vocabulary.holding(Holds.PERSON))
     if named and WORDS.another_person.opens(match[0]):
@@ -151,9 +141,8 @@ def _person(message: Message, clause: Clause) -> Claim | None:
     if _negated(match) or WORDS.rejected.opens(clause.text[match.end() :]):
         gives = _gives_value(message, clause, match)
         return Claim(clause.start, clause.start + match.end()) if gives else claim(clause, said.SmallTalk(words=words))
-    return (
-        None if clause.mood is Mood.INQUIRES and _spare(message, match) > 4 else claim(clause, said.Human(words=words))
-    )
+    wonders = clause.mood is Mood.INQUIRES and _spare(message, match) > 4
+    return None if wonders else claim(clause, said.Human(words=words))
 
 
 def _named(message: Message, clause: Clause) -> list[Traits]:
@@ -172,12 +161,8 @@ def _about_a_field(message: Message, clause: Clause) -> Claim | None:
         return None
     booleans = all(each.spec.type is FieldType.BOOLEAN for each in named)
     if (match := _found(message, rest, WORDS.clear, 0)) and not _negated(match):
-        # "Remove the projector" is a no.
-        return (
-            None
-            if booleans and rest == clause.text
-            else claim(clause, *(said.Clear(each.key, words=words) for each in named))
-        )
+        is_a_no = booleans and rest == clause.text  # "remove the projector"
+        return None if is_a_no else claim(clause, *(said.Clear(each.key, words=words) for each in named))
     if _found(message, rest, WORDS.undo, 0):
         return claim(clause, *(said.Undo(each.key, words=words) for each in named))
     filled = [said.Clear(each.key, words=words) for each in named if each.key in message.context.values]
@@ -192,12 +177,8 @@ def _about_the_ticket(message: Message, clause: Clause) -> Claim | None:
     if _found(message, clause.text, WORDS.ask_progress, 4):
         return claim(clause, said.AskProgress(words=words))
     asks = clause.mood is not Mood.STATES
-    if (
-        (asks or clause.text == "options")
-        and about
-        and about[0].spec.options
-        and _found(message, clause.text, WORDS.ask_options, 0)
-    ):
+    listed = about and about[0].spec.options and (asks or clause.text == "options")
+    if listed and _found(message, clause.text, WORDS.ask_options, 0):
         return claim(clause, said.AskOptions(about[0].key, words=words))
     for name, spare, kind in _ON_THE_TICKET:
         match = _found(message, clause.text, getattr(WORDS, name), spare)
@@ -235,12 +216,10 @@ def _passing(message: Message, clause: Clause) -> Claim | None:
         about = _named(message, clause) or message.pending[:1]
         if not about and message.opening:
             return None  # "forgot my password" passes no question
-        if about and about[0].spec.type is FieldType.BOOLEAN:
-            echoed = any(
-                each.kind == "boolean" and each.end > clause.start + match.start() for each in message.spans_in(clause)
-            )
-            if WORDS.goes_without.within(clause.text) or (echoed and phrases is not WORDS.unknown):
-                return None
+        echoed = any(e.kind == "boolean" and e.end > clause.start + match.start() for e in message.spans_in(clause))
+        is_a_no = WORDS.goes_without.within(clause.text) or (echoed and phrases is not WORDS.unknown)
+        if is_a_no and about and about[0].spec.type is FieldType.BOOLEAN:
+            return None
         rest = WORDS.wh.without(WORDS.blank.without(clause.text[match.end() :]))
         spare = 1 if phrases is WORDS.refuse and about and about[0].holds else 4  # 保密协议 is a text
         if _found(message, clause.text[: match.end()] + rest, phrases, spare):
@@ -257,18 +236,14 @@ def _small_talk(message: Message, clause: Clause) -> Claim | None:
     if declines or (sought and sought in clause.text) or (context.confirming and WORDS.yes.whole(clause.text)):
         return None
     rest, kinds = clause.text, []
-    for kind in _SMALL_TALK:
-        if (less := getattr(WORDS, "chat" if kind == "other" else kind).without(rest)) != rest:
+    for kind, name in _SMALL_TALK.items():
+        if (less := getattr(WORDS, name).without(rest)) != rest:
             rest = less
             kinds.append(kind)
     if not kinds:
-        return (
-            None
-            if re.search(r"\w", rest) or message.pending or WORDS.yes.within(rest)
-            else claim(clause, said.SmallTalk())
-        )
-    writing = message.writing
-    if not context.confirming and WORDS.mild_yes.whole(rest) and ("wait" in kinds or writing):
+        means_more = re.search(r"\w", rest) or message.pending or WORDS.yes.within(rest)
+        return None if means_more else claim(clause, said.SmallTalk())
+    if not context.confirming and WORDS.mild_yes.whole(rest) and ("wait" in kinds or message.writing):
         rest = ""  # in 好的稍等 the first word agrees to nothing
     rest = WORDS.addressee.without(rest) if kinds[0] in ("greeting", "thanks") else rest
     told = set(content(WORDS.today.without(rest))) - (message.vocabulary.terms if kinds[0] == "wait" else set())

@@ -112,7 +112,7 @@ def _tells(message: Message, span: Span, options: list[Span]) -> bool:
     unusual = sum(not WORDS.everyday.whole(each) for each in latin.values())
     telling = any(len(each.text) > 1 and not each.grammatical for each in own)
     if not vocabulary.takes_faults:
-        apart = len(own) > 2 or (span.clause not in message.answering and len(latin) > 1 + is_han(text))
+        apart = len(own) > 2 or (span.clause not in message.answering and len(own or latin) > 1)
         return (telling or apart or unusual > is_han(text)) and not WORDS.self_named.closes(span.lead)
     happens = WORDS.trouble.within(said) or any(each.verb or each.tag[0] in "al" for each in own)
     about = any(overlap(span, each) for each in options) and not message.pending

@@ -72,9 +72,14 @@ def implied(message: Message, pairs: list[Pair]) -> Iterator[Claim]:
         sizes = {each: max(map(_minutes, each.units), default=0) for each in message.vocabulary.of_type(*NUMERIC)}
         count = next((each for each, size in sizes.items() if size and (size == _MINUTES["days"]) == days), None)
         span = next((each.span for each in pairs if each.key == first.key), None)
-        length = _length(message, pairs, count)
-        if start and not end and not message.touched(last.key):
-            end = _last_day(message, start, span, length, count) if days else _last_minute(start, length)
+        length, computed = _length(message, pairs, count), message.vocabulary.computed_length(last)
+        if computed and computed.compute and length and not message.touched(last.key):
+            # The engine finds this end, since it knows the holidays.
+            size = _MINUTES["hours" if computed.compute.op == "hours" else "days"]
+            value = round(Decimal(length.value) * _minutes(length.unit) / size, 2).normalize()
+            yield claim(length, Set(computed.key, f"{value:f}", words=message.words(length)), answer=True)
+        elif start and not end and not message.touched(last.key):
+            end = _last_day(message, start, span, length, count, computed) if days else _last_minute(start, length)
         elif last.key in said and len(end) < len(start) == len("YYYY-MM-DD HH:MM") and ":" in end:
             end = f"{start[:10]} {end}"
         news = {last.key: end} if end and end != known.get(last.key) else {}
@@ -98,15 +103,22 @@ def _last_minute(start: str, length: Found | None) -> str:
     return start[:-5] + end if end and end > start[-5:] else ""
 
 
-def _last_day(message: Message, start: str, span: Span | None, length: Found | None, count: Traits | None) -> str:
+def _last_day(
+    message: Message,
+    start: str,
+    span: Span | None,
+    length: Found | None,
+    count: Traits | None,
+    computed: FieldSpec | None,
+) -> str:
     if span and span.found and span.found.until:
         return span.found.until
     if length:
         end = last_day_of(start, length) or ""
         return end if not count or _between(count, start, end) else ""
     # On a form that counts days, one date that is not called a start is the whole period.
-    whole = count and not message.touched(count.key) and not WORDS.nights.within(count.wording) and message.opening
-    plain = span and not (span.role or span.named or message.pending)
+    whole = computed or (count and not message.touched(count.key) and not WORDS.nights.within(count.wording))
+    plain = span and message.opening and not (span.role or span.named or message.pending)
     return start if (whole and plain) or (span and WORDS.same_day.within(message.text)) else ""
 
 

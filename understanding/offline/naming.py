@@ -91,7 +91,7 @@ def _facts(message: Message, name: Span, names: list[Span]) -> dict[str, object]
         "echoed": set(content(after)[:1]) & message.vocabulary.terms,
         "chosen": not before and WORDS.accepted.opens(after),
         "listed": listed,
-        "listed_as_such": listed and name.holds,
+        "listed_as_such": listed and (name.holds or WORDS.room_number.whole(said)),
         "listed_noun": listed and han and message.opening and spaced and not verbs and not WORDS.trouble.within(said),
         "acts": WORDS.acts.opens(after) or WORDS.acts.opens(message.unread[name.end : name.clause.end].lstrip(READ)),
         "addressed": not name.start and WORDS.title.closes(said) and text[name.end : name.end + 1] in ",:",

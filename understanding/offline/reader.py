@@ -27,7 +27,7 @@ _BRIEF = 5  # more than this beside the form's words is a remark, and no failed 
 
 
 def read(form: FormSpec, text: str, context: Context) -> Reading:
-    """What a cleaned and redacted message proposes. It never proposes a value for a derived or a staff field."""
+    """What a cleaned and redacted message proposes. It never proposes a value for a field that is not asked."""
     message = find(vocabulary_of(form), text, context)
     message = _through(message, commands.keywords, commands.exact_option, texts.quoted, replies.other_types)
     message = _through(_with_intent(_through(message, commands.commands)), moments.shifts)

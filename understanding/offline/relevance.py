@@ -30,7 +30,9 @@ def supported(message: Message, span: Span) -> bool:
         return bool(shade) or (said == span.clause.text and not said.isdigit() and len(message.clauses) > 1)
     writing = message.writing
     rivals = [each for each in message.spans if not each.weak and each.values.keys() & span.values.keys()]
-    firm = any(each.kind == "option" and len(each.values) == 1 and not _is_listed(message, each) for each in rivals)
+    firm = any(
+        each.kind == "option" and len(each.values) == 1 and not is_one_of_several(message, each) for each in rivals
+    )
     return bool(asked or message.opening) and not writing and not firm and _is_a_word(message, span)
 
 
@@ -54,9 +56,8 @@ def answers(message: Message, span: Span) -> bool:
         permits = WORDS.modal.within(span.before) and WORDS.asks.whole(span.after)
         picks = not span.after and not clause.marked and span.values.keys() & message.context.asked
         proposes = span.kind == "option" and (permits or picks) and span is message.spans_in(clause)[0]
-        return _sets_the_scene(message, span) or (
-            bool(proposes) and message.leftover(clause, without=[span]) <= 2 * bool(picks)
-        )
+        brief = message.leftover(clause, without=[span]) <= 2 * bool(picks)
+        return bool(proposes and brief) or _sets_the_scene(message, span)
     if clause.mood is not Mood.STATES and _asked_about(message, span):
         return False
     beside = [each for each in message.spans_in(clause) if each.kind == "option"] if span.kind == "date" else []
@@ -83,17 +84,17 @@ def _counts_some(message: Message, span: Span) -> bool:
         return True
     following = next((each for each in message.spans_in(span.clause) if each.start >= span.end), None)
     partly = earlier or WORDS.some_of.closes(span.before) or WORDS.some_are.opens(span.after)
-    return bool(following and partly and not span.named and _is_listed(message, following))
+    return bool(following and partly and not span.named and is_one_of_several(message, following))
 
 
-def _is_listed(message: Message, span: Span) -> bool:
+def is_one_of_several(message: Message, span: Span) -> bool:
     return any(message.vocabulary.fields[key].spec.type is FieldType.MULTICHOICE for key in span.values)
 
 
 def _asked_about(message: Message, span: Span) -> bool:
     """金卡有年费吗 asks about an option, and 周五有票吗 for one."""
     before, after, clause = span.lead, span.rest, span.clause
-    if span.kind == "boolean" or _is_listed(message, span):
+    if span.kind == "boolean" or is_one_of_several(message, span):
         if WORDS.about_it.within(before) and not WORDS.wish.within(before):
             return True
         return clause.mood is Mood.SEEKS and not any(map(WORDS.qualifies.within, (before, span.after)))
@@ -119,9 +120,7 @@ def _is_remark(message: Message, span: Span) -> bool:
     before, after = span.lead, span.rest
     if span.kind != "boolean" and (heard := WORDS.hearsay.within(before)):
         # A date or an amount from the past is still an answer to the question that asked for it.
-        recounts = (
-            span.kind != "option" and span.values.keys() & message.context.asked and not WORDS.remark.opens(after)
-        )
+        recounts = span.found and span.values.keys() & message.context.asked and not WORDS.remark.opens(after)
         wanted = WORDS.wish.within(before[heard.end() :]) or (span.named and not WORDS.remark.opens(after))
         return not (wanted or recounts or (span.kind == "option" and after in ("的", "了")))
     if span.kind == "email":
@@ -130,7 +129,7 @@ def _is_remark(message: Message, span: Span) -> bool:
         *message.context.values,
         *message.context.asked,
     }
-    if faults and span.kind == "option" and WORDS.in_order.opens(after):
+    if (faults or message.context.finished) and span.kind == "option" and WORDS.in_order.opens(after):
         return True
     if WORDS.accepted.opens(after) or WORDS.wish.within(before) or len(content(span.before)) > 1:
         return False

@@ -24,11 +24,8 @@ def _polarity(text: str) -> tuple[str, str] | None:
         yes, no = WORDS.yes.opens(text), WORDS.no.opens(text)
         if match := max(filter(None, (yes, no)), key=lambda each: each.end(), default=None):
             rest = text[match.end() :]
-            turns = (
-                WORDS.no.opens(rest)
-                if match is yes and WORDS.mild_yes.whole(match[0]) and not WORDS.yes.opens(rest)
-                else None
-            )
+            mild = match is yes and WORDS.mild_yes.whole(match[0]) and not WORDS.yes.opens(rest)
+            turns = WORDS.no.opens(rest) if mild else None  # 好的不用
             return (NO, rest[turns.end() :]) if turns else (YES if match is yes else NO, rest)
         if not (subject := WORDS.verdict_on.opens(text)):
             return None
@@ -64,20 +61,17 @@ def verdicts(message: Message) -> Iterator[Claim]:
 
 def _wholehearted(message: Message, clauses: list[Clause]) -> bool:
     """ "Yes, but…" and "OK, wait" are no yes. A yes may come with other values, or with a plea for haste."""
-    rest = [
-        each for each in message.open_clauses if each not in (*clauses, *message.answering) and message.leftover(each)
-    ]
-    asks = message.has(said.Question) or any(each.mood is not Mood.STATES for each in rest)
-    if _hesitates(message) or (
-        asks and all(WORDS.mild_yes.whole(WORDS.particle.without(each.text)) for each in clauses)
-    ):
+    rest = [e for e in message.open_clauses if e not in (*clauses, *message.answering) and message.leftover(e)]
+    stated = [each.text for each in rest if each.mood is Mood.STATES]
+    if _hesitates(message) or (all(map(_is_mild, clauses)) and (message.has(said.Question) or len(stated) < len(rest))):
         return False
     hurries = WORDS.haste.within(message.text) and not message.correcting
-    doubts = any(
-        each.mood is Mood.STATES and (WORDS.denies.within(each.text) or (WORDS.wish.within(each.text) and not hurries))
-        for each in rest
-    )
+    doubts = any(WORDS.denies.within(each) or (WORDS.wish.within(each) and not hurries) for each in stated)
     return not doubts and (bool(message.answering) or not WORDS.but.within(message.text))
+
+
+def _is_mild(clause: Clause) -> bool:
+    return WORDS.mild_yes.whole(WORDS.particle.without(clause.text))
 
 
 def _hesitates(message: Message) -> bool:
@@ -87,26 +81,18 @@ def _hesitates(message: Message) -> bool:
 def booleans(message: Message) -> Iterator[Claim]:
     """The answer to a pending yes or no question."""
     context = message.context
-    spec = next(
-        (
-            each.spec
-            for each in message.pending
-            if each.spec.type is FieldType.BOOLEAN and not message.touched(each.key)
-        ),
-        None,
-    )
+    asked = [each.spec for each in message.pending if each.spec.type is FieldType.BOOLEAN]
+    spec = next((each for each in asked if not message.touched(each.key)), None)
     if spec is None or context.confirming:
         return
     found = [(clause, value) for clause in message.open_clauses if (value := _boolean_in(message, spec, clause))]
-    firm = [each for each in found if not WORDS.mild_yes.whole(WORDS.particle.without(each[0].text))]
+    firm = [each for each in found if not _is_mild(each[0])]
     if not found or (not firm and (message.has(said.Question) or _hesitates(message))):
         return
     clause, value = (firm or found)[0]
     old = context.values if message.correcting else context.last_set
-    overwrites = any(
-        isinstance(each, said.Set) and each.field in old and each.value != context.values.get(each.field)
-        for each in message.changes
-    )
+    sets = [each for each in message.changes if isinstance(each, said.Set)]
+    overwrites = any(each.field in old and each.value != context.values.get(each.field) for each in sets)
     if not (overwrites and WORDS.no.whole(WORDS.hesitation.without(clause.text))):  # "no, make it Friday"
         yield claim(clause, said.Set(spec.key, value, words=message.words(clause)), answer=True)
         yield from (claim(each, answer=True) for each, _ in found)
@@ -122,11 +108,8 @@ def _boolean_in(message: Message, spec: FieldSpec, clause: Clause) -> str | None
         return opening[0] if opening and not is_han(text) and not message.correcting else None
     # "Is it your first?" and "have you before?" are both answered by saying what one has, or has done.
     first, new = bool(WORDS.first_time.within(question)), bool(WORDS.first_time.within(text))
-    if (
-        (first or WORDS.ever.within(question))
-        and (new or WORDS.experience.within(text))
-        and not _verdict(message, clause)
-    ):
+    recounts = (first or WORDS.ever.within(question)) and (new or WORDS.experience.within(text))
+    if recounts and not _verdict(message, clause):
         return YES if (new != denied) == first else NO
     if any(each.whole and spec.key not in each.keys for each in message.labels_in(clause)) and not opening:
         return None
@@ -145,13 +128,8 @@ def _boolean_in(message: Message, spec: FieldSpec, clause: Clause) -> str | None
         return None
     verb = WORDS.affirms.within(text)
     echoes = verb and (not is_han(text) or verb[0][-1] in asked or WORDS.offer_question.within(question))
-    return (
-        NO
-        if denied
-        else YES
-        if echoes or (rest and rest <= asked) or (is_han(text) and len(asked & rest) > 1)
-        else None
-    )
+    repeats = (rest and rest <= asked) or (is_han(text) and len(asked & rest) > 1)
+    return NO if denied else YES if echoes or repeats else None
 
 
 def bare_answers(message: Message) -> Iterator[Claim]:
@@ -165,9 +143,7 @@ def bare_answers(message: Message) -> Iterator[Claim]:
 
 def _bare(message: Message, traits: Traits, clause: Clause) -> said.Change | None:
     spec, words, core = traits.spec, message.words(clause), " ".join(WORDS.hedge.without(clause.text).split())
-    nothing = [
-        option.value for option in spec.options if spec.type in LISTED and WORDS.none_option.whole(fold(option.value))
-    ]
+    nothing = [each.value for each in spec.options if spec.type in LISTED and WORDS.none_option.whole(fold(each.value))]
     if (none := WORDS.none.within(clause.text)) and message.leftover(clause) <= len(content(none[0])) * 2:
         if nothing or (spec.type in NUMERIC and spec.min in (None, "0") and spec.required):
             return said.Set(spec.key, nothing[0] if nothing else "0", words=words)
@@ -196,10 +172,8 @@ def _moment(message: Message, traits: Traits, text: str) -> str | None:
     if spec.type is not FieldType.TIME and (len(held) != 10 or spec.type is FieldType.DATE):
         period = find_period(text, context.now)
         return parse_value(spec, text, context.now) or (f"{period.value}/{period.until}" if period else None)
-    value, found = (
-        parse_value(FieldSpec("", "", FieldType.TIME), text, context.now),
-        find_values(f"at {text}", context.now),
-    )
+    value = parse_value(FieldSpec("", "", FieldType.TIME), text, context.now)
+    found = find_values(f"at {text}", context.now)
     span = Span(0, 0, "time", {spec.key: value or ""}, found=found[0] if found else None)
     return settled(message, traits, Pair(span, spec.key, 0), context.values)
 

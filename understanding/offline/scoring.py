@@ -146,9 +146,12 @@ def _evidence_of_the_moment(message: Message, span: Span, traits: Traits) -> flo
     size, writing = Decimal(span.values[key]), message.writing
     if writing or WORDS.code_before.closes(span.before) or not (message.opening or (only and message.alone(span))):
         return 0
+    listed = span.clause.text.strip("()") == span.said and len(message.clauses) > 2
     if traits.counts_people:
         told = any(each.counted for each in message.spans)
         return 0.5 * (only and size > 1 and message.opening and not told and not is_han(span.clause.text))
+    if traits.spec.type is not FieldType.MONEY:  # an item of a list, or "I'm 17"
+        return 0.5 * (only and bool(WORDS.self_named.closes(span.before) or listed))
     ends = span.after[:1] == " " if is_han(span.after) else not content(span.after)
     ends = ends or bool(re.search(r"\.\d\d$", span.said))
     least = 10 if message.starts or len(message.spans) > 1 else 100

@@ -82,6 +82,8 @@ def value_spellings(field: FieldSpec, task: str) -> Spellings:
 def _variants(name: str) -> Iterator[str]:
     yield from (_ASIDE.sub("", name), *equivalents(" ".join(_GAP.split(name))))
     if not is_han(name):
+        first, space, rest = name.partition(" ")
+        yield from (other + space + rest for other in equivalents(first))
         yield from (name.replace("&", "and"), name.replace(" and ", " & "))
         yield from [name[:-1]] * (len(name) > 4 and name.endswith("s"))
         return
@@ -102,14 +104,11 @@ def _own_words(value: str, others: list[str]) -> Iterator[str]:
     han = is_han(value)
     units = [each.text for each in tagger.words(value)] if han else re.findall(r"[\w']+", value)
     cuts = [units[first:last] for first, last in combinations(range(len(units[:6]) + 1), 2)]
-    runs = [
-        ("" if han else " ").join(cut) for cut in cuts if han or not any(map(WORDS.filler.whole, (cut[0], cut[-1])))
-    ]
+    cuts = [cut for cut in cuts if han or not any(map(WORDS.filler.whole, (cut[0], cut[-1])))]
+    runs = [("" if han else " ").join(cut) for cut in cuts] + re.findall(r"\w+-\w+", value)
     if han:  # a long word has shorter ones in it, and a rare character is a word with the ending of a noun
-        pairs = [unit[at : at + 2] for unit in units for at in range(len(unit) - 1)]
-        runs += filter(
-            tagger.tag_of, [*pairs, *(char + end for char in filter(tagger.is_rare, value) for end in "子户")]
-        )
+        runs += filter(tagger.tag_of, (unit[at : at + 2] for unit in units for at in range(len(unit) - 1)))
+        runs += filter(tagger.tag_of, (char + end for char in filter(tagger.is_rare, value) for end in "子户"))
     for run in (each for each in runs if each[1:] and not WORDS.filler.whole(each) and not WORDS.denies.whole(each)):
         if not any(run in other for other in others):
             yield from (run, run.removesuffix("s") if len(run) > 4 else run)

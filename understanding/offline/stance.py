@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from slots.spec import NO, YES, FieldType
+from slots.spec import NO, YES
 from slots.text import fold
 from understanding.offline.lexicon import REACH, WORDS, content, is_han
 from understanding.offline.message import NUMBERS, READ, Message, Span, Stance
-from understanding.offline.relevance import answers, supported
+from understanding.offline.relevance import answers, is_one_of_several, supported
 from understanding.offline.vocabulary import Role
 
 FIRM, FAIR, FAINT = 6, 4, 2  # how much a role's evidence weighs
@@ -21,18 +21,7 @@ def judge(message: Message) -> Message:
     for span in spans:
         role, weight = _role(message, span)
         span = replace(span, stance=_stance(message, span), role=role, role_weight=weight)
-        if (
-            judged
-            and judged[-1].kind == span.kind == "number"
-            and WORDS.apology.whole(message.text[judged[-1].end : span.start].strip(" ,"))
-            and not span.unit
-        ):
-            span = replace(
-                span, before=judged[-1].before, counted=judged[-1].counted, unit=judged[-1].unit
-            )  # "14, sorry 16"
-        judged[-1:] = (
-            _related(message, judged[-1], span) if judged and judged[-1].clause is span.clause else [*judged[-1:], span]
-        )
+        judged[-1:] = _related(message, judged[-1], span) if judged else [span]
     message = replace(message, spans=tuple(map(_turned, judged)))
     return replace(message, spans=tuple(each for each in message.spans if answers(message, each)))
 
@@ -41,9 +30,8 @@ def _turned(span: Span) -> Span:
     """To deny a yes is to say no."""
     if span.kind != "boolean" or span.stance is not Stance.DENIED:
         return span
-    return replace(
-        span, values={key: NO if each == YES else YES for key, each in span.values.items()}, stance=Stance.GIVEN
-    )
+    values = {key: NO if value == YES else YES for key, value in span.values.items()}
+    return replace(span, values=values, stance=Stance.GIVEN)
 
 
 def _surrounded(message: Message, span: Span) -> Span:
@@ -99,9 +87,7 @@ def _stance(message: Message, span: Span) -> Stance:
         before = before.replace(message.folded(label), " " if label.whole else "")
     if span.kind == "boolean" and (bare := WORDS.boolean_frame.without(before).rstrip()).endswith(("不", "没", "不用")):
         before = bare  # 不需要有发票
-    optional = span.kind == "boolean" or any(
-        message.vocabulary.fields[key].spec.type is FieldType.MULTICHOICE for key in span.values
-    )
+    optional = span.kind == "boolean" or is_one_of_several(message, span)
     lacking = (optional and WORDS.lacks.closes(before)) or (span.kind == "boolean" and WORDS.missing.opens(after))
     denied = WORDS.negation.closes(before) or WORDS.rejected.opens(span.rest)
     return Stance.DENIED if lacking or (denied and not (faulty and not WORDS.is_not.closes(before))) else Stance.GIVEN
@@ -138,6 +124,10 @@ def _role(message: Message, span: Span) -> tuple[Role | None, int]:
 def _related(message: Message, first: Span, second: Span) -> list[Span]:
     """Two neighbours, as the words between them make them: a list that shares a denial, or a range."""
     between = message.text[first.end : second.start]
+    if first.kind == second.kind == "number" and not second.unit and WORDS.apology.whole(between.strip(" ,")):
+        return [first, replace(second, before=first.before, counted=first.counted, unit=first.unit)]  # "14, sorry 16"
+    if first.clause is not second.clause:
+        return [first, second]
     listed = WORDS.both.whole(between) or WORDS.either.whole(WORDS.boolean_frame.without(between))
     if not first.values.keys() & second.values.keys():
         shares = listed and first.kind == second.kind == "boolean" and first.stance is Stance.DENIED
@@ -153,13 +143,7 @@ def _related(message: Message, first: Span, second: Span) -> list[Span]:
     replaces = WORDS.changes_to.closes(second.lead) and not first.before.endswith("from ")
     if replaces and set(first.values.values()) & set(message.context.values.values()):
         return [replace(first, stance=Stance.OLD), second]
-    start, end = (
-        replace(
-            each,
-            role=role,
-            role_weight=FIRM + 1,
-            named=each.named if len(each.named) != 1 or each.kind == "option" else frozenset(),
-        )
-        for each, role in zip((first, second), Role, strict=True)
-    )
-    return [start, end]
+    # The label before a range is that of the whole range.
+    named = first.named if first.kind == "option" else frozenset()
+    start = replace(first, role=Role.ORIGIN, role_weight=FIRM + 1, named=named)
+    return [start, replace(second, role=Role.GOAL, role_weight=FIRM + 1, named=second.named if named else named)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import lru_cache
 
+from slots.computing import LENGTHS
 from slots.spec import NUMERIC, TEMPORAL, FieldSpec, FieldType, FormSpec
 from slots.text import fold
 from slots.words import any_of
@@ -56,7 +57,7 @@ class Traits:
 class Vocabulary:
     def __init__(self, form: FormSpec) -> None:
         self.form = form
-        self.fields = {spec.key: _traits(spec) for spec in form.fields if spec.derive is None and not spec.staff}
+        self.fields = {spec.key: _traits(spec) for spec in form.fields if spec.asked}
         # A stay begins with an arrival and ends with a departure, the other way round from a journey.
         dates = self.of_type(FieldType.DATE, FieldType.DATETIME)
         self.stay = len(dates) == 2 and bool(
@@ -76,7 +77,8 @@ class Vocabulary:
         looks_up = WORDS.looks_up.opens(title) or WORDS.looks_up.closes(title)
         self.sought = WORDS.looks_up.without(title).strip() if looks_up else ""  # what a form for looking up is about
         self.texts = [traits for traits in self.fields.values() if traits.holds]
-        self.takes_faults = any(WORDS.trouble_field.within(each.wording) for each in self.holding(Holds.ACCOUNT))
+        accounts = [each.wording for each in self.holding(Holds.ACCOUNT)]
+        self.takes_faults = any(map(WORDS.trouble_field.within, accounts)) or bool(WORDS.repairs.within(self.names))
         self.periods = [pair for kind in sorted(TEMPORAL) if (pair := self._start_and_end(kind))]
 
     def of_type(self, *types: FieldType) -> list[Traits]:
@@ -87,7 +89,13 @@ class Vocabulary:
 
     def _start_and_end(self, kind: FieldType) -> tuple[Traits, Traits] | None:
         fields = self.of_type(kind)
-        return (fields[0], fields[1]) if len(fields) == 2 and fields[1].role is Role.GOAL else None
+        ends = len(fields) == 2 and (fields[1].role is Role.GOAL or self.computed_length(fields[1]))
+        return (fields[0], fields[1]) if ends else None
+
+    def computed_length(self, end: Traits) -> FieldSpec | None:
+        """The field that the engine works out from this end and its start."""
+        lengths = (each for each in self.form.fields if each.compute and each.compute.op in LENGTHS)
+        return next((each for each in lengths if each.compute and each.compute.of[-1] == end.key), None)
 
 
 @lru_cache(maxsize=256)
