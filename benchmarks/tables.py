@@ -11,7 +11,7 @@ import tempfile
 import threading
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
@@ -216,7 +216,12 @@ def google(rows: int) -> dict[str, float]:
 
 if __name__ == "__main__":
     kind, *sizes = sys.argv[1:] or ["excel"]
-    modes = {"excel": excel, "writer": partial(alone, ROUNDS), "archive": partial(alone, ARCHIVE), "google": google}
+    modes: dict[str, Callable[[int], dict[str, float]]] = {
+        "excel": excel,
+        "writer": partial(alone, ROUNDS),
+        "archive": partial(alone, ARCHIVE),
+        "google": google,
+    }
     for size in map(int, sizes or (0, 1000, 10_000)):
         measured = modes[kind](size)
         print(json.dumps({"rows": size} | {name: round(value, 2) for name, value in measured.items()}), flush=True)

@@ -1,4 +1,5 @@
-from collections import Counter
+import threading
+from collections import Counter, OrderedDict
 
 from celery import shared_task
 from django.db.models import Exists, OuterRef
@@ -6,14 +7,39 @@ from django.db.models import Exists, OuterRef
 from conversations.background import timers
 from conversations.models import TicketRecord
 from conversations.tables import places, waking, writer
+from conversations.tables.cache import cache_of
 from conversations.tables.models import Table, Tombstone
 from sheets.backend import Trouble
 from slots import catalog
 from slots.models import Form
 
+# Saving a workbook keeps the processor busy, so more at once would be no quicker and would take the turns' threads.
+_savers = threading.Semaphore(2)
+_waiting: OrderedDict[int, None] = OrderedDict()  # forms, which the savers take in turn
+
 
 @shared_task(name=waking.TASK)
 def write_table(form_id: int) -> None:
+    if (table := cache_of(form_id).table) and places.freshness_of(table).poll:  # it mostly waits for the network
+        _write(form_id)
+        return
+    _waiting[form_id] = None
+    while _waiting and _savers.acquire(blocking=False):
+        try:
+            if (oldest := _next_waiting()) is not None:
+                _write(oldest)
+        finally:
+            _savers.release()
+
+
+def _next_waiting() -> int | None:
+    try:
+        return _waiting.popitem(last=False)[0]
+    except KeyError:  # the other saver took it
+        return None
+
+
+def _write(form_id: int) -> None:
     form = catalog.by_id(form_id)
     if form is None or places.load(form).resting:
         return

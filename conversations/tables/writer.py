@@ -55,8 +55,9 @@ def _lease(name: str) -> Iterator[str | None]:
 
     def extend() -> None:
         try:
-            while not done.wait(LEASE_SECONDS / 3) and leases.take(name, holder, LEASE_SECONDS):
-                pass
+            with overtaking():
+                while not done.wait(LEASE_SECONDS / 3) and leases.take(name, holder, LEASE_SECONDS):
+                    pass
         finally:
             connection.close()
 

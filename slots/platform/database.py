@@ -13,8 +13,9 @@ from django.db.migrations.executor import MigrationExecutor
 from slots.platform import disk
 
 _sqlite_writer = threading.RLock()
-_queue = threading.RLock()  # only the thread at its head waits for `_sqlite_writer`, so that one may overtake the rest
-_overtaking = ContextVar("overtaking", default=False)
+# Only the thread at the head of each queue waits for `_sqlite_writer`. So the two take turns, however long either is.
+_queue, _side_queue = threading.RLock(), threading.RLock()
+_own_queue = ContextVar("queue", default=_queue)
 
 
 class Taken(Exception):
@@ -30,7 +31,7 @@ def writing() -> Iterator[None]:
     and would deadlock by joining that queue.
     """
     queues = connection.vendor == "sqlite" and not connection.in_atomic_block
-    queue = _queue if queues and not _overtaking.get() else nullcontext()
+    queue = _own_queue.get() if queues else nullcontext()
     try:
         with queue, _sqlite_writer if queues else nullcontext(), transaction.atomic():
             yield
@@ -41,12 +42,12 @@ def writing() -> Iterator[None]:
 
 @contextmanager
 def overtaking() -> Iterator[None]:
-    """This thread's transactions go ahead of those that are queued. It is for one thread that works for all of them."""
-    token = _overtaking.set(True)
+    """This thread's transactions wait in a queue apart from the turns', for work that must keep up with them."""
+    token = _own_queue.set(_side_queue)
     try:
         yield
     finally:
-        _overtaking.reset(token)
+        _own_queue.reset(token)
 
 
 def after_commit(work: Callable[[], object]) -> None:

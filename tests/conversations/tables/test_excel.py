@@ -28,7 +28,7 @@ from sheets.excel import Workbook
 from sheets.excel.package import Package
 from slots.models import Form
 from slots.spec import FieldSpec, FieldType, Option
-from tests.conversations.tables.support import FORM, WHOLE, as_rows, bytes_in
+from tests.conversations.tables.support import FORM, WHOLE, Bot, as_rows, bytes_in
 from tests.support import missing
 
 SHEET = "xl/worksheets/sheet1.xml"
@@ -331,6 +331,15 @@ def test_a_save_between_our_read_and_our_write_is_not_overwritten(bot, excel, mo
     monkeypatch.setattr(writer._Round, "_ready", ready)
     bot.open("ann", people="2")
     assert (excel.row(number)["Room"], excel.row(number)["People"]) == ("Blue", 2)
+
+
+def test_a_workbook_waits_for_a_busy_saver_without_holding_a_thread(bot, excel):
+    other, number = Bot(replace(FORM, slug="other")), bot.say("ann", room="Red")
+    with tasks._savers, tasks._savers:
+        tasks.write_table(bot.form.id)
+    assert not excel.path.exists()
+    tasks.write_table(other.form.id)
+    assert excel.row(number)["Room"] == "Red"
 
 
 def test_only_the_holder_of_the_lease_writes_and_a_dead_ones_runs_out(bot, excel, time_machine):

@@ -1,5 +1,6 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 from django.contrib.auth.models import Group
 from django.db import connection, transaction
@@ -42,3 +43,18 @@ def test_an_overtaking_thread_does_not_wait_for_the_queue(transactional_db):
     with ThreadPoolExecutor() as pool, database._queue:
         pool.submit(overtake).result(30)
     assert Group.objects.filter(name="ahead").exists()
+
+
+def test_many_overtaking_threads_do_not_starve_the_queue(transactional_db):
+    order = []
+
+    def work(name, lane):
+        with lane(), writing():
+            order.append(name)
+        connection.close()
+
+    with ThreadPoolExecutor(9) as pool, database._side_queue:  # as while one of them waits for its turn
+        for _ in range(8):
+            pool.submit(work, "table", database.overtaking)
+        pool.submit(work, "turn", nullcontext).result(30)
+    assert order == ["turn", *["table"] * 8]
