@@ -1,5 +1,6 @@
 """How alike a message is to each of some subjects, by what it means and by its words together."""
 
+import threading
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -24,6 +25,7 @@ class Space:
         self._encoder = encoder
         self._neutral = _unit(encoder.encode(WORDS.items("neutral")).sum(0))
         self._kept: dict[str, Vectors] = {}
+        self._learning = threading.Lock()
         self._prepared = lru_cache(maxsize=256)(self._prepare)
         self.vector = lru_cache(maxsize=32)(self._vector)  # the steps of one turn ask about the same words
 
@@ -36,10 +38,12 @@ class Space:
 
     def known(self, texts: Sequence[str]) -> Vectors:
         """The vectors of wordings that will be needed again."""
-        kept = self._kept = self._kept if len(self._kept) < _MOST_KEPT else {}
-        if new := sorted(set(texts) - kept.keys(), key=len):  # texts of one length waste least of a batch
-            kept.update(zip(new, self.vectors(new), strict=True))
-        return np.array([kept[text] for text in texts])
+        with self._learning:  # users who come at once would each encode the same wordings
+            if len(self._kept) > _MOST_KEPT:
+                self._kept.clear()
+            if new := sorted(set(texts) - self._kept.keys(), key=len):  # texts of one length waste least of a batch
+                self._kept.update(zip(new, self.vectors(new), strict=True))
+            return np.array([self._kept[text] for text in texts])
 
     def scores(self, subjects: Subjects, text: str) -> list[float]:
         """For each subject, from about 0 to 1."""
@@ -53,9 +57,13 @@ class Space:
         groups = np.split(wordings, np.cumsum(sizes)[:-1])
         sums = np.array([group.sum(0) for group in groups])
         middles = _unit(sums + _HINT * self.known(subjects.hints) if subjects.hints else sums)
-        # Ridge regression from the wordings to their subjects, which weighs what one subject has and the others lack.
-        contrasts = np.linalg.solve(wordings.T @ wordings + _RIDGE * np.eye(wordings.shape[1]), sums.T).T
-        return groups, (_MIDDLE * middles + _CONTRAST * contrasts).astype(np.float32)
+        return groups, _MIDDLE * middles + _CONTRAST * contrasts(wordings, sums, _RIDGE)
+
+
+def contrasts(wordings: Vectors, sums: Vectors, ridge: float) -> Vectors:
+    """For each sum of one subject's wordings, the weights of what it has and the others lack: a ridge regression."""
+    spread = wordings.T @ wordings + ridge * np.eye(wordings.shape[1])
+    return np.linalg.solve(spread, sums.T).T.astype(np.float32)
 
 
 def _unit(vectors: Vectors) -> Vectors:
