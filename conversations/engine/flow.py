@@ -219,8 +219,8 @@ def _lead(draft: Draft, changes: list[Change]) -> Outcome:
             note_waiting(draft, verdict)
         if (seen.paused_at or _has(changes, said.Resume, said.Start)) and before and not draft.events:
             draft.notes.insert(0, draft.phrase("resumed"))
-        if _has(changes, do.Withheld) and seen.asking in draft.form.by_key and not draft.events:
-            draft.say("without_detail", label=draft.form.by_key[seen.asking].label)
+        if _has(changes, do.Withheld) and not draft.events and (asked := draft.form.by_key.get(seen.asking or "")):
+            draft.say("without_detail", label=asked.label)
         disputed = _has(changes, said.No, said.Correcting) and seen.read_back == draft.ticket.user_values(draft.form)
         closing = offer_usual(draft, seen, changes)
         return _outcome(draft, changes, closing or ask_next(draft, changes, disputed=disputed and not draft.rejected))

@@ -86,7 +86,7 @@ def _change_field(draft: Draft, change: FieldChange) -> None:
         draft.reject(change, draft.phrase("no_such_field"))
     elif spec.staff and draft.actor is Actor.USER:
         return  # without a word: the user may not even know of the field
-    elif _is_length(spec, change) and draft.actor is Actor.USER:
+    elif _is_length(change, spec) and draft.actor is Actor.USER:
         _hold_length(draft, spec, change)
     elif spec.sources and not spec.staff:
         draft.reject(change, draft.phrase("is_derived", label=spec.label))
@@ -102,7 +102,7 @@ def _change_field(draft: Draft, change: FieldChange) -> None:
         _pass(draft, spec, change)
 
 
-def _is_length(spec: FieldSpec, change: FieldChange) -> TypeGuard[Set | Add | Remove]:
+def _is_length(change: FieldChange, spec: FieldSpec) -> TypeGuard[Set | Add | Remove]:
     measures = spec.compute is not None and spec.compute.op in LENGTHS
     return measures and isinstance(change, Set | Add | Remove) and well_formed(_ANY_NUMBER, change.value)
 

@@ -146,11 +146,14 @@ def _answers_json(answers: Mapping[str, Answer]) -> dict[str, Any]:
     return {key: _differing(answer, BLANK) for key, answer in answers.items()}
 
 
+def _answer(item: Mapping[str, Any]) -> Answer:
+    known = _known(item, BLANK)
+    known["status"] = Status(item.get("status", BLANK.status))
+    return Answer(**known)
+
+
 def _answers(data: Mapping[str, Any]) -> dict[str, Answer]:
-    return {
-        key: Answer(**_known(item, BLANK) | {"status": Status(item.get("status", BLANK.status))})
-        for key, item in data.items()
-    }
+    return {key: _answer(item) for key, item in data.items()}
 
 
 def applies(form: FormSpec, spec: FieldSpec, values: Mapping[str, str]) -> bool:

@@ -67,7 +67,7 @@ def _make_again(form: LiveForm) -> None:
 
 
 def _place(form: LiveForm, claim: Claim, record: TicketRecord | None, *, waiting: bool = False) -> Place:
-    name = name_of(form.id, claim, record and record.conversation_id)
+    name = name_of(form.id, claim, record.conversation_id if record else None)
     start, end = claim.span
     return Place(form_id=form.id, ticket=record, name=name, start=start, end=end, amount=claim.amount, waiting=waiting)
 

@@ -1,8 +1,10 @@
+from typing import Any
+
 from django.db import migrations, models
 from django.utils import timezone
 
 
-def date_old_tickets(apps, schema_editor):
+def date_old_tickets(apps: Any, schema_editor: Any) -> None:
     """The journal knows when each ticket first became done."""
     TicketRecord = apps.get_model('conversations', 'TicketRecord')
     tickets = TicketRecord.objects.using(schema_editor.connection.alias)

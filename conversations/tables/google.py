@@ -42,7 +42,9 @@ def _key() -> dict[str, str]:
 
 def set_key(key: dict[str, str]) -> None:
     with writing():
-        GoogleAccount.objects.update_or_create(pk=1, defaults={"key": key})
+        account = GoogleAccount(pk=1)
+        account.key = key
+        account.save()
 
 
 def address() -> str:

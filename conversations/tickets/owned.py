@@ -43,7 +43,7 @@ class OwnedTickets:
             each for state in OPEN for each in sql.select(TicketRecord, -2, conversation_id=mine, state=state.value)
         ]
         newest = max((each for each in found if each.number != besides), key=lambda each: each.pk, default=None)
-        return newest and self._read(newest)
+        return self._read(newest) if newest else None
 
     def new_number(self) -> str:
         return storing.new_number()

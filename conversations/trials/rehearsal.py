@@ -81,7 +81,7 @@ class Rehearsal:
         return AmongTickets(self.form, self.recent())
 
     def _keep(self, outcome: Outcome) -> None:
-        for ticket in filter(None, (outcome.ended and outcome.ended.ticket, outcome.ticket)):
+        for ticket in filter(None, (outcome.ended.ticket if outcome.ended else None, outcome.ticket)):
             self.opened += ticket.number == self.new_number()
             self.tickets[ticket.number] = Ticket.from_json(ticket.to_json())  # as a live turn loads it
 

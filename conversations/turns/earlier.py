@@ -208,7 +208,7 @@ def _ask_to_cancel(scene: Scene, ticket: Ticket, text: str) -> Plan:
 
 def cancel_agreed(scene: Scene, asked: Mapping[str, Any]) -> Plan | None:
     ticket = scene.tickets.numbered(asked["number"])
-    return ticket and Plan(ticket, [Cancel(words=asked["text"])])
+    return Plan(ticket, [Cancel(words=asked["text"])]) if ticket else None
 
 
 def _find_to_change(scene: Scene, asked: Request) -> Plan | None:

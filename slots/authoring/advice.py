@@ -97,7 +97,11 @@ def _gap(source: FieldSpec, causes: list[str]) -> str:
     if len(signs) != 1:
         return ""
     below = signs == {"<"}
-    by_bound = cmp_to_key(lambda one, other: compare(source, one[2], other[2]))
+
+    def order(one: re.Match[str], other: re.Match[str]) -> int:
+        return compare(source, one[2], other[2])
+
+    by_bound = cmp_to_key(order)
     last = (max if below else min)(ranges, key=by_bound)
     end = source.max if below else source.min
     if end and end != TODAY and compare(source, end, last[2]) in (-1 if below else 1, 0 if "=" in last[1] else None):

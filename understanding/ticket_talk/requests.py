@@ -65,7 +65,7 @@ def request_in(form: FormSpec, text: str) -> Request | None:
     if request := _change(text, marked):
         return replace(request, alone=len(clauses) == 1)
     numbered = number_in(marked)
-    return numbered and Request("progress", numbered, alone=False, sure=numbered.span == (0, len(marked)))
+    return Request("progress", numbered, alone=False, sure=numbered.span == (0, len(marked))) if numbered else None
 
 
 def _cancel(marked: str, clause: _Clause) -> Request | None:

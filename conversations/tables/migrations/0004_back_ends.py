@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def name_kinds(apps, schema_editor):
+def name_kinds(apps: Any, schema_editor: Any) -> None:
     apps.get_model("tables", "Table").objects.exclude(spreadsheet="").update(kind="google")
 
 

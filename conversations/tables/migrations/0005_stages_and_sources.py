@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def write_again(apps, schema_editor):
+def write_again(apps: Any, schema_editor: Any) -> None:
     """Existing tables get the new columns, as if their forms had changed."""
     apps.get_model("tables", "Table").objects.update(form_version=0)
 
