@@ -65,4 +65,4 @@ def test_a_limit_set_in_the_editor_stops_the_second_user(server, new_page):
     expect(say(second, "tomorrow from 3pm to 5pm, East")).to_contain_text("West")
     expect(second.locator("#ticket-fold")).not_to_contain_text("East")
     say(second, "West", "yes")
-    expect(second.locator("#ticket-summary .state")).to_have_text("Submitted")
+    expect(second.locator("#ticket-summary .state")).to_have_text("submitted")
