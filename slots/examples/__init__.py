@@ -20,6 +20,10 @@ _SLUGS = (
     "meeting-room",
     "leave-request",
     "repair-dispatch",
+    "room-booking",
+    "study-room",
+    "class-signup",
+    "workshop-signup",
 )
 
 

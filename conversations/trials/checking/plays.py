@@ -138,7 +138,7 @@ def _resumes(user: _User) -> None:
     words, given = WORDS[user.form.language], user.sampler.given(user.plan)
     user.tell([], opening=True)
     user.answer_until(lambda: 2 * len(user.sampler.given(user.ticket["values"])) >= len(given))
-    before = list(user.ticket["values"])
+    before = list(user.sampler.given(user.ticket["values"]))  # a sum is not yet what it will be
     user.say(words["pause"])
     user.result.lines.append(None)
     user.sampler = Sampler(user.form, user.sampler.denylist, user.sampler.now + dt.timedelta(days=1))

@@ -45,11 +45,11 @@ def _ties(form: FormSpec) -> list[tuple[str, ...]]:
 
 
 def _openings(field: FieldSpec, now: dt.datetime) -> list[str]:
-    """Values at the ends of the field's hours, on each day of a week."""
+    """Values at the ends of the field's hours, on each day of two weeks, so that a single weekday comes twice."""
     if field.type is FieldType.TIME or not (field.weekdays or field.hours):
         return list(field.hours)
     first = max(now.date() + dt.timedelta(days=3), dt.date.fromisoformat(resolve(field.min or "today", now)[:10]))
-    days = [str(first + dt.timedelta(days=count)) for count in range(7)]
+    days = [str(first + dt.timedelta(days=count)) for count in range(14)]
     return [f"{day} {time}" for day in days for time in field.hours] or days
 
 
