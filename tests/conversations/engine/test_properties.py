@@ -11,13 +11,14 @@ from conversations.engine.ticket import applies
 from slots.bounds import fault_of
 from slots.examples import examples
 from tests.conversations.engine.support import Run, sets, with_webhook
+from tests.support import NOW
 from understanding import changes as said
 
 FORMS = [variant for form in examples() for variant in (form, with_webhook(form))]
 GOOD = {
     "text": ["X1", "周禾"], "boolean": ["yes", "no"], "integer": ["2", "12", "35"], "money": ["1500", "2000"],
-    "date": ["2026-03-09"], "time": ["09:30"], "datetime": ["2026-05-01 18:00"], "phone": ["13900417726"],
-    "email": ["a@example.com"],
+    "date": ["2026-03-09", "2026-03-12"], "time": ["09:30", "11:00", "19:00"], "datetime": ["2026-05-01 18:00"],
+    "number": ["1.5", "3"], "phone": ["13900417726"], "email": ["a@example.com"],
 }  # fmt: skip
 ODD = ["", "x", "0", "-3", "1.5", "200000", "99999999", "2026-02-30", "2026-03-09", "18:00", "素食"]
 PLAIN = [
@@ -42,7 +43,7 @@ def next_input(rng, form):
 
     roll, field = rng.random(), rng.choice(form.fields)
     if roll < 0.15:
-        return "user", sets({each.key: good(each)[0] for each in form.fields if not each.derive})
+        return "user", sets({each.key: good(each)[0] for each in form.fields if not each.sources})
     if roll < 0.3:
         return "user", [said.Yes()]
     if roll < 0.5:
@@ -68,9 +69,9 @@ def test_any_run_keeps_the_rules(form, rng):
         assert {key for key, status in run["statuses"].items() if status == "filled"} == set(values)
         for field in form.fields:
             if field.key in values:
-                assert fault_of(field, values[field.key], run.now) is None
+                assert fault_of(field, values[field.key], NOW) is None  # a day that was given in time may pass
                 assert applies(form, field, values)
-            if field.derive:
+            if field.derive and not field.staff:
                 assert values.get(field.key) == dict(field.derive.pairs).get(values.get(field.derive.source))
         if ticket.state in ("collecting", "confirming"):
             assert (ticket.state == "confirming") == (not run["missing"])
@@ -83,8 +84,8 @@ def test_any_run_keeps_the_rules(form, rng):
             if event.kind is EventKind.MOVED:
                 assert event.new in TRANSITIONS[event.old]
                 if event.new == "executing" and who == "user":
-                    assert said.Yes() in changes and before.read_back == values
-            elif event.kind in ("set", "cleared", "undone", "derived", "dropped", "expired"):
+                    assert said.Yes() in changes and before.read_back == ticket.user_values(form)
+            elif event.kind in ("set", "cleared", "undone", "derived", "dropped", "expired", "clashed"):
                 assert journalled.get(event.field) == event.old
                 journalled[event.field] = event.new
         assert {key: value for key, value in journalled.items() if value is not None} == values
