@@ -265,6 +265,7 @@ def _after_submitting(draft: Draft, changes: list[Change]) -> Outcome:
     """A user's turn on an executing, done or failed ticket, in a message that opens no new one."""
     state, corrects = draft.ticket.state, corrects_ticket(draft.form, draft.ticket, changes, draft.now)
     cancels = _has(changes, said.Cancel) and state is not FAILED
+    corrects |= draft.ticket.amending and changes == [said.Unclear()]
     draft.update(amending=False)
     for change in changes:
         if isinstance(change, said.RefuseContact):

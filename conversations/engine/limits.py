@@ -144,3 +144,5 @@ def option_labels(draft: Draft, spec: FieldSpec) -> dict[str, str]:
 def note_waiting(draft: Draft, verdict: Verdict) -> None:
     if verdict.waits:
         draft.say("will_wait", what=described(draft.form, verdict.waits))
+        if any(claim.limit.waitlist for claim in granted(draft.form, draft.ticket)):
+            draft.say("gives_up_place")

@@ -120,7 +120,7 @@ def _set(draft: Draft, spec: FieldSpec, value: str, change: Change) -> None:
         draft.put(spec.key, Answer(Status.ASKED, held=value))
         return
     if spec.type is FieldType.DATETIME and not well_formed(spec, value):
-        value = _complete(value, old.value or ("" if period_in(old.held) else old.held))
+        value = _complete(value, old.value or ("" if period_in(old.held) else old.held) or _day_of_start(draft, spec))
         if not well_formed(spec, value):
             _hold_half(draft, spec, value, change)
             return
@@ -131,6 +131,12 @@ def _set(draft: Draft, spec: FieldSpec, value: str, change: Change) -> None:
     draft.put(spec.key, Answer(Status.FILLED, value, draft.now.isoformat(), by_staff=by_staff))
     if value != old.value:
         draft.record(EventKind.SET, spec.key, old=old.value, new=value, words=change.words)
+
+
+def _day_of_start(draft: Draft, spec: FieldSpec) -> str:
+    """An end that is given as only a time is on the day of the start that a rule compares it with."""
+    starts = (draft.ticket.answer(rule.other).value for rule in draft.form.rules if rule.field == spec.key)
+    return next((start[:10] for start in starts if start and is_date(start[:10])), "")
 
 
 def _complete(half: str, known: str) -> str:

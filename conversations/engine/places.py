@@ -152,9 +152,10 @@ def judge(form: FormSpec, ticket: Ticket, own: Sequence[Claim], places: Places) 
             continue
         # A place that somebody in the queue could take is theirs, even before they have been moved up.
         queued = claim.limit.waitlist and any(each.waiting and each.amount <= left for each in held)
-        if claim.amount <= left and (not queued or any(each.name == claim.name for each in own)):
+        grows = any(each.name == claim.name for each in own)  # asking for more must not cost the places that it has
+        if claim.amount <= left and (grows or not queued):
             continue
-        if not claim.limit.waitlist or claim.amount > (maximum_of(claim) or 0):
+        if grows or not claim.limit.waitlist or claim.amount > (maximum_of(claim) or 0):
             return Verdict(claim, held)
         waits = waits or claim
     return Verdict(waits=waits)

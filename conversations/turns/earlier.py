@@ -13,15 +13,18 @@ from slots.spec import FieldType
 from slots.vocabulary import State
 from understanding import offline, ticket_talk
 from understanding.changes import (
+    Add,
     AskProgress,
     CallOff,
     Cancel,
+    Change,
     Context,
     Correcting,
     Human,
     Keyword,
     Question,
     Restart,
+    Set,
     SmallTalk,
     Start,
     Unclear,
@@ -53,7 +56,12 @@ def request(scene: Scene, text: str) -> Plan | None:
     if asked.in_hand and asked.sure and asked.alone:
         return Plan(in_hand, [Cancel(words=text)])
     if asked.in_hand or (bare and in_hand is not None and in_hand.state not in (State.DONE, State.FAILED)):
-        return _cancel(scene, in_hand, text) if asked.sure and in_hand else None
+        if not (asked.sure and in_hand):
+            return None
+        answers_staff = bare and in_hand.state is State.HANDOFF  # it may as well answer their question
+        return (_ask_to_cancel if answers_staff and not is_locked(scene.form, in_hand) else _cancel)(
+            scene, in_hand, text
+        )
     filling = in_hand is not None and in_hand.state in OPEN
     if not _earlier(scene) and not (asked.sure and (asked.which.named or not filling)):
         return None  # 取消刚才的 may be about the last answer
@@ -90,6 +98,9 @@ def guarded(scene: Scene, plan: Plan, text: str) -> Plan:
     if ticket.state is State.HANDOFF:  # a command that stood alone has been taken already
         return replace(plan, changes=[change for change in changes if not isinstance(change, Cancel | Restart)])
     ending = next((change for change in changes if isinstance(change, Cancel | Restart)), None)
+    if ticket.state in OPEN and _is_another(scene, ticket, changes, text):
+        first = scene.read(scene.form, text, Context(scene.now)).changes
+        return Plan(None, [Start(words=text), *first], scene.phrase("put_aside", number=ticket.number))
     if ticket.state in OPEN:
         others = isinstance(ending, Cancel) and any(each.state is not State.FAILED for each in _earlier(scene))
         return _ask_to_cancel(scene, ticket, text) if ending and (ending.unsure or others) else plan
@@ -98,6 +109,16 @@ def guarded(scene: Scene, plan: Plan, text: str) -> Plan:
     if AskProgress() in changes and set(changes) <= {AskProgress(), Start(), Unclear(), SmallTalk("greeting")}:
         return _progress(scene, Request("progress")) or plan
     return plan
+
+
+def _is_another(scene: Scene, ticket: Ticket, changes: Sequence[Change], text: str) -> bool:
+    """A further request must not be written over the one that is being filled in."""
+    if Correcting() in changes or not ticket_talk.asks_for_another(scene.form, text):
+        return False
+    values, first = ticket.user_values(scene.form), offline.read(scene.form, text, Context(scene.now)).changes
+    given = (change for change in (*changes, *first) if isinstance(change, Set))
+    adds = any(isinstance(change, Add) for change in changes)
+    return not adds and any(values.get(change.field, change.value) != change.value for change in given)
 
 
 def taken_up(ticket: Ticket) -> Ticket:

@@ -16,7 +16,7 @@ from conversations.turns.scene import Plan, Scene, Wish
 from slots.spec import FormSpec
 from slots.vocabulary import State
 from understanding import memory_talk, offline, ticket_talk
-from understanding.changes import Change, Context, Keyword, No, Question, Restart, SmallTalk, Unclear, Yes
+from understanding.changes import Change, Context, Keyword, No, Question, Restart, Set, SmallTalk, Unclear, Yes
 
 QUESTION_LASTS = dt.timedelta(minutes=10)
 Decisions = Sequence[tuple[Ticket | None, Outcome]]  # each with the ticket that it was made from
@@ -127,17 +127,22 @@ def _for_the_form(scene: Scene, text: str) -> Plan:
     if ticket is not None and ticket.state in CLOSED:
         # A quick reading settles which ticket it is for, so that a model is asked only once.
         glance = list(offline.read(form, text, context).changes)
-        stays = Restart() in glance or corrects_ticket(form, ticket, glance, now)
+        stays = ticket.amending or Restart() in glance or corrects_ticket(form, ticket, glance, now)
         if not stays and (waiting := scene.tickets.unfinished()):
             ticket = earlier.taken_up(waiting)
             context = context_of(form, ticket, now)
-        elif opens_ticket(form, ticket, glance, now):
+        elif opens_ticket(form, ticket, glance, now) or (glance == [Unclear()] and _is_a_report(form, text, now)):
             context = Context(now)
     named = memory.with_offer_named(form, ticket, text)
     changes = scene.read(form, named, context).changes
     if named != text:
         changes = tuple(replace(change, words=text) for change in changes)
     return earlier.guarded(scene, Plan(ticket, changes), text)
+
+
+def _is_a_report(form: FormSpec, text: str, now: dt.datetime) -> bool:
+    """Whether it gives several values as a first message. One alone may be a remark, such as "see you on Saturday"."""
+    return sum(isinstance(change, Set) for change in offline.read(form, text, Context(now)).changes) > 1
 
 
 def _takes_hand(in_hand: Ticket | None, decided: Ticket | None) -> bool:

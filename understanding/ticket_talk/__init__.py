@@ -1,6 +1,22 @@
 """What users say about tickets that they already have: how is it going, cancel that one, change the first."""
 
 from understanding.ticket_talk.references import Reference, best_fits
-from understanding.ticket_talk.requests import Request, answer_to_cancel, choice_in, request_in, vacancy_in
+from understanding.ticket_talk.requests import (
+    Request,
+    answer_to_cancel,
+    asks_for_another,
+    choice_in,
+    request_in,
+    vacancy_in,
+)
 
-__all__ = ["Reference", "Request", "answer_to_cancel", "best_fits", "choice_in", "request_in", "vacancy_in"]
+__all__ = [
+    "Reference",
+    "Request",
+    "answer_to_cancel",
+    "asks_for_another",
+    "best_fits",
+    "choice_in",
+    "request_in",
+    "vacancy_in",
+]

@@ -134,3 +134,7 @@ def vacancy_in(text: str) -> str | None:
     if len(text) > _LONGEST or not WORDS.pattern("vacancy").search(folded) or WORDS.pattern("books").search(folded):
         return None
     return " ".join(WORDS.pattern("vacancy_words").sub(" ", folded).split())
+
+
+def asks_for_another(form: FormSpec, text: str) -> bool:
+    return bool(WORDS.pattern("another").search(with_task_marked(form, text)))

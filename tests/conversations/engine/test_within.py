@@ -54,6 +54,13 @@ def test_the_reply_says_which_days_and_hours_are_allowed(key, value, told):
     assert run["statuses"][key] == "invalid"
 
 
+def test_an_end_given_as_a_time_is_on_the_day_of_its_start():
+    fields = [field("start", "开始", "datetime"), field("end", "结束", "datetime")]
+    run = Run(form(COURT, fields=fields, limits=[]))
+    run.user(said.Set("start", "2026-03-09 14:00")), run.user(said.Set("end", "16:00"))
+    assert run["values"]["end"] == "2026-03-09 16:00"
+
+
 def test_a_length_waits_for_the_start_and_then_fills_the_end():
     run = Run(form(COURT))
     run.user(said.Start(), said.Set("hours", "1.5")), run.user(said.Set("start", "14:00"))

@@ -112,6 +112,13 @@ def test_the_earliest_that_fits_moves_up_and_is_told():
     assert small.ticket["id"] in Turn.objects.filter(conversation__user=small.user).latest("id").reply
 
 
+def test_asking_for_more_places_than_are_left_keeps_those_that_are_held():
+    owner, _ = (talk(form(QUEUE), "我要报名", "车间", f"{people}人", "确认") for people in (1, 2))
+    assert "只剩 1" in owner.say("人数改成3人")
+    owner.say("取消修改")
+    assert (stage(owner), owner.ticket["values"]["people"]) == ("已报名", "1")
+
+
 def test_a_new_limit_counts_the_tickets_that_are_there_and_changes_none():
     users = [talk(form(TOUR, limits=[]), "我要报名", "车间", "2人", "确认") for _ in range(2)]
     assert "满了" in talk(form(TOUR), "我要报名", "车间").turn.reply

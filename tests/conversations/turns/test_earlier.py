@@ -221,7 +221,7 @@ def test_a_correction_in_english(desks):
     assert record(first).ticket.stored == {"area": "Loft", "day": "2026-03-12"}
 
 
-@pytest.mark.parametrize("text", ["取消修改", "不改了", "算了", "取消", "算了，不改了"])
+@pytest.mark.parametrize("text", ["取消修改", "不改了", "算了", "取消", "算了，不改了", "算了不改了"])
 def test_calling_a_correction_off_restores_the_ticket_and_keeps_staffs_edit(two, text):
     owner, _, second = two
     staff(second, SetStage("已修好"))
@@ -239,6 +239,23 @@ def test_a_new_request_is_not_written_over_an_unconfirmed_correction(two):
     owner.say("上门日期改成3月12日"), owner.say("报修投影仪", minutes=60)
     assert owner.states() == ["done", "done", "collecting"]
     assert record(second).ticket.stored["day"] == "2026-03-09"
+
+
+def test_a_further_request_leaves_the_one_that_is_being_filled_in(db):
+    owner = Owner()
+    for text in ("我要报修", "空调", "明天", "一直漏水", "跳过", "另外再报一个门锁"):
+        owner.say(text)
+    assert [each.ticket.stored["thing"] for each in TicketRecord.objects.order_by("id")] == ["空调", "门锁"]
+    owner.submit("后天", "钥匙拔不出来", "跳过", "确认")
+    assert "请核对" in owner.say("确认")  # the first is read back again, and that yes submits nothing
+    assert owner.states() == ["confirming", "done"]
+
+
+def test_a_correction_stays_with_its_ticket_through_a_message_that_is_not_understood(two):
+    owner, first, _ = two
+    for text in ("报修投影仪", f"修改 {first}", "呃呃呃呃", "上门日期改成3月12日"):
+        owner.say(text)
+    assert (owner.ticket["id"], owner.ticket["values"]["day"]) == (first, "2026-03-12")
 
 
 def test_a_locked_stage_sends_a_cancel_to_a_person_and_keeps_its_stage(two):
