@@ -25,6 +25,7 @@ _REJECTED = re.compile(r"(?:不是|\b(?:not|instead of|rather than)(?: on)? )$")
 _SENTENCE_END = re.compile(r"[。!?;\n]|\. ")
 _POSSESSIVE = ("的", "份的", "'s")
 _REACH = 40  # characters between a week or month and a day that is still meant in it
+_LONGEST_UNSAID = dt.timedelta(days=300)  # of a range whose end names no year
 
 
 def find_dates(text: str, almanac: Almanac) -> list[Found]:
@@ -97,7 +98,10 @@ def _in_context(text: str, part: Part, earlier: list[Part], almanac: Almanac) ->
     if last and last.date:
         ends = _UNTIL.search(text, last.end, part.start) or _RETURN.match(text, part.end)
         if _is_range(text, last, part) or ends:
-            return part.read_with(replace(almanac, since=last.date))
+            end = part.read_with(replace(almanac, since=last.date))
+            # 1月15号到1月8号 is more likely a slip than most of a year, so its end stays before its start.
+            slip = end and end.date and end.date - last.date > _LONGEST_UNSAID
+            return part.read_with(almanac) if slip else end
     plain = part.read_with(almanac)
     if not plain or not plain.date or not last or _is_apart(text, last, part):
         return plain
