@@ -127,6 +127,12 @@ def test_a_question_about_progress_opens_no_ticket(db):
     assert owner.states() == []
 
 
+def test_looking_the_task_up_asks_for_it(two):
+    owner = two[0]
+    owner.say("帮我查一下明天能上门的投影仪报修")
+    assert owner.states() == ["done", "done", "collecting"]
+
+
 def test_an_faq_wins_over_a_question_that_only_may_be_about_progress(two):
     assert "值班" in two[0].say("周末上班了吗")
 
