@@ -101,6 +101,8 @@ def _story(message: Message, traits: Traits, clause: Clause, start: int, end: in
 def _tells(message: Message, span: Span, options: list[Span]) -> bool:
     """Whether the span has a word of its own: one that is no value, no courtesy and none of the form's."""
     vocabulary = message.vocabulary
+    if WORDS.only_a_group.whole(span.said) or WORDS.free_then.within(span.said):
+        return False
     values = [*(each for each in options if each.said[1:]), *(each for each in message.spans if each.telling)]
     said = WORDS.courtesy.without(masked(message.text, values)[span.start : span.end][:200])
     text = vocabulary.titles.sub(" ", said)
@@ -114,6 +116,6 @@ def _tells(message: Message, span: Span, options: list[Span]) -> bool:
     if not vocabulary.takes_faults:
         apart = len(own) > 2 or (span.clause not in message.answering and len(own or latin) > 1)
         return (telling or apart or unusual > is_han(text)) and not WORDS.self_named.closes(span.lead)
-    happens = WORDS.trouble.within(said) or any(each.verb or each.tag[0] in "al" for each in own)
+    happens = WORDS.trouble.within(said) or "有" in said or any(each.verb or each.tag[0] in "al" for each in own)
     about = any(overlap(span, each) for each in options) and not message.pending
     return bool((happens and (own or latin)) or unusual > 1 or (about and (telling or unusual)))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 
 from slots.spec import FieldType
 from slots.text import fold
@@ -11,13 +11,14 @@ from slots.values import Found, allows_past, find_values
 from understanding.changes import Context
 from understanding.offline.bands import band_spans
 from understanding.offline.clauses import split
-from understanding.offline.lexicon import WORDS
+from understanding.offline.lexicon import HAN, WORDS
 from understanding.offline.message import NUMBERS, Kind, Label, Message, Span, inside, overlap
 from understanding.offline.numbers import implied_numbers, number_span
 from understanding.offline.spellings import Rank
 from understanding.offline.vocabulary import Vocabulary, holds_of
 
 MOST = 32  # labels, options and other values each, which bounds the time that reading takes
+_PLUS_LIST = re.compile(rf"[{HAN}]\+[{HAN}][^\n]{{0,40}}\+(?!86)\d")  # 市场部+张三+138…, which adds nothing up
 _TYPES: dict[Kind, tuple[FieldType, ...]] = {
     "date": (FieldType.DATE, FieldType.DATETIME),
     "time": (FieldType.TIME, FieldType.DATETIME),
@@ -29,6 +30,8 @@ _TYPES: dict[Kind, tuple[FieldType, ...]] = {
 def find(vocabulary: Vocabulary, original: str, context: Context) -> Message:
     for marker in WORDS.not_typed.each(fold(original)):
         original = original[: marker.start()] + "\n" * len(marker[0]) + original[marker.end() :]
+    if not context.asked and _PLUS_LIST.search(fold(original)):
+        original = re.sub("[+＋]", "，", original)
     message = Message(vocabulary, original, text := fold(original), context, (), (), ())
     period = next((held for key in context.asked if "/" in (held := context.held.get(key, ""))), "")
     rates = {match.start() for match in islice(WORDS.per_head.each(text), MOST)}  # 一个人80 counts nobody
@@ -43,7 +46,10 @@ def find(vocabulary: Vocabulary, original: str, context: Context) -> Message:
     values = [each for each in values if not _gives_way(each, firm, labels)]
     titles = [Label(*match.span(), (), False) for match in re.finditer("《[^《》]{1,40}》", text)]
     spans = sorted((e for e in (*options, *values) if not any(inside(e, t) for t in titles)), key=lambda e: e.start)
-    clauses = tuple(split(vocabulary, text, [(each.start, each.end) for each in spans]))
+    moments = pairwise(each for each in spans if each.kind in ("date", "time"))
+    ranges = [(one.end, two.start) for one, two in moments if "\n" not in text[one.end : two.start]]
+    ranges = [each for each in ranges if WORDS.through.whole(text[slice(*each)])]
+    clauses = tuple(split(vocabulary, text, [*ranges, *((each.start, each.end) for each in spans)]))
     placed = tuple(replace(span, clause=each) for span in spans for each in clauses if inside(span, each))
     labels = [label for label in labels if not any(inside(label, each) for each in firm)]
     return replace(message, clauses=clauses, labels=tuple(labels), spans=placed)

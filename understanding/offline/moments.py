@@ -2,7 +2,9 @@
 
 import datetime as dt
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from decimal import Decimal
+from itertools import pairwise
 
 from slots.bounds import fault_of
 from slots.spec import NUMERIC, TEMPORAL, TODAY, FieldSpec, FieldType
@@ -87,6 +89,21 @@ def implied(message: Message, pairs: list[Pair]) -> Iterator[Claim]:
         sets = [Set(key, value, words=message.original[:200]) for key, value in news.items() if value]
         if sets and (source := length or span):
             yield claim(source, *sets, answer=True, guess=True)
+
+
+def without_an_end(message: Message, pairs: list[Pair]) -> Iterator[Claim]:
+    """On a form with a start time and a length but no end, a range of times gives the length."""
+    fields, said = message.vocabulary, {each.field: each.value for each in message.changes if isinstance(each, Set)}
+    starts = fields.of_type(FieldType.TIME, FieldType.DATETIME)
+    counts = [each for each in fields.of_type(*NUMERIC) if 0 < max(map(_minutes, each.units), default=0) <= 60]
+    if len(starts) != 1 or len(counts) != 1 or ":" not in (start := said.get(starts[0].key, "")):
+        return
+    for one, two in pairwise(each for each in message.spans if each.kind == "time" and each.found):
+        ranged = WORDS.through.whole(message.text[one.end : two.start]) and not message.touched(counts[0].key)
+        if ranged and two.found and two.found.valid and any(each.span.start == one.start for each in pairs):
+            end = time_after(replace(two.found, value=two.found.value[-5:]), start[-5:])
+            if length := _between(counts[0], start[-5:], end):
+                yield claim(two, Set(counts[0].key, length, words=message.words(one, two)), answer=True)
 
 
 def _length(message: Message, pairs: list[Pair], count: Traits | None) -> Found | None:

@@ -64,7 +64,7 @@ def _latin(message: Message, at: int, text: str) -> Iterator[Name]:
         numbered = word.text.isdigit() and [each.tag for each in words[place + 1 : place + 2]] == ["capital"]
         if names and names[-1].end == word.start - 1 and _goes_on(message, words[place - 1], word, text):
             names[-1] = names[-1]._replace(end=word.end, shape=max(names[-1].shape, CLEAR * (word.tag == "capital")))
-        elif word.tag != "usual" or numbered:
+        elif (word.tag != "usual" and not (is_han(message.text) and len(word.text) == 1)) or numbered:
             names.append(Name(word.start, word.end, None, CLEAR * (word.tag == "capital")))
     yield from names
     for one, two in pairwise(names):  # "Bank of Leeds" may be one name or two
@@ -92,6 +92,8 @@ def _is_small(message: Message, word: Word) -> bool:
 
 
 def _goes_on(message: Message, last: Word, word: Word, text: str) -> bool:
+    if is_han(message.text) and last.text[1:] and last.text.upper() + " " in message.original and word.tag == "capital":
+        return False  # among Chinese words, initials before a name are a department's
     if text[last.end] != " " or word.tag == "capital":
         return text[last.end] == " " and (last.tag == "capital" or last.text.isdigit())
     if last.tag != "capital":
@@ -129,7 +131,7 @@ def _people(text: str, edges: set[int]) -> Iterator[Name]:
         straddling, following = text[at + 1 : at + 3], text[at + 2 : at + 4]
         if len(given) == 2 and len(straddling) == 2 and tagger.tag_of(straddling):  # the last one may begin a word
             follows = WORDS.not_in_a_name.opens(following) or (len(following) == 2 and tagger.tag_of(following))
-            given = given if follows and not WORDS.filler.whole(straddling) else given[0]
+            given = given if follows and not WORDS.outside_a_name.whole(straddling) else given[0]
         name = match[0] + given
         tags = [tag for part in (name, name[:2]) if len(match[0]) == 1 and (tag := tagger.tag_of(part))]
         shape = LIKELY if all(tag.startswith("nr") for tag in tags) else POSSIBLE
@@ -154,7 +156,11 @@ def _ending_in(text: str, run: list[Word], suffixes: Phrases, holds: Holds) -> I
         if room and (word.end in ends or (len(room[0]) > 2 and room[0][0] != " ")):
             ends = [*(end for end in ends if end < room.end()), room.end()]
             break
+    if ends[1:] and ends[0] == run[0].end and WORDS.ours.closes(text[: run[0].start]):
+        run, ends = run[1:], ends[1:]  # 我们宿舍 only leads into the name
     if ends:
+        # An organisation that follows a place is one name with it.
+        ends[-1] = next((each.end for each in run if each.start == ends[-1] and each.tag in ("nt", "j")), ends[-1])
         # A verb ends what came before the name, unless the suffix follows soon, as in 更衣室.
         start = max(run[0].start, *(e.end * (e.end < ends[0] - 4 * e.verb) * (e.verb or e.grammatical) for e in run))
         yield Name(start, ends[-1], holds, LIKELY * (1 + (ends[-1] - start > 2) + (len(ends) > 1)))

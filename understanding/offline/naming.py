@@ -75,6 +75,9 @@ def _facts(message: Message, name: Span, names: list[Span]) -> dict[str, object]
     listed, noun = _is_listed(message, name), han and not name.holds and name.shape < CLEAR
     verbs = [each for each in tagger.words(said) if each.verb and each.text[1:]] if noun else []
     spaced = before[-1:] in " :" and after[:1] in " "
+    of_person = any(map(WORDS.belongs.whole, gaps))
+    after_a_group = WORDS.inner_group.closes(text[: name.start].removesuffix("的"))
+    ordinary = han and not name.shape and not after_a_group  # a word that only begins as family names do
     return {
         "hearsay": WORDS.hearsay.within(before),
         "some": WORDS.a_kind_of.closes(before) and after[:1] == " " and not WORDS.small_word.opens(after),
@@ -86,10 +89,11 @@ def _facts(message: Message, name: Span, names: list[Span]) -> dict[str, object]
         "verb": any(each.end < len(said) for each in verbs),
         "only_a_verb": any(each.text == said for each in verbs),
         "a_person": noun and any((each.start, each.end) == (name.start, name.end) for each in people),
-        "only_a_place": WORDS.place_suffix.closes(said) and not WORDS.group_suffix.closes(said),
+        "only_a_place": WORDS.place_suffix.closes(said)
+        and not (WORDS.group_suffix.closes(said) or (of_person and WORDS.workplace.closes(said))),
         "town": WORDS.town.whole(said),
         "echoed": set(content(after)[:1]) & message.vocabulary.terms,
-        "chosen": not before and WORDS.accepted.opens(after),
+        "chosen": not before and WORDS.accepted.opens(after) and not message.vocabulary.takes_faults,
         "listed": listed,
         "listed_as_such": listed and (name.holds or WORDS.room_number.whole(said)),
         "listed_noun": listed and han and message.opening and spaced and not verbs and not WORDS.trouble.within(said),
@@ -97,9 +101,11 @@ def _facts(message: Message, name: Span, names: list[Span]) -> dict[str, object]
         "addressed": not name.start and WORDS.title.closes(said) and text[name.end : name.end + 1] in ",:",
         "speaks": speaks or (name.shape and WORDS.sign_off.closes(text[: name.start].rstrip(" ,\n-"))),
         "met": meets and "host" in map(_sort_of, message.vocabulary.holding(Holds.PERSON)),
-        "by_group": _ahead(name) != before or (han and message.unread[: name.start].endswith(READ) and not after),
+        "by_group": (_ahead(name) != before and (speaks or not ordinary))
+        or (han and listed and after_a_group)
+        or (han and message.unread[: name.start].endswith(READ) and not after),
         "by_person": (listed or name.shape) and {"", " ", "/", ", "}.intersection(gaps),
-        "of_person": any(map(WORDS.belongs.whole, gaps)),
+        "of_person": of_person,
         "by_contact": any(0 < len(gap) < 4 and not content(gap) for gap in contacts),
     }
 
@@ -137,7 +143,9 @@ def _facts_for(message: Message, name: Span, traits: Traits, role: Role | None) 
     like = sum(each.holds is traits.holds for each in message.vocabulary.texts) > 1
     rival = role and traits.role and like
     return {
-        "labelled": any(WORDS.names_value.whole(gap) or (name.shape and gap in ("", "to", "says")) for gap in gaps),
+        "labelled": any(
+            WORDS.names_value.whole(gap) or (name.shape and gap in ("", "to", "says", "是")) for gap in gaps
+        ),
         "label_follows": name.shape and {"", "is the", "is my"}.intersection(follows),
         "in_the_blank": echo,
         "asked": asked and (name.holds or not han),

@@ -35,6 +35,9 @@ def number_span(message: Message, found: Found) -> Span:
         if not longest and WORDS.weeks.opens(tail.removeprefix("个")) and any(map(WORDS.days.whole, traits.units)):
             values[traits.key] = _plain(Decimal(found.value) * 7)
             counted.add(traits.key)
+        elif not longest and WORDS.minutes.opens(tail) and any(map(WORDS.hours.whole, traits.units)):
+            values[traits.key] = _plain(round(Decimal(found.value) / 60, 2))
+            counted.add(traits.key)
         elif fold(traits.spec.unit)[:1] in ("万", "亿"):
             values[traits.key] = parse_value(traits.spec, said, message.context.now) or found.value
         elif found.kind == "money" and traits.spec.type is FieldType.MONEY and not fits_unit(traits.spec, found):
@@ -74,8 +77,9 @@ def _unit_length(traits: Traits, tail: str) -> int:
             lengths.append(words.end(1))
     if traits.counts_people and (people := WORDS.people.opens(tail.removeprefix("个"))):
         lengths.append(people.end() + tail.startswith("个"))
-    if any(map(WORDS.days.whole, traits.units)) and (days := WORDS.days.opens(tail.replace("-", " "))):
-        lengths.append(days.end())
+    for measure in (WORDS.days, WORDS.hours):
+        if any(map(measure.whole, traits.units)) and (match := measure.opens(tail.replace("-", " "))):
+            lengths.append(match.end())
     return max(lengths)
 
 
@@ -87,7 +91,9 @@ def implied_numbers(message: Message, values: list[Span]) -> Iterator[Span]:
     people = people or frozenset(each.key for each in counts if each in message.pending and not each.spec.unit)
     total = head_count(message.text[:500]) if len(people) == 1 else None
     if total and all(each.counted <= people for each in numbers if overlap(each, total)):  # children may have a field
-        yield Span(total.start, total.end, "number", dict.fromkeys(people, total.value), counted=people)
+        others = any(WORDS.companions_field.within(each.wording) for each in counts if each.key in people)
+        value = int(total.value) - bool(others and WORDS.with_speaker.within(message.folded(total)))
+        yield Span(total.start, total.end, "number", dict.fromkeys(people, str(value)), counted=people)
     for match in islice(WORDS.zero.each(message.text), 5) if counts else ():
         for traits in counts:
             length = _unit_length(traits, message.text[match.end() : match.end() + 30])

@@ -26,6 +26,8 @@ def supported(message: Message, span: Span) -> bool:
     if span.values.keys() & context.values or WORDS.commonplace.whole(said):
         listed = said == span.clause.text and len(message.clauses) > 1 and said in map(fold, span.values.values())
         return listed and not any(each.whole(said) for each in (WORDS.yes, WORDS.no, WORDS.none))
+    if len(said) == 1 and said.isascii() and said.isalpha() and is_han(message.text):
+        return bool(shade) or (span.lead[-1:] in " " and span.rest[:1] in " ")
     if len(said) == 1 and not (message.opening and tagger.is_rare(said)):
         return bool(shade) or (said == span.clause.text and not said.isdigit() and len(message.clauses) > 1)
     writing = message.writing
@@ -41,7 +43,11 @@ def _is_a_word(message: Message, span: Span) -> bool:
     if not is_han(said):
         return not WORDS.wish.whole(said) and not WORDS.measure.opens(span.after)
     start = span.start - span.clause.start
-    return any(word.start == start for word in tagger.words(span.clause.text[:200])) or len(said) != 2
+    words = tagger.words(span.clause.text[:200])
+    if len(said) == 1:  # the object within a verb names no option, unless the rest of the option is said too
+        completed = any(value[-1] in message.text.replace(said, "") for value in span.values.values())
+        return completed or not any(word.tag[0] == "v" and word.start < start < word.end for word in words)
+    return any(word.start == start for word in words) or len(said) > 2
 
 
 def answers(message: Message, span: Span) -> bool:

@@ -132,6 +132,20 @@ def _boolean_in(message: Message, spec: FieldSpec, clause: Clause) -> str | None
     return NO if denied else YES if echoes or repeats else None
 
 
+def experience(message: Message) -> Iterator[Claim]:
+    """A first message may say whether this is a first time before that is asked."""
+    for traits in message.vocabulary.of_type(FieldType.BOOLEAN) if message.opening else ():
+        first = bool(WORDS.first_time.within(traits.question))
+        if message.touched(traits.key) or not (first or WORDS.ever.within(traits.question)):
+            continue
+        for clause in (each for each in message.open_clauses if each.mood is Mood.STATES):
+            if match := (new := WORDS.newcomer.within(clause.text)) or WORDS.returning.within(clause.text):
+                denied = bool(WORDS.negation.closes(clause.text[: match.start()]))
+                change = said.Set(traits.key, YES if (bool(new) != denied) == first else NO, words=match[0])
+                yield Claim(clause.start + match.start(), clause.start + match.end(), (change,), True, guess=True)
+                break
+
+
 def bare_answers(message: Message) -> Iterator[Claim]:
     """A reply that only the pending question makes a value of."""
     clauses = [each for each in message.open_clauses if each.mood is not Mood.INQUIRES and len(each.text) < 80]

@@ -149,7 +149,8 @@ def _evidence_of_the_moment(message: Message, span: Span, traits: Traits) -> flo
     listed = span.clause.text.strip("()") == span.said and len(message.clauses) > 2
     if traits.counts_people:
         told = any(each.counted for each in message.spans)
-        return 0.5 * (only and size > 1 and message.opening and not told and not is_han(span.clause.text))
+        bare = not is_han(message.text) or (span.unit == "个" and span.rest[:1] in " ")  # 我们来六个
+        return 0.5 * (only and size > 1 and message.opening and not told and bare)
     if traits.spec.type is not FieldType.MONEY:  # an item of a list, or "I'm 17"
         return 0.5 * (only and bool(WORDS.self_named.closes(span.before) or listed))
     ends = span.after[:1] == " " if is_han(span.after) else not content(span.after)
@@ -169,6 +170,8 @@ def _own_words_nearby(message: Message, span: Span, traits: Traits) -> bool:
 def _deliberate(message: Message, span: Span, traits: Traits, score: float) -> bool:
     """To overwrite, to end a period or to pass over a pending text field, a span needs more than to be there."""
     context, clause, current = message.context, span.clause, message.context.values.get(traits.key)
+    if span.kind == "time" and traits.role is Role.ORIGIN and WORDS.ends_at.closes(span.lead):
+        return False
     if span.named or traits in message.pending or span.kind in ("phone", "email") or span.stance is not Stance.GIVEN:
         return True
     ends = any(traits is end and start.key not in context.values for start, end in message.vocabulary.periods)

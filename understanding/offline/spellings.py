@@ -15,6 +15,7 @@ _DIGITS = "零一二三四五六七八九"
 _GAP = re.compile(r"[\s_-]+")
 _ASIDE = re.compile(r" ?\(.*\)$")
 _INFLECTION = r"(?:(?<=[a-z]{3})(?:s|es|ly|d|ed|ern|er|est|ing|al|'s))?"
+_DERIVED = re.compile(r"([a-z]{4,}?)(?:ers?|ing|ions?)")
 _SCRIPT_CHANGE = re.compile(rf"(?<=[{HAN}])(?=[a-z0-9])|(?<=[a-z0-9])(?=[{HAN}])")
 _MOST_PARTED = 60  # the options of a longer list are only found whole
 
@@ -92,6 +93,8 @@ def _variants(name: str) -> Iterator[str]:
         yield name.translate(str.maketrans("0123456789", _DIGITS))
     if (suffix := WORDS.droppable_suffix.closes(name)) and suffix.start() >= 2:
         yield name[: suffix.start()]
+    if len(name) == 2:  # a verb parts from its object: 洗个车
+        yield from (name[0] + infix + name[1] for infix in "个了")
     if len(name) == 2 and name[1] in "国洲":
         yield f"{name[0]}式"
     if len(name) > 3:  # 星期六上午 for 周六上午
@@ -109,6 +112,12 @@ def _own_words(value: str, others: list[str]) -> Iterator[str]:
     if han:  # a long word has shorter ones in it, and a rare character is a word with the ending of a noun
         runs += filter(tagger.tag_of, (unit[at : at + 2] for unit in units for at in range(len(unit) - 1)))
         runs += filter(tagger.tag_of, (char + end for char in filter(tagger.is_rare, value) for end in "子户"))
+        runs += [unit[::2] for unit in units if len(unit) == 3]  # a long word drops its middle
+    else:  # other words of the same root: "scanning" for Scanner
+        roots = [match[1] for unit in units if (match := _DERIVED.fullmatch(unit))]
+        roots = [root for root in roots if not WORDS.everyday.whole(root) and not WORDS.everyday.whole(root + "e")]
+        runs += [root + ending for root in roots for ending in ("", "e")]
+        runs += [unit[:-1] + "ies" for unit in units if unit.endswith("y")]
     for run in (each for each in runs if each[1:] and not WORDS.filler.whole(each) and not WORDS.denies.whole(each)):
         if not any(run in other for other in others):
             yield from (run, run.removesuffix("s") if len(run) > 4 else run)
@@ -137,9 +146,11 @@ def _subjects(field: FieldSpec, task: str) -> Spellings:
             head = parts[-1] if parts and not WORDS.measure.whole(parts[-1]) else ""
             parts = [part for part in parts if part == head or not WORDS.everyday.whole(part)]
             roots = [re.sub("(?:ing|ed)$", "", part) for part in parts if re.search(r"\w{3}(?:ing|ed)$", part)]
-            parts += [root + ending for root in roots for ending in ("", "e", "ing")]
+            parts += [root + ending for root in roots if root not in task for ending in ("", "e", "ing")]
             yield f"un{subject}", no
-        for part in (subject, *parts):
+        elif len(subject) == 2 and "有" in name:  # a noun of two characters shrinks to its second: 有证, 没证
+            yield from ((verb + subject[1], yes if verb == "有" else no) for verb in ("有", "没", "没有", "无"))
+        for part in (subject, *parts, *_english_name(field)):
             yield from ((each, yes) for each in (part, *equivalents(part)))
             yield from ((each, no) for each in equivalents(f"不{part}" if is_han(part) else f"not {part}"))
 
@@ -150,6 +161,13 @@ def label_spellings(field: FieldSpec) -> Spellings:
             yield name, Meaning(field.key)
             parts = [*_label_parts(name), *(equivalents(name[-2:]) if field.type is FieldType.TEXT else ())]
             yield from ((part, Meaning(field.key, rank=Rank.PART)) for part in parts)
+    yield from ((each, Meaning(field.key, rank=Rank.PART)) for each in _english_name(field))
+
+
+def _english_name(field: FieldSpec) -> list[str]:
+    """People mix English into Chinese, and a Chinese field's key is mostly its English name."""
+    key = field.key.lower()
+    return [key] if is_han(field.label) and re.fullmatch("[a-z]{4,}", key) and not WORDS.everyday.whole(key) else []
 
 
 def _label_parts(name: str) -> list[str]:

@@ -111,6 +111,9 @@ def _role(message: Message, span: Span) -> tuple[Role | None, int]:
         beside = span.after if is_han(span.clause.text) else span.before
         if bool(coming := WORDS.comes_in.within(beside)) != bool(WORDS.goes_out.within(beside)):
             return Role.ORIGIN if coming else Role.GOAL, FIRM
+    ends = [last for _, last in message.vocabulary.periods if last.key in span.values]
+    if ends and WORDS.arrives.opens(span.after) and not WORDS.arrival_field.within(ends[0].wording):
+        return None, 0  # to arrive ends a journey, and nothing else
     if timed and WORDS.goal_after.opens(span.after) and WORDS.goal_verb.within(span.after):
         return Role.GOAL, FIRM
     role, weight = role_of(message, span.lead if span.before.endswith(" for ") else span.before, span.rest)

@@ -144,6 +144,7 @@ def _units(spec: FieldSpec, name: str, question: str) -> tuple[str, ...]:
     """Words that may follow the field's number: its unit, what its question counts, and its label's own words."""
     units = [fold(spec.unit).removeprefix("个") or fold(spec.unit)]
     units += [match[1] or match[2] for match in _ASKED_UNIT.finditer(question)]
+    units += re.findall(rf"(?:几|多少)[个位名]([{HAN}]{{2}})$", question)
     units += [re.sub("(?<=..)人数$|数量?$", "", word) for word in name.split() if not WORDS.filler.whole(word)]
     units += [other for unit in units for other in equivalents(unit)]
     return tuple(unit for unit in dict.fromkeys(units) if unit and unit != "number")
