@@ -81,15 +81,24 @@ def _relative_day(match: Match[str], almanac: Almanac) -> dt.date:
     return almanac.shifted(english.RELATIVE_DAYS[match[0]], "days")
 
 
+# What shows that "sat" or "wed" is a day: a preposition, a time of day, or the other end of a range.
+_RANGE = "(?: ?[-–] ?| to | thru )"
+_BEFORE_A_DAY = re.compile(rf"(?:on |by |til |{START}{any_of(english.WEEKDAYS)}{_RANGE})$")
+_AFTER_A_DAY = re.compile(
+    rf" \d\d?(?::\d\d|-\d| ?[ap]m)| (?:[ap]m|morning|afternoon|evening){END}|{_RANGE}{any_of(english.WEEKDAYS)}{END}"
+)
+
+
 @rules.on(
     rf"{START}(?:{SHIFT} )?{_WEEKDAY}",
 )
 def _weekday(match: Match[str], almanac: Almanac) -> dt.date | None:
     day, shift = english.WEEKDAYS[match["weekday"]], match["shift"]
     if shift in (None, "the"):
-        lead = match.string[max(0, match.start() - 6) : match.start()]
-        whole = len(match.string) <= len(match[0]) + 12 and not lead
-        doubtful = match["weekday"] in english.ALSO_WORDS and not (whole or lead.endswith(("on ", "by ", "til ")))
+        whole = len(match.string) <= len(match[0]) + 12 and not match.start()
+        placed = _BEFORE_A_DAY.search(match.string, max(0, match.start() - 16), match.start())
+        placed = placed or _AFTER_A_DAY.match(match.string, match.end())
+        doubtful = match["weekday"] in english.ALSO_WORDS and not (whole or placed)
         return None if doubtful else almanac.weekday(day)
     if shift in ("coming", "upcoming"):
         return almanac.weekday(day) if day != almanac.today.weekday() else almanac.weekday(day, 1)

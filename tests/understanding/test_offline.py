@@ -230,3 +230,23 @@ def test_any_message_gives_changes_that_the_form_can_take(form, pieces, asked, f
         if isinstance(change, Set) and (spec.type is FieldType.TEXT or spec.options):
             assert well_formed(spec, change.value)
             assert CUT not in change.value
+
+
+@pytest.mark.parametrize(
+    ("text", "new"),
+    [
+        ("I have never skated before", "yes"),
+        ("it will be her first lesson", "yes"),
+        ("this is not my first go", "no"),
+        ("I've been skating here since May", "no"),
+        ("do skaters need a helmet?", None),
+    ],
+)
+def test_a_first_message_tells_whether_this_is_a_first_time(text, new):
+    field = FieldSpec("new", "First time skating", FieldType.BOOLEAN, question="Is this your first time skating?")
+    assert values(FormSpec("rink", "Skate hire", (field,), language="en"), text).get("new") == new
+
+
+def test_an_english_word_in_a_chinese_message_may_name_a_field_by_its_key():
+    form = FormSpec("rink", "滑冰预约", (FieldSpec("coach", "是否需要教练", FieldType.BOOLEAN),))
+    assert values(form, "滑冰预约，不需要coach") == {"coach": "no"}

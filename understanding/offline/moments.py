@@ -2,7 +2,6 @@
 
 import datetime as dt
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
 
@@ -98,10 +97,12 @@ def without_an_end(message: Message, pairs: list[Pair]) -> Iterator[Claim]:
     counts = [each for each in fields.of_type(*NUMERIC) if 0 < max(map(_minutes, each.units), default=0) <= 60]
     if len(starts) != 1 or len(counts) != 1 or ":" not in (start := said.get(starts[0].key, "")):
         return
-    for one, two in pairwise(each for each in message.spans if each.kind == "time" and each.found):
+    for one, two in pairwise(each for each in message.spans if ":" in each.values.get(starts[0].key, "")):
         ranged = WORDS.through.whole(message.text[one.end : two.start]) and not message.touched(counts[0].key)
-        if ranged and two.found and two.found.valid and any(each.span.start == one.start for each in pairs):
-            end = time_after(replace(two.found, value=two.found.value[-5:]), start[-5:])
+        if ranged and two.found and any(each.span.start == one.start for each in pairs):
+            end = time_after(
+                Found(0, 0, "time", two.values[starts[0].key], bare=two.found.bare or two.kind == "number"), start[-5:]
+            )
             if length := _between(counts[0], start[-5:], end):
                 yield claim(two, Set(counts[0].key, length, words=message.words(one, two)), answer=True)
 

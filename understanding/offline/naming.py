@@ -72,9 +72,13 @@ def _facts(message: Message, name: Span, names: list[Span]) -> dict[str, object]
     speaks = WORDS.self_named.closes(_ahead(name)) or WORDS.self_named_after.opens(after)
     meets = WORDS.meets.closes(_ahead(name)) or WORDS.receives.opens(after) or (speaks and WORDS.meets_me.within(text))
     contacts = [text[name.end : each.start] for each in message.spans if each.kind in ("phone", "email")]
+    contacts += [text[each.end : name.start] for each in message.spans if each.kind == "email" and " " in said]
+    dashed = name.end == len(text) and re.search(r"[ \n]- ?$", text[: name.start])
+    signed = dashed or WORDS.sign_off.closes(text[: name.start].rstrip(" ,\n-"))
     listed, noun = _is_listed(message, name), han and not name.holds and name.shape < CLEAR
     verbs = [each for each in tagger.words(said) if each.verb and each.text[1:]] if noun else []
     spaced = before[-1:] in " :" and after[:1] in " "
+    ending = [each for each in people if each.end == name.end and (listed or each.start == name.start)]
     of_person = any(map(WORDS.belongs.whole, gaps))
     after_a_group = WORDS.inner_group.closes(text[: name.start].removesuffix("的"))
     ordinary = han and not name.shape and not after_a_group  # a word that only begins as family names do
@@ -88,7 +92,7 @@ def _facts(message: Message, name: Span, names: list[Span]) -> dict[str, object]
         "sentence": noun and not name.shape and WORDS.sentence_sign.within(said),
         "verb": any(each.end < len(said) for each in verbs),
         "only_a_verb": any(each.text == said for each in verbs),
-        "a_person": noun and any((each.start, each.end) == (name.start, name.end) for each in people),
+        "a_person": noun and any(each.start == name.start or WORDS.familiar.opens(each.said) for each in ending),
         "only_a_place": WORDS.place_suffix.closes(said)
         and not (WORDS.group_suffix.closes(said) or (of_person and WORDS.workplace.closes(said))),
         "town": WORDS.town.whole(said),
@@ -99,7 +103,7 @@ def _facts(message: Message, name: Span, names: list[Span]) -> dict[str, object]
         "listed_noun": listed and han and message.opening and spaced and not verbs and not WORDS.trouble.within(said),
         "acts": WORDS.acts.opens(after) or WORDS.acts.opens(message.unread[name.end : name.clause.end].lstrip(READ)),
         "addressed": not name.start and WORDS.title.closes(said) and text[name.end : name.end + 1] in ",:",
-        "speaks": speaks or (name.shape and WORDS.sign_off.closes(text[: name.start].rstrip(" ,\n-"))),
+        "speaks": speaks or (name.shape and signed),
         "met": meets and "host" in map(_sort_of, message.vocabulary.holding(Holds.PERSON)),
         "by_group": (_ahead(name) != before and (speaks or not ordinary))
         or (han and listed and after_a_group)

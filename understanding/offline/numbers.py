@@ -42,7 +42,9 @@ def number_span(message: Message, found: Found) -> Span:
             values[traits.key] = parse_value(traits.spec, said, message.context.now) or found.value
         elif found.kind == "money" and traits.spec.type is FieldType.MONEY and not fits_unit(traits.spec, found):
             values[traits.key] = ""
-    if found.unit in ("", "ish") and not counted:
+    ranged = re.search(r"\d-\d", message.text[max(0, found.start - 2) : found.end + 2])
+    stray = ranged and re.fullmatch("[a-z]{3,20}(?<!s)", found.unit) and not WORDS.people.whole(found.unit)  # "2-4 lab"
+    if (found.unit in ("", "ish") or (stray and not WORDS.measure.whole(found.unit))) and not counted:
         values |= _as_a_moment(message, said, found.value)
     for traits in message.vocabulary.of_type(FieldType.CHOICE):
         if option := option_for(traits.spec, [found]):
@@ -77,6 +79,8 @@ def _unit_length(traits: Traits, tail: str) -> int:
             lengths.append(words.end(1))
     if traits.counts_people and (people := WORDS.people.opens(tail.removeprefix("个"))):
         lengths.append(people.end() + tail.startswith("个"))
+    if traits.counts_people and (people := WORDS.people_by_ending.opens(tail)):
+        lengths.append(people.end())
     for measure in (WORDS.days, WORDS.hours):
         if any(map(measure.whole, traits.units)) and (match := measure.opens(tail.replace("-", " "))):
             lengths.append(match.end())

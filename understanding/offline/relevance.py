@@ -26,8 +26,9 @@ def supported(message: Message, span: Span) -> bool:
     if span.values.keys() & context.values or WORDS.commonplace.whole(said):
         listed = said == span.clause.text and len(message.clauses) > 1 and said in map(fold, span.values.values())
         return listed and not any(each.whole(said) for each in (WORDS.yes, WORDS.no, WORDS.none))
-    if len(said) == 1 and said.isascii() and said.isalpha() and is_han(message.text):
-        return bool(shade) or (span.lead[-1:] in " " and span.rest[:1] in " ")
+    lead = span.lead.removesuffix("不") if span.kind == "boolean" else span.lead
+    if len(said) == 1 and said.isalpha() and is_han(message.text) and lead[-1:] in " " and span.rest[:1] in " ":
+        return True  # it stands by itself, as an item of a list does
     if len(said) == 1 and not (message.opening and tagger.is_rare(said)):
         return bool(shade) or (said == span.clause.text and not said.isdigit() and len(message.clauses) > 1)
     writing = message.writing

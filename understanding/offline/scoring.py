@@ -9,6 +9,7 @@ from slots.spec import NUMERIC, TEMPORAL, FieldType
 from understanding.offline.clauses import Mood
 from understanding.offline.lexicon import WORDS, content, is_han
 from understanding.offline.message import NUMBERS, Message, Pair, Span, Stance
+from understanding.offline.stance import FIRM
 from understanding.offline.vocabulary import Holds, Role, Traits
 
 # What each sign is worth. FITS is for being a value of the field at all, and outweighs a role that speaks against it.
@@ -89,6 +90,9 @@ def _number_evidence(message: Message, span: Span, traits: Traits) -> float | No
     if spec.type in TEMPORAL:
         if "-" in span.values[spec.key]:
             return ASKED * (message.opening and not WORDS.spent.closes(span.before))
+        ends = [each for each in message.spans_in(span.clause) if each.role_weight > FIRM and spec.key in each.values]
+        if span in ends and len(ends) == 2 and any(each.kind == "date" for each in message.spans_in(span.clause)):
+            return NEARBY  # "Friday 2-4"
         moved = WORDS.moves_in_time.within(span.before) or (message.correcting and context.last_set == (spec.key,))
         replies = context.asked == (spec.key,) and message.alone(span)
         return NEARBY * bool(moved or replies) * (not content(span.after) or span.after.strip() == "ish")

@@ -72,7 +72,11 @@ def _stance(message: Message, span: Span) -> Stance:
     restores = WORDS.goes_back_to.within(before) and span is message.spans[-1]
     # On a form for faults, 打印机不行 and "can't use the printer" tell what is broken.
     faulty = span.kind == "option" and message.vocabulary.takes_faults and message.opening and not message.correcting
-    if not faulty and ((WORDS.replaced_before.closes(before) and not restores) or WORDS.replaced_after.opens(after)):
+    # A form that moves something has a field for the old value too.
+    moves = message.opening and any(WORDS.old_field.opens(message.vocabulary.fields[key].name) for key in span.values)
+    if not (faulty or moves) and (
+        (WORDS.replaced_before.closes(before) and not restores) or WORDS.replaced_after.opens(after)
+    ):
         # 发票改成不要 names a yes or no, and then gives it its value.
         return Stance.DENIED if span.kind == "boolean" and WORDS.denies.within(after) else Stance.OLD
     if span.kind in NUMBERS:
