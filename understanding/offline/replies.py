@@ -135,7 +135,7 @@ def _boolean_in(message: Message, spec: FieldSpec, clause: Clause) -> str | None
 def experience(message: Message) -> Iterator[Claim]:
     """A first message may say whether this is a first time before that is asked."""
     for traits in message.vocabulary.of_type(FieldType.BOOLEAN) if message.opening else ():
-        first = bool(WORDS.first_time.within(traits.question))
+        first = bool(WORDS.first_time_field.within(traits.wording))
         if message.touched(traits.key) or not (first or WORDS.ever.within(traits.question)):
             continue
         for clause in (each for each in message.open_clauses if each.mood is Mood.STATES):

@@ -142,6 +142,8 @@ def _subjects(field: FieldSpec, task: str) -> Spellings:
         subject = " ".join(WORDS.boolean_frame.without(name).strip(" ?").split())
         subject = subject if subject[1:] else name.removeprefix("是否")
         parts = [part for part in _label_parts(subject) if part not in task]
+        if first := WORDS.first_time_field.within(subject):
+            parts = [first[0]] * is_han(subject)  # to name the activity is not to be new to it
         if not is_han(subject):
             head = parts[-1] if parts and not WORDS.measure.whole(parts[-1]) else ""
             parts = [part for part in parts if part == head or not WORDS.everyday.whole(part)]
