@@ -43,5 +43,5 @@ def test_a_forms_tabs_follow_the_authors_work():
     form = save_form(example("spare-key"), "test")
     page = logged_in(Role.ADMINISTRATOR).get(f"/admin/slots/form/{form.pk}/history/", headers=ENGLISH)
     tabs = page.text.partition('<nav class="tabs"')[2]
-    places = [tabs.index(f">{name}</a>") for name in ("Edit", "Self-test", "Share", "Table", "History")]
+    places = [tabs.index(f">{name}</a>") for name in ("Edit", "Share", "Tickets", "More", "History", "Table")]
     assert places == sorted(places)

@@ -77,12 +77,12 @@ def rewritten(backup, target, change):
 
 
 def test_an_older_releases_backup_is_upgraded(original, tmp_path):
-    def before_notices(manifest, files):
-        manifest["migrations"] = [each for each in manifest["migrations"] if each[0] != "actions"]
-        del files["database/actions.handoffnotice.jsonl"]
+    def before_limits(manifest, files):
+        manifest["migrations"] = [each for each in manifest["migrations"] if each[0] != "limits"]
+        del files["database/limits.book.jsonl"], files["database/limits.place.jsonl"]
 
     server = Server(tmp_path)
-    assert "2 tickets" in server.run("restore", rewritten(original.backup, tmp_path / "old.zip", before_notices))
+    assert "2 tickets" in server.run("restore", rewritten(original.backup, tmp_path / "old.zip", before_limits))
     server.run("migrate", "--check")
 
 
