@@ -15,18 +15,33 @@ A word file is TOML. Each entry is a text that lists items, separated by ", " or
 """
 
 import re
+import threading
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from slots.text import fold
 
+T = TypeVar("T")
+_compiling = threading.RLock()
 _EXPRESSION = re.compile(r"[\\\[({|?*+^$]")
 _REFERENCE = re.compile(r"\{([a-z_][a-z_.]*)\}")
 _EDGE = r"(?!(?<=[a-z])[a-z]|(?<=[0-9])[0-9])"
 _SPACE = r"[\s-]{1,3}"
+
+
+def _once(build: Callable[..., T]) -> Callable[..., T]:
+    """Like `cache`, but threads that ask together wait for one result. After a restart they all ask together."""
+    built = cache(build)
+
+    @cache
+    def in_turn(*names: str) -> T:
+        with _compiling:
+            return built(*names)
+
+    return in_turn
 
 
 class WordFiles:
@@ -34,9 +49,9 @@ class WordFiles:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self.pattern = cache(self._pattern)
-        self.patterns = cache(self._patterns)
-        self.rule = cache(self._rule)
+        self.pattern = _once(self._pattern)
+        self.patterns = _once(self._patterns)
+        self.rule = _once(self._rule)
 
     def names(self, table: str = "") -> list[str]:
         """The full names of the entries in one table, or of those in none."""
