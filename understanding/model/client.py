@@ -1,6 +1,7 @@
 """The one door to a model's server: one answer within a deadline, or a `ModelError`."""
 
 import contextlib
+import importlib
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -84,6 +85,8 @@ def complete(settings: Settings, messages: Messages) -> str:
 def ask(
     settings: Settings, messages: Messages, schema: Mapping[str, object] | None = None, most_tokens: int = MOST_TOKENS
 ) -> Answer:
+    # The first import takes seconds, which must neither use up the deadline nor hold up other outside calls.
+    importlib.import_module("openai.resources.chat")
     try:
         return outbound.within(settings.deadline, _ask(settings, messages, schema, most_tokens))
     except TimeoutError:
