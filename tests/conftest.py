@@ -1,5 +1,6 @@
 import hypothesis
 import pytest
+from django.utils import translation
 
 from botadmin.celery import app
 from conversations.outgoing import outbox
@@ -16,6 +17,12 @@ def home(settings, tmp_path):
     settings.SLOTSHEET_HOME = tmp_path / "home"
     settings.SLOTSHEET_HOME.mkdir()
     return settings.SLOTSHEET_HOME
+
+
+@pytest.fixture(autouse=True)
+def default_language():
+    """A request leaves its language active in the thread, where the next test would find it."""
+    translation.deactivate()
 
 
 @pytest.fixture(autouse=True)
