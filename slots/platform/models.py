@@ -11,3 +11,17 @@ class Secret(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class FeishuCalls(models.Model):
+    """How often one of Feishu's APIs was called in a month. Only `slots.platform.feishu` writes it."""
+
+    month = models.DateField()  # its first day
+    api = models.CharField(max_length=40)
+    calls = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["month", "api"], name="one_count_an_api")]
+
+    def __str__(self) -> str:
+        return f"{self.api} in {self.month:%Y-%m}"
