@@ -67,6 +67,9 @@ class Backend(Protocol):
     def read(self, tab: str = "") -> Sheet | None:
         """The sheet that has our headings (`tab`, if several do), or None if there is no table yet."""
 
+    def contents(self) -> list[Sheet]:
+        """Each visible tab's cells, whatever its headings. An online back end has one tab. Raises Trouble if gone."""
+
     def write(self, form: FormSpec, sheet: Sheet, plan: Plan, ready: Callable[[str], None]) -> str:
         """Applies the whole plan or none of it, and returns the new version. An `ABSENT` sheet is made first.
 

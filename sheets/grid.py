@@ -1,12 +1,13 @@
 """Finding our rows in a sheet that staff have rearranged, and planning the cells to write in it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from sheets.cells import Cell, spell
 from sheets.layout import Headings, Line, Twins, cell_at, find_columns, find_headings, watched_texts
 from sheets.row import REVISION, TICKET, Column, Row, columns_of, heading_name
 from slots.spec import FormSpec
+from slots.tabular import Merge
 
 ABSENT = "absent"  # the version of a table that does not exist
 
@@ -23,6 +24,10 @@ class Sheet:
     author: str = ""  # who saved it, if that is known
     typed_end: int = 0  # new rows must not go above this one, where they would join something that staff typed
     needs_write: bool = False  # the back end has something of its own to put right, even if no cell changes
+    # Known only in a workbook:
+    merges: Sequence[Merge] = ()
+    formulas: Collection[tuple[int, int]] = frozenset()  # by row and column
+    sums: Collection[int] = frozenset()  # rows with a formula that adds up the rows above
 
 
 @dataclass

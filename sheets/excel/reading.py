@@ -3,24 +3,29 @@
 import contextlib
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from sheets.backend import Cause, Trouble
-from sheets.cells import UNREADABLE
+from sheets.cells import UNREADABLE, spell
 from sheets.excel import ranges
-from sheets.excel.package import MAX_CELLS, Package
+from sheets.excel.package import MAX_CELLS, STYLES, Package
+from sheets.excel.styles import Styles
 from sheets.excel.tags import attribute, column_of
 from sheets.grid import Sheet
 from sheets.layout import TITLE_ROWS, Line, cell_at, find_headings
+from slots.files.rows import merges_in
 
 if TYPE_CHECKING:
-    from python_calamine import CalamineWorkbook
+    from python_calamine import CalamineSheet, CalamineWorkbook
 
 _VALUED = rb'<c r="%b"[^>]*(?<!/)>'
 _FAR_COLUMN, _FAR_ROW = re.compile(_VALUED % rb"([A-Z]{2,})\d+"), re.compile(_VALUED % rb"[A-Z]+(\d{3,})")
 _ADDRESS = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*>')
 _FORMULA = re.compile(rb"<f[\s/>]")
+# Of a stretch of one column, or of a column of an Excel Table.
+_SUM = re.compile(rb"<f\b[^>]*>(?:SUM\(|SUBTOTAL\(10?9,)(?:\$?([A-Z]+)\$?\d+:\$?\1\$?\d+|[^()<\[]*\[[^][#@<]+\])\)</f>")
 # An error, and a formula without a result. The reader gives both as empty, which would clear a field.
 _NO_VALUE = (re.compile(rb' t="e"'), re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>"))
 
@@ -60,12 +65,45 @@ def read_sheet(content: bytes, version: str, preferred: str) -> Sheet:
                 break
         if chosen is None:
             raise Trouble(Cause.NO_HEADINGS if len(small) == len(parts) else Cause.TOO_LARGE)
-        lines: list[Line] = chosen.to_python(skip_empty_area=False)  # type: ignore[assignment]
-    xml = parts[chosen.name]
+        sheet = _sheet(package, chosen, version)
+    sheet.author = package.take_author()
+    sheet.needs_write = respelled or ranges.filter_is_narrow(parts[sheet.tab], sheet.lines, best[1])
+    return sheet
+
+
+def read_all(content: bytes, version: str) -> list[Sheet]:
+    """Every visible sheet."""
+    from python_calamine import SheetVisibleEnum
+
+    package = Package(content)
+    respelled, parts = bool(package.changed()), package.sheets()
+    with _damage():
+        book = opened(package.pack() if respelled else content)
+        names = [
+            each.name
+            for each in book.sheets_metadata
+            if each.visible == SheetVisibleEnum.Visible and each.name in parts
+        ]
+        if sum(_area(package.parts[parts[name]]) for name in names) > MAX_CELLS:
+            raise Trouble(Cause.TOO_LARGE)
+        sheets = [_sheet(package, book.get_sheet_by_name(name), version) for name in names]
+    return [replace(sheet, needs_write=respelled) for sheet in sheets]
+
+
+def _sheet(package: Package, tab: "CalamineSheet", version: str) -> Sheet:
+    lines: list[Line] = tab.to_python(skip_empty_area=False)  # type: ignore[assignment]
+    xml = package.parts[package.sheets()[tab.name]]
     _mark_unreadable(xml, lines)
-    untidy = respelled or ranges.filter_is_narrow(xml, lines, best[1])
+    _keep_zeros(xml, lines, Styles(package.parts[STYLES]).padding())
+    formulas = {(row, column) for _, row, column in _cells_with(_FORMULA, xml)}
     return Sheet(
-        version, chosen.name, lines, author=package.take_author(), typed_end=_typed_end(xml, lines), needs_write=untidy
+        version,
+        tab.name,
+        lines,
+        typed_end=_typed_end(lines, formulas),
+        merges=merges_in(xml[max(xml.rfind(b"</sheetData>"), 0) :]),
+        formulas=formulas,
+        sums=_sums(xml, formulas),
     )
 
 
@@ -91,8 +129,23 @@ def _mark_unreadable(xml: bytes, lines: list[Line]) -> None:
                 lines[row][column] = UNREADABLE
 
 
-def _typed_end(xml: bytes, lines: list[Line]) -> int:
-    formulas = {(row, column) for _, row, column in _cells_with(_FORMULA, xml)}
+def _keep_zeros(xml: bytes, lines: list[Line], padding: Mapping[int, int]) -> None:
+    """A staff number such as 007 may be the number 7 in the format 000."""
+    styled = re.compile(rb' s="(?:%b)"' % b"|".join(b"%d" % style for style in padding))
+    for tag, row, column in _cells_with(styled, xml) if padding else ():
+        cell = cell_at(lines[row], column) if row < len(lines) else None
+        digits = padding.get(int(attribute(tag, b"s") or 0), 0)
+        if isinstance(cell, int | float) and (text := spell(cell)).isdecimal() and len(text) < digits:
+            lines[row][column] = text.zfill(digits)
+
+
+def _sums(xml: bytes, formulas: Collection[tuple[int, int]]) -> set[int]:
+    """A running total is in every row, so the formula must be the first of its kind, with none right under it."""
+    found = {(row, column) for _, row, column in _cells_with(_SUM, xml)} if formulas else set()
+    return {row for row, column in found if (row - 1, column) not in found and (row + 1, column) not in formulas}
+
+
+def _typed_end(lines: list[Line], formulas: Collection[tuple[int, int]]) -> int:
     for row in reversed(range(len(lines))):
         if any(cell and (row, column) not in formulas for column, cell in enumerate(lines[row])):
             return row + 1

@@ -38,6 +38,12 @@ class Styles:
             self._chosen[style, type(cell)] = style if fits else self._restyled(base, number_format(cell))
         return self._chosen[style, type(cell)]
 
+    def padding(self) -> dict[int, int]:
+        """The styles that show a whole number with leading zeros, and how many digits each shows."""
+        codes = (self._formats.get(int(attribute(style, b"numFmtId") or 0), b"") for style in self._styles)
+        found = (re.fullmatch(rb"(00+)(?:_.|;.*)*", code) for code in codes)
+        return {style: len(zeros[1]) for style, zeros in enumerate(found) if zeros}
+
     def _kind(self, number: int) -> str:
         if number not in self._formats:
             return _BUILT_IN.get(number, "number")

@@ -15,7 +15,7 @@ from sheets.backend import Cause, Freshness, Trouble, TryAgain
 from sheets.deadline import within
 from sheets.excel.blank import blank
 from sheets.excel.patching import patched
-from sheets.excel.reading import read_sheet
+from sheets.excel.reading import read_all, read_sheet
 from sheets.grid import ABSENT, Plan, Sheet, empty_grid
 from sheets.row import Column, Row, columns_of
 from slots.spec import FormSpec
@@ -53,6 +53,11 @@ class Workbook:
     def read(self, tab: str = "") -> Sheet | None:
         version = self.version()
         return None if version == ABSENT else read_sheet(self._content(version, "rb"), version, tab)
+
+    def contents(self) -> list[Sheet]:
+        if (version := self.version()) == ABSENT:
+            raise Trouble(Cause.NO_FOLDER)
+        return read_all(self._content(version, "rb"), version)
 
     def write(self, form: FormSpec, sheet: Sheet, plan: Plan, ready: Callable[[str], None]) -> str:
         # Opening it for writing fails at once while Excel on Windows has it.

@@ -45,6 +45,12 @@ class Tab:
             raise Trouble(Cause.NO_HEADINGS)
         return sheet
 
+    def contents(self) -> list[Sheet]:
+        sheet = self._fetch(insist=True)
+        if self._deleted:
+            raise Trouble(Cause.NOT_FOUND)
+        return [sheet]
+
     def _fetch(self, *, insist: bool) -> Sheet:
         self.client.pace("read", insist)
         asked_at, self._deleted = time.time(), False

@@ -17,6 +17,7 @@ from django.utils.translation import gettext as _
 from slots.checks import FormError, Problem
 from slots.schema.parts import placed
 from slots.schema.sheet import plain_heading
+from slots.tabular import Merge
 
 MIB = 1024 * 1024
 MAX_BYTES = 5 * MIB
@@ -31,6 +32,17 @@ _MAX_STYLE_ELEMENTS = 100_000
 _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(spreadsheetml|officeDocument)/")  # Strict Open XML's namespaces
 _SEPARATORS = ",;\t|，"
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+_MERGE = re.compile(rb'<(?:\w+:)?mergeCell\s+ref="([A-Z]{1,3}\d+:[A-Z]{1,3}\d+)"')
+
+
+@dataclass(frozen=True)
+class Size:
+    """The most that one kind of file may hold."""
+
+    bytes: int = MAX_BYTES
+    unpacked: int = MAX_UNPACKED
+    rows: int = MAX_ROWS
+    elements: int = _MAX_ELEMENTS
 
 
 @dataclass(frozen=True)
@@ -48,6 +60,7 @@ class Sheet:
     name: str
     rows: tuple[Row, ...]
     decimal_comma: bool = False  # Excel parts cells with semicolons where people write 2,5 for two and a half
+    merges: tuple[Merge, ...] = ()
 
     def place(self, row: int) -> str:
         if self.name:
@@ -59,9 +72,9 @@ def refusal(message: str, place: str = "") -> FormError:
     return FormError([placed(place, Problem((), message))])
 
 
-def check_size(content: bytes) -> None:
-    if len(content) > MAX_BYTES:
-        raise refusal(_("The file is larger than %d MB. Remove pictures and other sheets.") % (MAX_BYTES // MIB))
+def check_size(content: bytes, size: Size = Size()) -> None:
+    if len(content) > size.bytes:
+        raise refusal(_("The file is larger than %d MB. Remove pictures and other sheets.") % (size.bytes // MIB))
     if not content.strip():
         raise refusal(_("The file is empty."))
 
@@ -75,21 +88,21 @@ def decoded(content: bytes) -> str:
     return str(min(matches, key=lambda match: match.encoding != "utf_8"))  # the best, unless it is valid UTF-8
 
 
-def read_rows(name: str, content: bytes, headings: Collection[str] = ()) -> list[Sheet]:
+def read_rows(name: str, content: bytes, headings: Collection[str] = (), *, size: Size = Size()) -> list[Sheet]:
     """The visible sheets of an .xlsx or .csv file. Raises FormError for a broken or oversized one.
 
     `headings` are those that the caller will look for. They settle which separator a CSV file uses.
     """
-    check_size(content)
+    check_size(content, size)
     ending = PurePath(name).suffix.lower()
     if ending in (".xlsx", ".xlsm"):
-        return _workbook(content)
+        return _workbook(content, size)
     if ending in (".csv", ".tsv", ".txt"):
-        return [_csv(decoded(content), set(map(plain_heading, headings)))]
+        return [_csv(decoded(content), set(map(plain_heading, headings)), size)]
     raise refusal(_("This kind of file cannot be read. In Excel or WPS, save it as .xlsx or .csv."))
 
 
-def _text(value: object) -> str:
+def as_text(value: object) -> str:
     match value:
         case None:
             return ""
@@ -104,12 +117,12 @@ def _text(value: object) -> str:
 
 def _shown(cell: Any) -> str:
     """A whole number keeps the leading zeros that a format such as 000000 gives it."""
-    text = _text(cell.value)
+    text = as_text(cell.value)
     padded = cell.data_type == "n" and text.isdecimal() and re.fullmatch(r"(0+)(?:_.|;.*)*", cell.number_format or "")
     return text.zfill(len(padded[1])) if padded else text
 
 
-def _rows(lines: Iterable[Iterable[str]], room: int) -> tuple[Row, ...]:
+def _rows(lines: Iterable[Iterable[str]], room: int, size: Size) -> tuple[Row, ...]:
     rows = []
     for number, line in enumerate(lines, 1):
         cells = [cell.strip() for cell in line][:MAX_COLUMNS]
@@ -118,34 +131,34 @@ def _rows(lines: Iterable[Iterable[str]], room: int) -> tuple[Row, ...]:
         if cells:
             rows.append(Row(number, tuple(cells)))
         if len(rows) > room:
-            raise _too_many_rows()
+            raise _too_many_rows(size)
     return tuple(rows)
 
 
-def _too_many_rows() -> FormError:
-    return refusal(_("The file has more than %d rows. Remove those that are not needed.") % MAX_ROWS)
+def _too_many_rows(size: Size) -> FormError:
+    return refusal(_("The file has more than %d rows. Remove those that are not needed.") % size.rows)
 
 
-def _repacked(content: bytes) -> bytes:
+def _repacked(content: bytes, size: Size) -> bytes:
     """The workbook as openpyxl knows them, once it is clear that reading it will be quick."""
     buffer, elements = io.BytesIO(), 0
     with zipfile.ZipFile(io.BytesIO(content)) as archive, zipfile.ZipFile(buffer, "w") as repacked:
-        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
+        if sum(member.file_size for member in archive.infolist()) > size.unpacked:
             message = _("The workbook unpacks to more than %d MB. Copy the rows into a new one.")
-            raise refusal(message % (MAX_UNPACKED // MIB))
+            raise refusal(message % (size.unpacked // MIB))
         for name in set(archive.namelist()):
             part = archive.read(name)
             elements += (count := part.count(b"<") - part.count(b"</"))
-            if elements > _MAX_ELEMENTS or (name == "xl/styles.xml" and count > _MAX_STYLE_ELEMENTS):
+            if elements > size.elements or (name == "xl/styles.xml" and count > _MAX_STYLE_ELEMENTS):
                 raise refusal(_("The workbook has too many cells or formats. Copy the rows into a new one."))
             repacked.writestr(name, _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", part))
     return buffer.getvalue()
 
 
-def _workbook(content: bytes) -> list[Sheet]:
+def _workbook(content: bytes, size: Size) -> list[Sheet]:
     try:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # about features that we don't read
-            return list(_sheets(_repacked(content)))
+            return list(_sheets(_repacked(content, size), size))
     except FormError:
         raise
     except Exception as error:  # a damaged workbook fails in openpyxl with an exception of any type
@@ -153,12 +166,12 @@ def _workbook(content: bytes) -> list[Sheet]:
         raise refusal(message) from error
 
 
-def _sheets(content: bytes) -> Iterator[Sheet]:
+def _sheets(content: bytes, size: Size) -> Iterator[Sheet]:
     import openpyxl
-    from openpyxl.cell.read_only import ReadOnlyCell
+    from openpyxl.cell.read_only import EMPTY_CELL, ReadOnlyCell
     from openpyxl.utils.escape import unescape
 
-    room, lines_left = MAX_ROWS, _MAX_LINES
+    room, lines_left = size.rows, _MAX_LINES
 
     def texts(lines: Iterable[tuple]) -> Iterator[list[str]]:
         nonlocal lines_left
@@ -166,21 +179,30 @@ def _sheets(content: bytes) -> Iterator[Sheet]:
         for line in lines:
             lines_left -= 1
             if lines_left < 0:
-                raise _too_many_rows()
+                raise _too_many_rows(size)
             if line is blank or ReadOnlyCell not in map(type, line):
                 blank = line
-            yield [] if line is blank else [unescape(_shown(cell)) for cell in line]
+            yield [] if line is blank else ["" if cell is EMPTY_CELL else unescape(_shown(cell)) for cell in line]
 
     book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
     for sheet in book.worksheets:
         if sheet.sheet_state == "visible":
             sheet.reset_dimensions()  # some programs state a wrong size
-            rows = _rows(texts(sheet.iter_rows(max_col=MAX_COLUMNS)), room)
+            rows = _rows(texts(sheet.iter_rows(max_col=MAX_COLUMNS)), room, size)
             room -= len(rows)
-            yield Sheet(sheet.title, rows)
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:  # a read-only sheet does not give its merges
+                merges = merges_in(archive.read(sheet._worksheet_path))
+            yield Sheet(sheet.title, rows, merges=merges)
 
 
-def _csv(text: str, headings: set[str]) -> Sheet:
+def merges_in(worksheet: bytes) -> tuple[Merge, ...]:
+    from openpyxl.utils import coordinate_to_tuple
+
+    corners = (map(coordinate_to_tuple, ref.decode().split(":")) for ref in _MERGE.findall(worksheet))
+    return tuple(Merge(top - 1, left - 1, bottom - 1, right - 1) for (top, left), (bottom, right) in corners)
+
+
+def _csv(text: str, headings: set[str], size: Size) -> Sheet:
     if "\0" in text:
         raise refusal(_("The file is not text that can be read. Save it again as UTF-8."))
     top = [line[:2000] for line in text[:100_000].splitlines()[:100]]
@@ -200,11 +222,11 @@ def _csv(text: str, headings: set[str]) -> Sheet:
         for line in reader:
             done += 1
             if done > _MAX_LINES:
-                raise _too_many_rows()
+                raise _too_many_rows(size)
             yield line
 
     try:
-        return Sheet("", _rows(lines(), MAX_ROWS), separator == ";")
+        return Sheet("", _rows(lines(), size.rows, size), separator == ";")
     except csv.Error as error:
         message = _('A quotation mark (") is not closed, or a cell is far too long. Correct it and save again.')
         raise refusal(message, _("Row %d") % (done + 1)) from error
