@@ -10,7 +10,7 @@ from waitress.buffers import OverflowableBuffer
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 
-MAX_REQUEST = 20 * 1024 * 1024
+MAX_REQUEST = 20 * 2**20 + 2**16  # the largest file, and the message that it comes with
 MOST_CONNECTIONS = 480  # Windows's select() takes 512 sockets
 SPARE = 40  # places that are kept free for newcomers
 GRACE = 0.2  # seconds in which a new connection may send its request

@@ -48,6 +48,10 @@ DEBUG = False
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *_listed("SLOTSHEET_ALLOWED_HOSTS")]
 globals().update(settings_for(SLOTSHEET_URL, ALLOWED_HOSTS))
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 30_000  # the editor sends about 20 inputs a field, and 3 an option
+# What users send is kept here, by Django's default storage.
+MEDIA_ROOT = Path(os.environ.get("SLOTSHEET_FILES") or SLOTSHEET_HOME / "files").resolve()
+FILE_UPLOAD_PERMISSIONS = 0o640
+FILE_UPLOAD_MAX_MEMORY_SIZE = 21 * 2**20  # over any request's size: a photo reaches the disk only without its position
 
 INSTALLED_APPS = [
     "botadmin",
@@ -62,6 +66,7 @@ INSTALLED_APPS = [
     "conversations.limits",
     "conversations.outgoing",
     "conversations.turns.assist",
+    "conversations.files",
     "conversations.forgetting",
     "conversations.channels.embed",
     "conversations.channels.wecom",

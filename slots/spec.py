@@ -37,6 +37,7 @@ class FieldType(StrEnum):
     DATETIME = "datetime"
     PHONE = "phone"
     EMAIL = "email"
+    FILE = "file"
 
 
 def type_named(name: str) -> str:

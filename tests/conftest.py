@@ -16,6 +16,7 @@ def home(settings, tmp_path):
     """Each test has a data folder of its own."""
     settings.SLOTSHEET_HOME = tmp_path / "home"
     settings.SLOTSHEET_HOME.mkdir()
+    settings.MEDIA_ROOT = settings.SLOTSHEET_HOME / "files"
     return settings.SLOTSHEET_HOME
 
 

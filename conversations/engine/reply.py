@@ -172,6 +172,9 @@ def question(form: FormSpec, ticket: Ticket, spec: FieldSpec, labels: Sequence[s
     if held and spec.type is FieldType.DATETIME:
         name = "ask_time_of" if is_date(held) else "ask_date_of"
         return phrase(language, name, label=spec.label, held=shown(language, spec, held))
+    if spec.type is FieldType.FILE:
+        asked = spec.question or phrase(language, "ask_file", label=spec.label)
+        return asked if spec.required else phrase(language, "with_skip", question=asked)
     name = "ask_number" if spec.type in NUMERIC else "ask_boolean" if spec.type is FieldType.BOOLEAN else "ask_field"
     asked = spec.question or phrase(language, name, label=spec.label.rstrip("?？"))
     unnamed = any(option.value.casefold() not in asked.casefold() for option in spec.options)

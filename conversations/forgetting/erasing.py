@@ -69,6 +69,7 @@ def _leave_only_farewell(conversation: Conversation, turn_id: int) -> None:
     conversation.deliveries.all().delete()
     conversation.turns.filter(pk__lt=turn_id).delete()
     conversation.turns.filter(pk=turn_id).update(text="")
+    conversation.files.filter(turn=turn_id).update(turn=None)
     Farewell.objects.get_or_create(turn_id=turn_id)
 
 
@@ -99,6 +100,7 @@ def forget_field(conversation_id: int, key: str, asker: Asker) -> None:
             for gone in keys:
                 sync.forget_field(each.pk, gone)
         JournalEntry.objects.filter(ticket__conversation=conversation, field__in=keys).delete()
+        conversation.files.filter(field__in=keys).update(ticket=None)  # and their messages go with the chat
         profile = preferences.profile_of(conversation_id)
         for habit_key, habit in profile.habits.items():  # a sentence that states one habit may name another
             profile.keep(habit_key, None if habit_key in keys else replace(habit, words="", asked_about=()))

@@ -3,6 +3,7 @@
 from celery import shared_task
 from django.db import connection
 
+from conversations.files import storing
 from conversations.forgetting.models import Forgetting
 from conversations.tables import sync
 from conversations.tables.models import Table
@@ -17,13 +18,14 @@ def wake() -> None:
 
 @shared_task
 def scrub() -> None:
-    """Writes the tables, then empties the log. What cannot be done now is done by the next sweep."""
+    """Writes the tables, erases files, then empties the log. What cannot be done now is done by the next sweep."""
     waiting = list(Forgetting.objects.filter(scrubbed=False).values_list("pk", "form"))
     if not waiting:
         return
     sync.flush()
     unwritten = set(Table.objects.filter(scrubs__gt=0).values_list("pk", flat=True))
-    if _empty_log():
+    erased = storing.erase_unused()
+    if _empty_log() and erased:
         with writing():
             Forgetting.objects.filter(pk__in=[pk for pk, form in waiting if form not in unwritten]).update(
                 scrubbed=True

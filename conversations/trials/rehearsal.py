@@ -46,10 +46,10 @@ class Rehearsal:
     habits: dict[str, str] | None = field(default_factory=dict)  # None while memory is off
     read: Reader = offline.read
 
-    def say(self, text: str, now: dt.datetime) -> Exchange:
-        """One turn, at the local time `now`."""
+    def say(self, text: str, now: dt.datetime, files: Sequence[str] = ()) -> Exchange:
+        """One turn, at the local time `now`. `files` are ids, such as those of `attachments.sample_id`."""
         screened = screening.screen(self.form, self.denylist, text, now)
-        result = take_turn(self.scene(now), screened.text, screened.withheld)
+        result = take_turn(self.scene(now), screened.text, screened.withheld, files)
         for _, outcome in result.decisions:
             self._keep(outcome)
         self.ticket, self.pending = self.tickets.get(result.in_hand.number) if result.in_hand else None, result.pending

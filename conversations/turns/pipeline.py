@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from conversations.engine import Actor, Outcome, Ticket, context_of
@@ -10,7 +10,7 @@ from conversations.engine.commands import Withheld
 from conversations.engine.flow import corrects_ticket, opens_ticket
 from conversations.engine.reply import offers, withheld_note
 from conversations.engine.ticket import CLOSED, OPEN
-from conversations.turns import earlier, screening, vacancies
+from conversations.turns import attaching, earlier, screening, vacancies
 from conversations.turns.remembering import talk as memory
 from conversations.turns.scene import Plan, Scene, Wish
 from slots.spec import FormSpec
@@ -32,6 +32,7 @@ class Result:
     pending: Pending | None
     wishes: Sequence[Wish]
     changes: tuple[Change, ...]  # what the engine was given
+    files: Mapping[str, str] = field(default_factory=dict)  # those of the message that stay: see `attaching.kept_of`
 
 
 def is_miss(changes: Sequence[Change]) -> bool:
@@ -39,8 +40,8 @@ def is_miss(changes: Sequence[Change]) -> bool:
     return any(change in (Unclear(), Question(None)) for change in changes)
 
 
-def take_turn(scene: Scene, text: str, withheld: Sequence[str] = ()) -> Result:
-    """`text` and `withheld` are what `screening.screen` left of the message."""
+def take_turn(scene: Scene, text: str, withheld: Sequence[str] = (), files: Sequence[str] = ()) -> Result:
+    """`text` and `withheld` are what `screening.screen` left of the message, and `files` are the ids of its files."""
     form, in_hand = scene.form, scene.tickets.in_hand
     cut = screening.changes_of(form, scene.denylist, withheld)
     text = (scene.pending or {}).get("means", {}).get(text, text)  # a button such as "Pottery · 3 left" is its option
@@ -48,9 +49,11 @@ def take_turn(scene: Scene, text: str, withheld: Sequence[str] = ()) -> Result:
     # 1. Understand. The first step that knows the message says what to do, unless a cut word calls for a person.
     plan = None
     if not any(isinstance(change, Keyword) for change in cut):
-        plan = _answer_to_pending(scene, text) or memory.request(scene, text)
+        plan = attaching.only_files(scene, text) if files else attaching.removal(scene, text)
+        plan = plan or _answer_to_pending(scene, text) or memory.request(scene, text)
         plan = plan or vacancies.request(scene, text) or earlier.request(scene, text)
     plan = plan or memory.habit(scene, text) or _for_the_form(scene, text)
+    plan = attaching.with_files(scene, plan, text, files) if files else plan
 
     # 2. Decide.
     decisions, about, changes, sentences = [], plan.ticket or in_hand, [], [plan.says]
@@ -66,6 +69,8 @@ def take_turn(scene: Scene, text: str, withheld: Sequence[str] = ()) -> Result:
         sentences.append(outcome.reply or "")
         if _takes_hand(in_hand, about):
             in_hand = about
+    if files:
+        sentences.insert(len(sentences) - len(decisions), attaching.note(scene, plan, about, files))
 
     # 3. Go on with the ticket that the user was filling in, if the message was about something else.
     same = about is not None and in_hand is not None and about.number == in_hand.number
@@ -79,7 +84,8 @@ def take_turn(scene: Scene, text: str, withheld: Sequence[str] = ()) -> Result:
         sentences.append(scene.phrase("still_unfinished", number=waiting.number))
 
     pending = plan.pending if plan.awaits else _buttons(scene, changes, decisions, plan.pending)
-    return Result(decisions, in_hand, about, _joined(form, sentences), pending, plan.wishes, tuple(changes))
+    kept = attaching.kept_of(form, about, files) if files else {}
+    return Result(decisions, in_hand, about, _joined(form, sentences), pending, plan.wishes, tuple(changes), kept)
 
 
 def _buttons(scene: Scene, changes: Sequence[Change], decisions: Decisions, pending: Pending | None) -> Pending | None:

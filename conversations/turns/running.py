@@ -15,6 +15,7 @@ from django.utils import timezone
 from conversations import tickets
 from conversations.background import leases
 from conversations.engine.wording import phrase
+from conversations.files import storing
 from conversations.limits.booking import StoredPlaces
 from conversations.models import Conversation, TicketRecord, Turn
 from conversations.tables import sync
@@ -155,7 +156,8 @@ def _run(form: LiveForm, turn: Turn, held: ExitStack) -> None:
 
     places = StoredPlaces(form, conversation.pk)
     scene = Scene(form.spec, store.current(), now, read, owned, memory, conversation.pending, places)
-    result = take_turn(scene, turn.text, turn.withheld)
+    files = storing.of_turn(turn)
+    result = take_turn(scene, turn.text, turn.withheld, files)
     with writing():
         for ticket, outcome in result.decisions:
             owned.store(ticket, outcome)
@@ -164,6 +166,7 @@ def _run(form: LiveForm, turn: Turn, held: ExitStack) -> None:
         if result.wishes:  # forgetting deletes or rewrites tickets
             record = in_hand = in_hand and sql.first(TicketRecord, id=in_hand.pk)
             conversation.refresh_from_db()
+        storing.settle(files, result.files, record)
         _carry_over(conversation, ticket_id=in_hand and in_hand.pk, pending=result.pending)
         answer = tickets.describe(form, record) if record else None
         _finish(

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.core.exceptions import RequestDataTooBig
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.db import InterfaceError, OperationalError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
+from django.http.multipartparser import MultiPartParserError
 from django.views.decorators.csrf import csrf_exempt
 
 from conversations.channels.api import tokens
@@ -23,7 +24,7 @@ logger = logging.getLogger(__name__)
 CHANNEL = "api"
 MAX_BODY = 64 * 1024  # 4,000 characters take up to 48 kB as JSON escapes
 PAGE = 100
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 
 
 def respond(body: dict[str, Any], status: int = 200, headers: dict[str, str] | None = None) -> JsonResponse:
@@ -48,7 +49,7 @@ def endpoint(method: str) -> Callable[[View], View]:
     def decorate(view: View) -> View:
         @csrf_exempt
         @wraps(view)
-        def guarded(request: HttpRequest, **parts: str) -> HttpResponse:
+        def guarded(request: HttpRequest, **parts: str) -> HttpResponseBase:
             try:
                 token = _token(request)
                 if request.method != method:
@@ -57,9 +58,11 @@ def endpoint(method: str) -> Callable[[View], View]:
             except Refused as refusal:
                 return respond({"error": refusal.cause}, refusal.status, refusal.headers)
             except BadMessage as error:
-                return respond({"error": str(error)}, 400)
-            except RequestDataTooBig:
+                return respond({"error": str(error)}, error.status)
+            except (RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent):
                 return respond({"error": "The body is too large."}, 413)
+            except MultiPartParserError:
+                return respond({"error": "The body is not well-formed multipart/form-data."}, 400)
             except (OperationalError, InterfaceError):
                 logger.exception("The database failed")
                 cause = "The database is full or does not answer. Try again, with the same “message_id” if any."

@@ -12,6 +12,7 @@ urlpatterns = [
     path("forms/<str:slug>/users/<path:user>/messages", views.get_messages, name="history"),
     path("users/<path:user>/data", users.get_data, name="data"),
     path("users/<path:user>", users.forget, name="user"),
+    path("files/<str:name>", views.get_file, name="file"),
     path("openapi.json", views.get_description, name="description"),
     re_path("", views.no_route),
 ]

@@ -3,7 +3,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
@@ -11,9 +11,11 @@ from django.views.decorators.csrf import csrf_exempt
 from conversations.channels import routing
 from conversations.channels.api.endpoint import CHANNEL, PAGE, endpoint, json_object, reachable, respond
 from conversations.engine.wording import listing
+from conversations.files import serving
 from conversations.models import Token, Turn
 from conversations.outgoing.outbox import in_language_of
 from conversations.turns import inbox
+from conversations.turns.attaching import file_fields
 from slots import catalog
 from slots.catalog import LiveForm
 from slots.models import Form
@@ -25,7 +27,14 @@ MOST_NAMED = 10  # forms in one question
 
 
 def _body(request: HttpRequest) -> dict[str, Any]:
-    body = json_object(request, "“user” and “text”")
+    """The message's keys, and under `files` the bytes of its files."""
+    if request.content_type == "multipart/form-data":
+        if stray := set(request.FILES) - {"file"} or set(request.POST) & {"file"}:
+            raise Refused(f"“{min(stray)[:80]}”: send each file in a part named “file” that has a filename.")
+        given = {name: value for name, value in request.POST.items() if value or name == "user"}
+        body: dict[str, Any] = {"text": "", **given, "files": [each.read() for each in request.FILES.getlist("file")]}
+    else:
+        body = json_object(request, "“user” and “text”") | {"files": []}
     for name in ("user", "text", "message_id", "sent_at"):
         if not isinstance(body.get(name), str) and (name in ("user", "text") or body.get(name) is not None):
             raise Refused(f"“{name}” must be a string." if name in body else f"“{name}” is missing.")
@@ -56,26 +65,34 @@ def post_to_any_form(request: HttpRequest, token: Token) -> HttpResponse:
     inbox.check_id("user", user)
     if message_id is not None:
         inbox.check_id("message_id", message_id)
-    if len(text) > MAX_MESSAGE or not clean(text):
+    if len(text) > MAX_MESSAGE or not (clean(text) or body["files"]):
         raise Refused(f"“text” needs 1 to {MAX_MESSAGE} characters.")
     offered = Form.objects.filter(pk=token.form_id) if token.form_id else Form.objects.filter(listed=True)
     forms = [catalog.live(form) for form in offered]
     current = forms[0] if token.form_id else routing.last_form(forms, CHANNEL, user)
     now = _moment(body.get("sent_at"))
     meant = routing.route(forms, CHANNEL, user, text, current=current, message_id=message_id, now=now)
+    takers = [form for form in meant.forms or forms if file_fields(form.spec)] if body["files"] else []
+    if takers and not meant.form:
+        meant = routing.Route(takers[:MOST_NAMED], text)
     if meant.form:
         return _answer(meant.form, body | {"text": meant.text}, form=meant.form.spec.slug)
     specs = [form.spec for form in meant.forms or forms[:MOST_NAMED]]
-    return respond({"reply": _which_of(specs) if specs else None, "ticket": None, "form": None})
+    return respond(
+        {"reply": _which_of(specs, lost_files=bool(body["files"])) if specs else None, "ticket": None, "form": None}
+    )
 
 
-def _which_of(forms: list[FormSpec]) -> str:
+def _which_of(forms: list[FormSpec], *, lost_files: bool) -> str:
     with in_language_of(forms[0]):
-        return _("Which of these do you need: %s?") % listing(forms[0].language, [form.title for form in forms])
+        question = _("Which of these do you need: %s?") % listing(forms[0].language, [form.title for form in forms])
+        note = _("Your file was not kept, since I don't know yet what it is for. Send it again afterwards.")
+    return f"{note}\n{question}" if lost_files else question
 
 
 def _answer(to: LiveForm, body: dict[str, Any], **more: str) -> HttpResponse:
-    turn = inbox.accept(to, CHANNEL, body["user"], body["text"], body.get("message_id"), _moment(body.get("sent_at")))
+    sent_at = _moment(body.get("sent_at"))
+    turn = inbox.accept(to, CHANNEL, body["user"], body["text"], body.get("message_id"), sent_at, body["files"])
     done = inbox.wait_for(turn, inbox.TURN_WAIT)
     if done is None:
         return respond({"message_id": turn.message_id}, 202)
@@ -96,6 +113,15 @@ def get_messages(request: HttpRequest, token: Token, slug: str, user: str) -> Ht
         for turn in turns.order_by("id")[:PAGE]
     ]
     return respond({"messages": messages})
+
+
+@endpoint("GET")
+def get_file(request: HttpRequest, token: Token, name: str) -> FileResponse:
+    whose = {"conversation__form": token.form_id} if token.form_id else {}
+    try:
+        return serving.respond(request, name, **whose)
+    except Http404 as missing:
+        raise Refused(str(missing), status=404) from None
 
 
 @endpoint("GET")

@@ -1,7 +1,7 @@
 """The four tests. Each is a user who knows their answers, and expects to end with exactly those in the row."""
 
 import datetime as dt
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
@@ -15,6 +15,7 @@ from conversations.trials.checking.samples import Sampler, Unfillable, Values
 from conversations.trials.checking.speech import LABELLED, WORDINGS, WORDS, Speech, spoken
 from conversations.trials.rehearsal import Exchange, Rehearsal
 from slots.denylist import BUILT_IN, Denylist
+from slots.fieldtypes.attachments import counted, ids_in
 from slots.spec import FieldType, FormSpec
 from slots.vocabulary import State, Status
 from understanding import offline
@@ -58,9 +59,10 @@ class _User:
     def speech(self) -> Speech:
         return Speech(self.form, self.wording, self.sampler.now)
 
-    def say(self, text: str) -> None:
-        exchange = self.rehearsal.say(text, self.sampler.now)
-        self.result.lines.append(exchange)
+    def say(self, text: str, files: Sequence[str] = ()) -> None:
+        exchange = self.rehearsal.say(text, self.sampler.now, files)
+        shown = f"[{counted(files, self.form.language)}] {text}".strip()
+        self.result.lines.append(replace(exchange, text=shown) if files else exchange)
         self.ticket = exchange.ticket or {}
         if not self.ticket or self.rehearsal.opened != 1 or self.ticket["state"] == State.FAILED:
             raise _Failed(_("“%s” did not open a ticket, or ended it.") % text)
@@ -80,9 +82,15 @@ class _User:
 
     def tell(self, keys: list[str], *, opening: bool = False) -> None:
         in_order = sorted(keys, key=lambda key: self._runs_on(key, keys)) if self.wording > LABELLED else keys
-        values = {key: self.plan[key] for key in in_order}
-        self.say(self.speech.statement(values, self.speech.request() if opening else ""))
+        values = {key: self.plan[key] for key in in_order if not self.is_file(key)}
+        if values or opening:
+            self.say(self.speech.statement(values, self.speech.request() if opening else ""))
+        for key in filter(self.is_file, keys):
+            self.say(self.form.by_key[key].label, ids_in(self.plan[key]))
         self.expect(keys)
+
+    def is_file(self, key: str) -> bool:
+        return self.form.by_key[key].type is FieldType.FILE
 
     def _runs_on(self, key: str, keys: list[str]) -> bool:
         """Whether the field is a description, which takes what follows it too, and so is best said last."""
@@ -98,7 +106,10 @@ class _User:
         key = self.ticket["asking"]
         skip = phrase(self.form.language, "button_skip")
         value = self.plan.get(key)
-        self.say(skip if value is None else spoken(self.form, self.form.by_key[key], value, self.sampler.now))
+        if value and self.is_file(key):
+            self.say("", ids_in(value))
+        else:
+            self.say(skip if value is None else spoken(self.form, self.form.by_key[key], value, self.sampler.now))
         self.expect([key])
 
     def answer_until(self, enough: Callable[[], bool]) -> None:
@@ -129,7 +140,10 @@ def _corrects(key: str, other: Values, user: _User) -> None:
     user.answer_until(lambda: key in user.ticket["values"])
     user.expect([key])
     user.plan = other
-    user.say(user.speech.correction(key, other[key]))
+    if user.is_file(key):
+        user.say(WORDS[user.form.language]["other_file"].format(label=user.form.by_key[key].label), ids_in(other[key]))
+    else:
+        user.say(user.speech.correction(key, other[key]))
     user.expect([key])
     user.finish()
 

@@ -88,7 +88,7 @@ class Sampler:
     def alternatives(self, plan: Values) -> Iterator[tuple[str, Values]]:
         """Fields whose answer can be another, each with a plan in which it is, and the answers before it are not."""
         given = self.given(plan)
-        for place, key in enumerate(given):
+        for place, key in sorted(enumerate(given), key=lambda each: self.form.by_key[each[1]].type is FieldType.FILE):
             earlier = dict(islice(given.items(), place))
             for value in self._fitting(self.form.by_key[key], earlier):
                 with suppress(Unfillable):
@@ -168,7 +168,8 @@ class Sampler:
                 return self._handed_over(field, rule.reason)
         answer = field.key, values[field.key]
         if answer not in self._objections:
-            self._objections[answer] = "" if field.sources else self._misheard(field, values[field.key])
+            unspoken = field.sources or field.type is FieldType.FILE
+            self._objections[answer] = "" if unspoken else self._misheard(field, values[field.key])
         return self._objections[answer]
 
     def _handed_over(self, field: FieldSpec, reason: str) -> str:

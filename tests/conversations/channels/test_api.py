@@ -32,7 +32,7 @@ class Api:
     def call(self, method, route, body=b"", slug="credit-card", user="ann", query="", number="T-NONE"):
         content = body if isinstance(body, bytes) else json.dumps(body)
         address, headers = (
-            f"/api/v1{route.format(slug=slug, user=user, number=number)}{query}",
+            f"/api/v1{route.format(slug=slug, user=user, number=number, name=number)}{query}",
             {"Authorization": self.header},
         )
         got = Client().generic(method, address, content, "application/json", headers=headers)

@@ -1,0 +1,171 @@
+"""A turn's part in files: which ticket and field they go to, taking one out again, and saying what was not kept."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import replace
+
+from conversations.engine import Ticket
+from conversations.engine.flow import AFTERTHOUGHT, GIVES_VALUE, opens_ticket
+from conversations.engine.reply import opening_words
+from conversations.engine.ticket import CLOSED, OPEN, applies
+from conversations.turns import earlier
+from conversations.turns.scene import Plan, Scene
+from slots.fieldtypes.attachments import MOST_FILES, counted, ids_in
+from slots.spec import JOINER, FieldSpec, FieldType, FormSpec
+from slots.vocabulary import State
+from understanding import file_talk
+from understanding.changes import (
+    CallOff,
+    Cancel,
+    Change,
+    Clear,
+    Correcting,
+    Question,
+    Restart,
+    Set,
+    SmallTalk,
+    Start,
+    Unclear,
+    Undo,
+)
+from understanding.file_talk import Which
+
+
+def file_fields(form: FormSpec) -> list[FieldSpec]:
+    return [field for field in form.fields if field.type is FieldType.FILE]
+
+
+def _held(ticket: Ticket | None, field: FieldSpec) -> list[str]:
+    """Its files, counting those that wait until the field applies."""
+    return ids_in(ticket.answer(field.key).value or ticket.answer(field.key).held) if ticket else []
+
+
+def removal(scene: Scene, text: str) -> Plan | None:
+    """The plan for a message that only asks to take a file out of the ticket in hand."""
+    ticket = scene.tickets.in_hand
+    if ticket is None or ticket.state in (State.HANDOFF, State.FAILED):
+        return None
+    filled = [field for field in file_fields(scene.form) if _held(ticket, field)]
+    named = sorted((each for each in filled if file_talk.names(each, text)), key=lambda each: -len(each.label))
+    field = next(iter(named), None) or _last_filled(ticket, filled)
+    which = field and file_talk.removal_in(field, text)
+    if field is None or which is None:
+        return None
+    held = _held(ticket, field)
+    if which == Which() and len(held) > 1:
+        return Plan(
+            ticket, says=scene.phrase("which_file", label=field.label, files=counted(held, scene.form.language))
+        )
+    if (which.place or 0) > len(held):
+        return Plan(ticket, says=scene.phrase("no_such_file", label=field.label, count=len(held)))
+    left = JOINER.join(_replaced(held, which, []))
+    change = Set(field.key, left, words=text) if left else Clear(field.key, words=text)
+    return Plan(ticket, [Correcting(words=text), change])
+
+
+def _replaced(held: list[str], which: Which, new: Sequence[str]) -> list[str]:
+    """Where the words do not say which, it is the last."""
+    if which.every or not held:
+        return list(new)
+    place = len(held) if which.place in (None, -1) else which.place or 0
+    return [*held[: place - 1], *new, *held[place:]]
+
+
+def _last_filled(ticket: Ticket | None, fields: Sequence[FieldSpec]) -> FieldSpec | None:
+    filled = [field for field in fields if _held(ticket, field)]
+    return max(filled, key=lambda field: ticket.answer(field.key).at if ticket else "", default=None)
+
+
+def only_files(scene: Scene, text: str) -> Plan | None:
+    """The plan for a message with files whose words, if any, speak only of those. `with_files` completes it."""
+    return Plan(_ticket_for_files(scene)) if file_talk.is_caption(file_fields(scene.form), text) else None
+
+
+def _ticket_for_files(scene: Scene) -> Ticket | None:
+    ticket = scene.tickets.in_hand
+    goes_on = ticket is not None and ticket.state in CLOSED and not (ticket.amending or _just_submitted(scene, ticket))
+    waiting = scene.tickets.unfinished() if goes_on else None
+    return earlier.taken_up(waiting) if waiting else ticket
+
+
+def _just_submitted(scene: Scene, ticket: Ticket) -> bool:
+    if ticket.state is State.DONE and ticket.submitted_at:
+        return scene.now - dt.datetime.fromisoformat(ticket.submitted_at) < AFTERTHOUGHT
+    return ticket.state is State.EXECUTING
+
+
+def with_files(scene: Scene, plan: Plan, text: str, files: Sequence[str]) -> Plan:
+    """The plan for the message's words, with its files set in a field if one can take them."""
+    form, fields = scene.form, file_fields(scene.form)
+    if fields and plan.changes is None and not (plan.awaits or plan.wishes):  # the words change no ticket
+        plan = replace(plan, ticket=_ticket_for_files(scene))
+    ticket, changes = plan.ticket, list(plan.changes or ())
+    ends = plan.awaits or plan.wishes or any(isinstance(change, Cancel | CallOff) for change in changes)
+    starts_over = Restart() in changes
+    if not fields or ends or (ticket is not None and ticket.state is State.HANDOFF and not starts_over):
+        return plan
+    keys, says, instead = {field.key for field in fields}, plan.says, file_talk.replacement_in(text)
+    cleared = [change.field for change in changes if isinstance(change, Clear) and change.field in keys]
+    changes = [change for change in changes if not _is_idle(change, keys, replacing=instead is not None)]
+    if ticket is not None and ticket.state not in OPEN and not starts_over:
+        if _amends(scene, ticket, changes, text):
+            changes.append(Correcting(words=text))
+        elif ticket.state is not State.EXECUTING:
+            changes = [Start(words=text), *(change for change in changes if change != Correcting())]
+    owner = None if opens_ticket(form, ticket, changes, scene.now) else ticket
+    field = _field_for(form, owner, text, replacing=instead is not None)
+    held = _held(owner, field)
+    instead = Which(every=True) if field.key in cleared and not instead else instead
+    room = MOST_FILES - len(_replaced(held, instead, []) if instead else held)
+    if taken := files[:room]:
+        ids = _replaced(held, instead, taken) if instead else [*held, *taken]
+        changes.append(Set(field.key, JOINER.join(ids), words=text or counted(taken, form.language)))
+    if len(taken) < len(files):
+        says += scene.phrase("too_many_files", label=field.label, most=MOST_FILES)
+    return replace(plan, changes=changes, says=says)
+
+
+def _is_idle(change: Change, keys: set[str], *, replacing: bool) -> bool:
+    """Words such as "here it is" or "sorry, wrong one" only go with the file, and are no failed answer and no undo."""
+    idle = isinstance(change, Unclear | SmallTalk) or change == Question()
+    return idle or getattr(change, "field", None) in keys or (replacing and isinstance(change, Undo))
+
+
+def _amends(scene: Scene, ticket: Ticket, changes: Sequence[Change], text: str) -> bool:
+    """Whether files are for this submitted ticket. With a new report, or long after, they begin a new one."""
+    if ticket.state is State.FAILED:
+        return False
+    if ticket.amending or Correcting() in changes:
+        return True
+    if any(isinstance(change, (Start, *GIVES_VALUE)) for change in changes):
+        return not opens_ticket(scene.form, ticket, list(changes), scene.now)
+    named = file_talk.adds_to_earlier(text) or file_talk.replacement_in(text) is not None
+    return named or _just_submitted(scene, ticket)
+
+
+def _field_for(form: FormSpec, ticket: Ticket | None, text: str, *, replacing: bool) -> FieldSpec:
+    """The field that is named, else the one asked for, else the one that is being filled, else the first empty one."""
+    fields, values = file_fields(form), ticket.valid_values(form) if ticket else {}
+    possible = [each for each in fields if applies(form, each, values)] or fields
+    named = sorted((each for each in fields if file_talk.names(each, text)), key=lambda each: -len(each.label))
+    asked = [each for each in possible if ticket and each.key == ticket.asking]
+    last = [each for each in [_last_filled(ticket, possible)] if each]
+    return next(iter([*named, *(last if replacing else ()), *asked, *last, *possible]))
+
+
+def kept_of(form: FormSpec, ticket: Ticket | None, files: Sequence[str]) -> dict[str, str]:
+    """The files that stay, each with its field's key. Those that go to staff, in a handoff, have none."""
+    in_fields = {name: field.key for field in file_fields(form) for name in _held(ticket, field) if name in files}
+    return (dict.fromkeys(files, "") if ticket and ticket.state is State.HANDOFF else {}) | in_fields
+
+
+def note(scene: Scene, plan: Plan, after: Ticket | None, files: Sequence[str]) -> str:
+    """What the user must know about their files, beyond what the engine says."""
+    form, before = scene.form, plan.ticket
+    kept = kept_of(form, after, files)
+    if lost := [name for name in files if name not in kept]:
+        sentence = "files_not_kept" if file_fields(form) else "takes_no_files"
+        return scene.phrase(sentence, files=counted(lost, form.language))
+    if before and after and before.number == after.number and before.state is State.DONE and after.state in OPEN:
+        return scene.phrase("files_amend", number=after.number, trigger=opening_words(form))
+    return ""
