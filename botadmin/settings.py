@@ -152,6 +152,7 @@ SLOTSHEET_WEB_THREADS = _count("SLOTSHEET_WEB_THREADS", 32)
 SLOTSHEET_WORKER_THREADS = _count("SLOTSHEET_WORKER_THREADS", 16 if CELERY_BROKER_URL else 40)
 SLOTSHEET_WECOM_API = (os.environ.get("SLOTSHEET_WECOM_API") or "https://qyapi.weixin.qq.com/cgi-bin").rstrip("/")
 SLOTSHEET_FEISHU_API = os.environ.get("SLOTSHEET_FEISHU_API", "").rstrip("/")
+SLOTSHEET_DINGTALK_API = (os.environ.get("SLOTSHEET_DINGTALK_API") or "https://api.dingtalk.com").rstrip("/")
 
 EMAIL_URL, EMAIL_FROM = _mail_server(), os.environ.get("EMAIL_FROM", "").strip()
 
