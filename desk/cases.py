@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from conversations.engine import Actor, EventKind, commands
 from conversations.engine.wording import shown
+from conversations.files.serving import with_files
 from conversations.models import JournalEntry, Turn
 from conversations.trials.rehearsal import Exchange, Rehearsal, is_miss
 from desk.models import Case, CaseRun
@@ -43,7 +44,7 @@ def of_form(form_id: int) -> QuerySet[Case]:
 def steps_until(last: Turn) -> list[Step]:
     """The ticket's messages up to `last`, with what staff did between them.
 
-    A step has `at` and one of: `text`; `field` and `value`; `moved`, a pair of states.
+    A step has `at` and one of: `text`, with any `files`; `field` and `value`; `moved`, a pair of states.
     """
     earlier = Turn.objects.filter(conversation_id=last.conversation_id, ticket_id=last.ticket_id, pk__lte=last.pk)
     turns = list(earlier.filter(speaker=Turn.Speaker.USER).defer("answer").order_by("pk")[: MOST_TURNS + 1])
@@ -51,7 +52,8 @@ def steps_until(last: Turn) -> list[Step]:
         raise Refused(_("A test case can hold at most %d messages.") % MOST_TURNS)
     entries = JournalEntry.objects.filter(ticket=last.ticket_id or 0, actor=Actor.STAFF, at__lt=last.received_at)
     timed: list[tuple[dt.datetime, Step]] = [
-        (turn.received_at, {"at": turn.sent_at.isoformat(), "text": turn.text}) for turn in turns
+        (turn.received_at, {"at": turn.sent_at.isoformat(), "text": turn.text} | ({"files": files} if files else {}))
+        for turn, files in with_files(turns)
     ]
     for entry in entries.order_by("pk"):
         if entry.kind in (EventKind.SET, EventKind.CLEARED):
@@ -74,7 +76,7 @@ def play(form: FormSpec, case: Case) -> Result:
     for step in case.steps:
         now = timezone.localtime(dt.datetime.fromisoformat(step["at"]))
         if "text" in step:
-            rehearsal.say(step["text"], now)
+            rehearsal.say(step["text"], now, step.get("files", ()))
         elif rehearsal.ticket:
             rehearsal.apply([_by_staff(step)], now, Actor.STAFF)
     last, problems = list(rehearsal.exchanges[-1].changes), []

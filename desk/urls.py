@@ -19,6 +19,7 @@ urlpatterns = [
     path("forms/<str:slug>/cases/<str:pk>/", learning.one_case, name="case"),
     path("tickets/<str:number>/", ticket.show, name="ticket"),
     path("tickets/<str:number>/cell/", ticket.cell, name="cell"),
+    path("tickets/<str:number>/files/<str:name>", ticket.file, name="file"),
     path("tickets/<str:number>/reply/", replying.reply, name="reply"),
     path("tickets/<str:number>/save-case/", learning.save_ticket, name="save_case"),
     path("tickets/<str:number>/<str:action>/", ticket.act, name="act"),

@@ -10,13 +10,14 @@ from django.utils.translation import gettext as _
 
 from conversations import tickets
 from conversations.engine import Actor, Outcome, Ticket, commands
+from conversations.files import choosing
 from conversations.models import JournalEntry, TicketRecord
 from conversations.tables import sync
 from conversations.tickets import editing
 from desk.models import Claim
 from slots.platform.database import writing
 from slots.platform.refusals import Refused
-from slots.spec import FieldSpec
+from slots.spec import JOINER, FieldSpec, FieldType
 from slots.text import MAX_MESSAGE, clean
 from slots.vocabulary import State
 from understanding.changes import Change, Set
@@ -121,7 +122,10 @@ def retry(record: TicketRecord, user: User) -> None:
 
 def edit(record: TicketRecord, user: User, field: FieldSpec, text: str, seen: str) -> None:
     with writing():
-        editing.edit_as_seen(_editable(record, user), {field.key: (text, seen)}, "", "", _origin(user))
+        if field.type is FieldType.FILE:
+            choosing.choose(_editable(record, user), field, text.split(JOINER) if text else [], seen, _origin(user))
+        else:
+            editing.edit_as_seen(_editable(record, user), {field.key: (text, seen)}, "", "", _origin(user))
 
 
 def advance(

@@ -3,10 +3,11 @@
 manifest.json           the format, and the migrations that the database had
 database/<model>.jsonl  a line of column names, then a line for each row
 files/...               the data folder: tables, archives and the secret key
+sent/...                the pictures and PDFs that users sent, by their names in storage
 """
 
 FORMAT = 1
-MANIFEST, DATABASE, FILES = "manifest.json", "database/", "files/"
+MANIFEST, DATABASE, FILES, SENT = "manifest.json", "database/", "files/", "sent/"
 
 
 class BackupError(Exception):

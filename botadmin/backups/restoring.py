@@ -8,13 +8,17 @@ from itertools import islice
 from pathlib import Path
 
 from django.conf import settings
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.core.management.color import no_style
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import DateField, Model
 
-from botadmin.backups import DATABASE, FILES, FORMAT, MANIFEST, BackupError, schema
+from botadmin.backups import DATABASE, FILES, FORMAT, MANIFEST, SENT, BackupError, schema
 from botadmin.home import secret_keys
+from conversations.files import storing
+from slots.fieldtypes.attachments import ID
 from slots.platform.database import apply_migrations, writing
 
 _SIGNS_OF_USE = ("slots.form", "auth.user")
@@ -34,6 +38,7 @@ def restore(source: Path) -> None:
         for name, path in files.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(archive.read(name))
+        _restore_sent(archive)
     # The backup brought its own key, and a migration may encrypt with it.
     settings.SECRET_KEY, *settings.SLOTSHEET_OLD_KEYS = secret_keys(settings.SLOTSHEET_HOME)
     apply_migrations()
@@ -62,6 +67,14 @@ def _files(archive: zipfile.ZipFile) -> dict[str, Path]:
     if not all(path.is_relative_to(home) for path in files.values()):
         raise BackupError("This backup names a file outside the data folder, so Slotsheet did not make it.")
     return files
+
+
+def _restore_sent(archive: zipfile.ZipFile) -> None:
+    for entry in archive.namelist():
+        if entry.startswith(SENT) and (name := ID.search(entry)):
+            place = storing.place_of(name[0], small=not entry.endswith(name[0]))
+            if not default_storage.exists(place):  # an id is never used for other bytes
+                default_storage.save(place, ContentFile(archive.read(entry)))
 
 
 def _require_room(migrations: set[schema.Migration], files: dict[str, Path]) -> None:

@@ -15,7 +15,8 @@ from django.db import connection, transaction
 from django.db.models import Model
 from django.utils import timezone
 
-from botadmin.backups import DATABASE, FILES, FORMAT, MANIFEST, BackupError, schema
+from botadmin.backups import DATABASE, FILES, FORMAT, MANIFEST, SENT, BackupError, schema
+from conversations.files import storing
 
 _KEPT = ("secret_key", "examples-loaded", "tables/**/*")
 
@@ -30,6 +31,10 @@ def save(target: Path) -> None:
                 _add_files(archive)
                 with _snapshot():
                     _add_database(archive)
+                    sent = _sent_files()
+                # Exactly those that the database knows of, or forgetting could not reach them after a restore.
+                for place in (storing.place_of(name, small=small) for name in sent for small in (False, True)):
+                    storing.copy_to(archive, place, SENT + place)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
@@ -70,6 +75,11 @@ def _add_database(archive: zipfile.ZipFile) -> None:
             file.writelines(f"{json.dumps(line, ensure_ascii=False, default=_text)}\n" for line in _lines(model))
     manifest = {"format": FORMAT, "made_at": timezone.now().isoformat(), "migrations": sorted(migrations)}
     archive.writestr(MANIFEST, json.dumps(manifest))
+
+
+def _sent_files() -> list[str]:
+    model = schema.models_after(schema.applied()).get("files.sentfile")  # data from before files has no such table
+    return list(model._base_manager.exclude(turn=None, ticket=None).values_list("name", flat=True)) if model else []
 
 
 def _lines(model: type[Model]) -> Iterator[object]:

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 HEADER = "Content-Security-Policy"
 POLICY = {
     "default-src": "'self'",
-    "img-src": "'self' data:",
+    "img-src": "'self' data: blob:",
     "object-src": "'none'",
     "base-uri": "'none'",
     "form-action": "'self'",

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from django.core.files.storage import default_storage
-from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpRequest
 from django.utils.translation import gettext as _
 
@@ -38,7 +37,7 @@ def with_files(turns: Sequence[Turn]) -> list[tuple[Turn, list[str]]]:
     """Each of one conversation's turns, oldest first, with the ids of the files that came with it."""
     if not turns:
         return []
-    found: QuerySet[SentFile] = SentFile.objects.filter(conversation=turns[0].conversation_id, turn__gte=turns[0].pk)
+    found = SentFile.objects.filter(conversation=turns[0].conversation_id, turn__gte=turns[0].pk)
     names: dict[int, list[str]] = {}
     for turn_id, name in found.values_list("turn", "name"):
         names.setdefault(turn_id, []).append(name)

@@ -4,7 +4,9 @@ import datetime as dt
 import errno
 import logging
 import shutil
-from collections.abc import Mapping, Sequence
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
@@ -36,9 +38,9 @@ def place_of(name: str, *, small: bool = False) -> str:
 def take_in(channel: str, user: str, contents: Sequence[bytes]) -> list[str]:
     """Stores all the files or none, and gives their ids, for `attach`. Raises `Refused`. Use no transaction."""
     if len(contents) > MOST_FILES:
-        raise Refused(_("One message may have at most %d files.") % MOST_FILES)
+        raise Refused(too_many())
     _check_quota(channel, user, contents)
-    judged = {new_id(each.ending): each for each in map(judge, contents)}
+    judged = {new_id(each.ending): each for each in _judged(contents)}
     if is_short_of_room(sum(len(each.content) for each in judged.values())):
         raise Refused(_no_room(), 503)
     with writing():
@@ -52,6 +54,19 @@ def take_in(channel: str, user: str, contents: Sequence[bytes]) -> list[str]:
         full = error.errno in (errno.ENOSPC, errno.EDQUOT)
         raise Refused(_no_room() if full else _("The server cannot store files just now. Tell staff."), 503) from None
     return list(judged)
+
+
+def too_many() -> str:
+    return _("One message may have at most %d files.") % MOST_FILES
+
+
+def _judged(contents: Sequence[bytes]) -> Iterator[Judged]:
+    for place, content in enumerate(contents, 1):
+        try:
+            yield judge(content)
+        except Refused as refusal:
+            which = _("File %(place)d: %(cause)s") % {"place": place, "cause": refusal.cause}
+            raise Refused(which if len(contents) > 1 else refusal.cause, refusal.status) from None
 
 
 def _no_room() -> str:
@@ -105,6 +120,12 @@ def let_go(names: Sequence[str]) -> None:
 
 def in_use() -> QuerySet[SentFile]:
     return SentFile.objects.exclude(turn=None, ticket=None)
+
+
+def copy_to(archive: zipfile.ZipFile, place: str, entry: str) -> None:
+    """Adds what storage has at `place`, unless it was erased meanwhile. Pictures and PDFs are compressed already."""
+    with suppress(FileNotFoundError), default_storage.open(place) as file:
+        archive.writestr(entry, file.read(), zipfile.ZIP_STORED)
 
 
 def erase_unused() -> bool:

@@ -1,11 +1,17 @@
 """All that is held about a user, for them to download."""
 
+import json
+import tempfile
+import zipfile
 from collections.abc import Iterable
 from typing import Any
 
+from django.http import FileResponse, HttpResponse, HttpResponseBase
 from django.utils import timezone
 
 from conversations.engine import Actor
+from conversations.files import storing
+from conversations.files.serving import with_files
 from conversations.models import Conversation, TicketRecord
 from memory import preferences
 from memory.episodes.models import Episode
@@ -20,6 +26,22 @@ def held_about(
     mine = mine if form_ids is None else mine.filter(form_id__in=form_ids)
     forms = [_conversation(each, _staffs_own(each) if for_user else set()) for each in mine]
     return {"user": user, "exported_at": timezone.localtime().isoformat(), "forms": forms}
+
+
+def as_download(held: dict[str, Any], name: str) -> HttpResponseBase:
+    """What `held_about` gave, as a JSON file. If the user sent files, it is a zip that has those too."""
+    text = json.dumps(held, ensure_ascii=False, indent=1)
+    sent = [each for form in held["forms"] for each in form["files"]]
+    if not sent:
+        disposition = {"Content-Disposition": f'attachment; filename="{name}.json"'}
+        return HttpResponse(text, "application/json", headers=disposition)
+    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(f"{name}.json", text)
+        for each in sent:
+            storing.copy_to(archive, storing.place_of(each), f"files/{each}")
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=f"{name}.zip")
 
 
 def _staffs_own(conversation: Conversation) -> set[str]:
@@ -46,8 +68,10 @@ def _conversation(conversation: Conversation, hidden: set[str]) -> dict[str, Any
         ],
         "messages": [
             {"at": turn.sent_at.isoformat(), "text": turn.text, "reply": turn.reply, "from": turn.speaker}
-            for turn in conversation.turns.order_by("pk")
+            | ({"files": files} if files else {})
+            for turn, files in with_files(list(conversation.turns.order_by("pk")))
         ],
+        "files": list(storing.in_use().filter(conversation=conversation).values_list("name", flat=True)),
     }
 
 

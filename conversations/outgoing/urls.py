@@ -15,6 +15,7 @@ def _to_the_editor(request: HttpRequest, form: Form) -> HttpResponse:
 
 urlpatterns = [
     path("act/<str:token>/", acting.page, name="act"),  # the slash keeps mail programs from cutting a last `-` off
+    path("act/<str:token>/files/<str:name>", acting.file, name="act_file"),
     path("admin/mail/", mail_page.page, name="mail"),
     path("admin/handoff-notice/<str:slug>/", _to_the_editor, name="handoff_notice"),
 ]

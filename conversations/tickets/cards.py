@@ -7,7 +7,8 @@ from conversations.engine.reply import is_cancelled, standing
 from conversations.engine.stages import is_finished
 from conversations.engine.ticket import applies
 from conversations.engine.wording import shown
-from slots.spec import FormSpec
+from slots.fieldtypes.attachments import ids_in
+from slots.spec import FieldType, FormSpec
 from slots.vocabulary import STATE_NAMES, STATUS_NAMES, State, Status
 
 
@@ -22,6 +23,7 @@ class Line:
     asking: bool
     required: bool
     staff: bool = False
+    files: tuple[str, ...] = ()  # the ids in a file field
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,7 @@ def card(form: FormSpec, ticket: Ticket | None, *, for_staff: bool = False) -> C
             spec.key == now["asking"],
             spec.required and spec.asked,
             spec.staff,
+            tuple(ids_in(now["values"].get(spec.key))) if spec.type is FieldType.FILE else (),
         )
         for spec in form.fields
         if spec.key in now["values"] or applies(form, spec, values)

@@ -21,9 +21,11 @@ from conversations.tickets.cards import card
 from conversations.tickets.editing import typed
 from conversations.trials.checking.speech import Speech
 from conversations.trials.rehearsal import Rehearsal
+from conversations.turns.attaching import file_fields
 from slots.authoring.advice import advise
 from slots.denylist import Denylist
 from slots.editor import Editor
+from slots.fieldtypes.attachments import counted, ids_in, sample_id
 from slots.spec import FormSpec
 from slots.text import MAX_MESSAGE, clean
 from understanding import meaning
@@ -32,6 +34,7 @@ from understanding.changes import Change
 MAX_STEPS = 60
 NEXT_DAY = ""  # a step without text
 AS_STAFF = "\t"  # begins a step of staff's, which is a query string; a message is trimmed, so it never does
+A_PHOTO = " "  # a step in which the user sends a picture
 
 
 @dataclass(frozen=True)
@@ -65,10 +68,13 @@ def _played(form: FormSpec, denylist: Denylist, steps: list[str]) -> dict[str, A
     if form.opens > f"{now:%Y-%m-%d %H:%M}":  # or the author could not try it beforehand
         now = dt.datetime.fromisoformat(form.opens).replace(tzinfo=now.tzinfo)
         lines.append(Line(now))
-    for step in steps:
+    for place, step in enumerate(steps):
         if step == NEXT_DAY:
             now += dt.timedelta(days=1)
             lines.append(Line(now))
+        elif step == A_PHOTO:
+            exchange = rehearsal.say("", now, [sample_id(place)])
+            lines.append(Line(now, "user", f"[{counted([sample_id(place)], form.language)}]", exchange.reply))
         elif step.startswith(AS_STAFF):
             lines.append(_as_staff(rehearsal, QueryDict(step.removeprefix(AS_STAFF)), now))
         else:
@@ -79,13 +85,18 @@ def _played(form: FormSpec, denylist: Denylist, steps: list[str]) -> dict[str, A
         "welcome": welcome(form),
         "lines": lines,
         "buttons": rehearsal.buttons,
+        "a_photo": A_PHOTO if file_fields(form) else "",
         "card": card(form, ticket, for_staff=True),
     }
     if ticket and ticket.in_force:
         played["stages"], played["stage"] = form.all_stages if ticket.kept is None else (), ticket.stage
         played["staff_fields"] = [(field, ticket.stored.get(field.key, "")) for field in form.fields if field.staff]
         if form.limits:
-            same = {key: value for key, value in ticket.valid_values(form).items() if form.by_key[key].asked}
+            same = {
+                key: value
+                for key, value in ticket.valid_values(form).items()
+                if form.by_key[key].asked and not ids_in(value)
+            }
             played["same_again"] = Speech(form).statement(same, Speech(form).request())
     return played
 

@@ -166,6 +166,11 @@ def note(scene: Scene, plan: Plan, after: Ticket | None, files: Sequence[str]) -
     if lost := [name for name in files if name not in kept]:
         sentence = "files_not_kept" if file_fields(form) else "takes_no_files"
         return scene.phrase(sentence, files=counted(lost, form.language))
-    if before and after and before.number == after.number and before.state is State.DONE and after.state in OPEN:
+    if before is None or after is None or before.number != after.number:
+        return ""
+    if before.state is State.DONE and after.state in OPEN:
         return scene.phrase("files_amend", number=after.number, trigger=opening_words(form))
-    return ""
+    replaced = any(
+        set(_held(before, each)) - set(_held(after, each)) for each in map(form.by_key.get, kept.values()) if each
+    )
+    return scene.phrase("file_replaced") if replaced else ""

@@ -2,13 +2,13 @@
 
 from django.contrib import messages
 from django.db.models import Count
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_safe
 
 from conversations.forgetting.erasing import Asker, forget_user
-from conversations.forgetting.export import held_about
+from conversations.forgetting.export import as_download, held_about
 from conversations.forgetting.models import Forgetting
 from conversations.models import Conversation
 from desk.views.pages import Request, logged_in, my_forms, page, ticket_at
@@ -16,12 +16,9 @@ from desk.views.pages import Request, logged_in, my_forms, page, ticket_at
 
 @logged_in
 @require_safe
-def download(request: Request, number: str) -> HttpResponse:
+def download(request: Request, number: str) -> HttpResponseBase:
     who = ticket_at(request, number)[1].conversation
-    held = held_about(who.channel, who.user, my_forms(request))
-    response = JsonResponse(held, json_dumps_params={"ensure_ascii": False, "indent": 1})
-    response["Content-Disposition"] = f'attachment; filename="user-of-{number}.json"'
-    return response
+    return as_download(held_about(who.channel, who.user, my_forms(request)), f"user-of-{number}")
 
 
 @logged_in

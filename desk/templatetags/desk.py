@@ -3,13 +3,17 @@ from collections.abc import Iterable
 from urllib.parse import quote
 
 from django import template
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext as _
 
 from desk.board import Cell, handed_over
+from desk.timeline import page_language
+from slots.fieldtypes.attachments import counted, ids_in
 from slots.platform.access import Role, Visitor, role_of, watched_forms
+from slots.spec import FieldType
 
 register = template.Library()
 
@@ -50,17 +54,24 @@ def duration(span: dt.timedelta | None) -> str:
     return _("%d hours") % (minutes // 60) if minutes < 48 * 60 else _("%d days") % (minutes // (24 * 60))
 
 
+def files_url(number: str) -> str:
+    """What the id of one of this ticket's files follows."""
+    return reverse("desk:file", args=[number, "-"]).removesuffix("-")
+
+
 def _content(number: str, address: str, hint: str, cell: Cell, focus: bool = False) -> str:
     if cell.field.sources and not cell.field.staff:
         return format_html('<span class="derived">{}</span>', cell.text)
+    files = ids_in(cell.text) if cell.field.type is FieldType.FILE else []
     return format_html(
-        '<a class="cell" id="cell-{0}-{1}" href="{2}" hx-get="{2}" title="{3}"{4}>{5}</a>',
+        '<a class="cell" id="cell-{0}-{1}" href="{2}" hx-get="{2}" title="{3}"{4}>{5}</a>{6}',
         number,
         cell.column,
         f"{address}?field={quote(cell.field.key, safe='')}",
         hint % cell.field.label,
         " autofocus" if focus else "",
-        cell.text,
+        counted(files, page_language()) or cell.text,
+        render_to_string("files/_thumbnails.html", {"files": files, "files_url": files_url(number)}) if files else "",
     )
 
 

@@ -12,7 +12,7 @@ from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.db import OperationalError
 from django.db.models import Model, QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.cache import add_never_cache_headers
 from django.utils.translation import gettext as _
@@ -26,7 +26,7 @@ from slots.platform import disk
 from slots.platform.access import Role, editable_forms, role_of, watched_forms
 
 FRESH_SECONDS = 60
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 M = TypeVar("M", bound=Model)
 
 
@@ -37,7 +37,7 @@ class Request(HttpRequest):
 
 def logged_in(view: View) -> View:
     @wraps(view)
-    def guarded(request: Request, **parts: Any) -> HttpResponse:
+    def guarded(request: Request, **parts: Any) -> HttpResponseBase:
         if not request.user.is_authenticated:
             if request.htmx:  # following a redirect would throw away what is being typed
                 return plain(_("You are logged out. Log in in another tab, then try again."), 403)

@@ -6,13 +6,14 @@ from itertools import pairwise
 from typing import Any
 
 from django.db.models import Count, Max, Q
-from django.http import Http404, HttpResponse
+from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from conversations.engine import Ticket
+from conversations.files import choosing, serving
 from conversations.models import TicketRecord, Turn
 from conversations.outgoing import outbox
 from conversations.tables import sync
@@ -22,9 +23,11 @@ from conversations.tickets.staff_inputs import options_of, staff_inputs, typed_v
 from desk import board, health, timeline, work
 from desk.models import Claim
 from desk.procedures import recording
+from desk.templatetags.desk import files_url
 from desk.views.pages import Request, after_acting, logged_in, page, picked, stamp_of, ticket_at, unchanged
 from slots import catalog
 from slots.catalog import LiveForm
+from slots.fieldtypes.attachments import ids_in
 from slots.platform.refusals import Refused
 from slots.spec import JOINER, FieldType, FormSpec, split_options
 from slots.vocabulary import STATUS_NAMES, State, Status
@@ -99,7 +102,8 @@ def _history(form: LiveForm, record: TicketRecord, most: int | None) -> dict[str
     turns = list(record.conversation.turns.filter(_belongs(record)).defer("answer").order_by("-pk")[:most])
     entries = list(record.journal.order_by("-pk")[:most])
     return {
-        "turns": turns[::-1],
+        "turns": serving.with_files(turns[::-1]),
+        "files_url": files_url(record.number),
         "moments": timeline.moments(form.spec, record.ticket, entries),
         "shortened": most in (len(turns), len(entries)),
     }
@@ -142,6 +146,12 @@ def show(request: Request, number: str) -> HttpResponse:
         **recording.panel(form, record),
         **_history(form, record, None if "all" in request.GET else RECENT),
     )
+
+
+@logged_in
+@require_safe
+def file(request: Request, number: str, name: str) -> FileResponse:
+    return serving.respond(request, name, conversation=ticket_at(request, number)[1].conversation_id)
 
 
 @logged_in
@@ -195,4 +205,6 @@ def cell(request: Request, number: str) -> HttpResponse:
         "refusal": refusal,
         "already_sent": bool(record.ticket.runs) and record.ticket.result != State.FAILED and not field.staff,
     }
+    if field.type is FieldType.FILE:
+        context |= {"files": choosing.of_ticket(record), "chosen": ids_in(typed), "files_url": files_url(number)}
     return render(request, "desk/_editor.html", context) if request.htmx else page(request, "cell", form, **context)

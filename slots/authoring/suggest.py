@@ -16,6 +16,7 @@ _CHINESE = re.compile("[\u3400-\u9fff]")
 _TYPES = [
     (FieldType.BOOLEAN, r"是否|有无|有没有|能否|可否|(.)不\1|吗$|^(?:is|are|do|does|has|have|can|will|needs?)\b"),
     (FieldType.BOOLEAN, r"\b(?:needed|required|allowed|included|wanted|confirmed|agreed?|consent)$"),
+    (FieldType.FILE, r"(?:照片|图片|截图|附件|扫描件)$|\b(?:photo|picture|screenshot|attachment)s?$|^photos? of\b"),
     (FieldType.EMAIL, r"(?:邮箱|电子邮件|电邮)(?:地址)?$|e-?mail(?: address)?$"),
     (FieldType.PHONE, r"(?:电话|座机)(?:号码?)?$|手机(?:号码?)?$"),
     (
@@ -49,12 +50,18 @@ _QUESTIONS: dict[Language, dict[FieldType | None, str]] = {
         None: "请问{}是什么？",
         FieldType.CHOICE: "{}选哪一个？",
         FieldType.BOOLEAN: "请问{}？",
+        FieldType.FILE: "请把{}发给我。",
         FieldType.DATE: "{}是哪一天？",
         FieldType.TIME: "{}是几点？",
         FieldType.DATETIME: "{}是哪天几点？",
         **dict.fromkeys((FieldType.INTEGER, FieldType.NUMBER, FieldType.MONEY, FieldType.PHONE), "请问{}是多少？"),
     },
-    "en": {None: "What is the {}?", FieldType.CHOICE: "Which {} would you like?", FieldType.BOOLEAN: "{}?"},
+    "en": {
+        None: "What is the {}?",
+        FieldType.CHOICE: "Which {} would you like?",
+        FieldType.BOOLEAN: "{}?",
+        FieldType.FILE: "Please send the {}.",
+    },
 }
 
 

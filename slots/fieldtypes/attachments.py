@@ -13,7 +13,7 @@ _LETTERS = "bcdfghjkmnpqrstvwxz"  # without digits or vowels, an id never reads 
 _LENGTH = 20
 ID = re.compile(rf"[{_LETTERS}]{{{_LENGTH}}}\.(?:jpg|png|pdf)")
 _COUNTS: dict[Language, tuple[str, str, str, str, str]] = {
-    "zh": ("1 张图片", "{} 张图片", "1 个 PDF", "{} 个 PDF", "和 "),
+    "zh": ("1张图片", "{}张图片", "1个PDF", "{}个PDF", "和"),
     "en": ("1 picture", "{} pictures", "1 PDF", "{} PDFs", " and "),
 }
 

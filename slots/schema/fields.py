@@ -44,11 +44,18 @@ class _Key(Text):
         return {self.key: reading.keys[row.id]}
 
 
+def _only_sent() -> str:
+    return gettext("A photo or PDF always comes from the user, anew for each ticket. Switch this setting off.")
+
+
 def _judge(part: Part, field: FieldSpec, scope: Scope) -> FieldSpec:
     if field.min and field.max and TODAY not in (field.min, field.max) and order(field, field.min, field.max) > 0:
         message = gettext("The minimum (%(min)s) is above the maximum (%(max)s). Swap them, or change one.")
         part.complain("min", message % {"min": field.min, "max": field.max})
         field = replace(field, min=None, max=None)
+    if field.type is FieldType.FILE:
+        for key in (key for key in ("staff", "remember") if getattr(field, key)):
+            part.complain(key, _only_sent())
     if field.staff:  # these are about asking
         return replace(field, required=True, remember=False, expires_after_days=None)
     return replace(field, shown=False)
@@ -252,6 +259,8 @@ def _check_links(fields: list[tuple[Part, FieldSpec]]) -> None:
     by_key = {field.key: (part, field) for part, field in fields}
     needs = {key: _links(field) for key, (_part, field) in by_key.items()}
     for key, (part, field) in by_key.items():
+        if field.type is FieldType.FILE and field.derive:
+            part.complain("derive", _only_sent())
         for source, setting in needs[key].items():
             if by_key[source][1].staff and not field.staff:
                 message = gettext("Staff fill in “%s” later, so only another staff field can depend on it.")

@@ -41,6 +41,11 @@ def literal(part: Part, at: Path, given: object, field: FieldSpec, *, whole_day:
     text = part.text_at(at, given, MAX_PHRASE, required=True)
     if not text:
         return None
+    if field.type is FieldType.FILE:
+        part.complain(
+            at, _("“%s” holds photos or PDFs, which no words can stand for. Use another field.") % field.label
+        )
+        return None
     value = canonical(field, text)
     if value is None and whole_day and field.type is FieldType.DATETIME:
         value = canonical(replace(field, type=FieldType.DATE), text)

@@ -12,14 +12,23 @@
     if (event.key === "Escape" && !event.isComposing && !myData.open) parent.postMessage("close", "*");
   });
   myData.addEventListener("htmx:afterSwap", () => myData.open || myData.showModal());
-  // A plain link cannot say who is asking, so the download is fetched first.
-  myData.addEventListener("click", async (event) => {
-    const link = event.target.closest("a[download]");
+  // A plain link or picture cannot say who is asking, so what it names is fetched first.
+  const thumbnails = new Map();
+  document.addEventListener("htmx:afterSettle", () => {
+    for (const picture of document.querySelectorAll("img[data-src]:not([src])")) {
+      const address = picture.dataset.src;
+      if (!thumbnails.has(address)) thumbnails.set(address, fetch(address, { headers: who }).then((answer) => answer.blob()).then(URL.createObjectURL));
+      thumbnails.get(address).then((src) => (picture.src = src), () => thumbnails.delete(address));
+    }
+  });
+  document.addEventListener("click", async (event) => {
+    const link = event.target.closest("a[download], a.file");
     if (!link) return;
     event.preventDefault();
     const answer = await fetch(link.href, { headers: who }).catch(() => null);
     if (!answer?.ok) return link.after(" ", answer ? await answer.text() : document.getElementById("trouble").dataset.offline);
-    Object.assign(document.createElement("a"), { href: URL.createObjectURL(await answer.blob()), download: link.download }).click();
+    const [, download] = answer.headers.get("Content-Disposition").match(/filename="(.+)"/);
+    Object.assign(document.createElement("a"), { href: URL.createObjectURL(await answer.blob()), download }).click();
   });
   // The notice of a failed request lies behind an open dialog.
   myData.addEventListener("htmx:afterRequest", ({ detail }) => detail.successful || myData.close());

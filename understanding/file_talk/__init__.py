@@ -32,11 +32,12 @@ def names(field: FieldSpec, text: str) -> bool:
 
 def removal_in(field: FieldSpec, text: str) -> Which | None:
     """What a message asks to remove, if it says nothing else: 删掉第2张, "remove the last photo"."""
-    said = fold(text)
-    verb, nouns = _WORDS.pattern("zh.remove", "en.remove"), _WORDS.pattern("zh.file", "en.file")
-    if len(said) > _LONGEST or len(verb.findall(said)) != 1:  # 不要删 is two of them
+    if len(text) > _LONGEST:
         return None
-    rest, labelled = re.subn(any_of((field.label, *field.aliases)), " ", said)
+    rest, labelled = re.subn(any_of((field.label, *field.aliases)), " ", fold(text))
+    verb, nouns = _WORDS.pattern("zh.remove", "en.remove"), _WORDS.pattern("zh.file", "en.file")
+    if len(verb.findall(rest)) != 1:  # 不要删 is two of them
+        return None
     if not (labelled or nouns.search(rest) or "张" in rest):
         return None
     which, rest = _which(verb.sub(" ", rest))

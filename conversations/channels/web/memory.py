@@ -6,7 +6,7 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.messages.storage.base import Message
 from django.db import OperationalError
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
@@ -17,7 +17,7 @@ from conversations.channels.web.page import Visit, within_rate
 from conversations.channels.web.visitors import CHANNEL, with_visitor
 from conversations.engine.wording import complaint, shown
 from conversations.forgetting import erasing
-from conversations.forgetting.export import held_about
+from conversations.forgetting.export import as_download, held_about
 from conversations.forgetting.models import Forgetting
 from conversations.models import Conversation
 from conversations.turns.remembering import learning, telling
@@ -40,20 +40,17 @@ _VISITOR = erasing.Asker(Forgetting.By.USER)
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
 @with_visitor
-def page(request: HttpRequest, user: str, slug: str) -> HttpResponse:
+def page(request: HttpRequest, user: str, slug: str) -> HttpResponseBase:
     form = catalog.by_slug(clean(slug))
     if form is None:
         raise Http404
     return serve(request, Visit(form, CHANNEL, user, request.path))
 
 
-def serve(request: HttpRequest, visit: Visit) -> HttpResponse:
+def serve(request: HttpRequest, visit: Visit) -> HttpResponseBase:
     """The whole page or, for the chat box, its content alone. The box has no cookie to carry a notice in."""
     if "download" in request.GET:
-        held = held_about(visit.channel, visit.user, for_user=True)
-        response = JsonResponse(held, json_dumps_params={"ensure_ascii": False, "indent": 1})
-        response["Content-Disposition"] = 'attachment; filename="my-data.json"'
-        return response
+        return as_download(held_about(visit.channel, visit.user, for_user=True), "my-data")
     with translation.override(LOCALES[visit.form.spec.language]):
         try:
             notice = _change(request, visit) if request.method == "POST" else None

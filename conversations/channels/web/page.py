@@ -11,15 +11,17 @@ from django.db import OperationalError
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRedirect
 
-from conversations.channels.web import requests
+from conversations.channels.web import files, requests
 from conversations.channels.web.visitors import CHANNEL
 from conversations.engine.reply import buttons, welcome
 from conversations.engine.ticket import OPEN
 from conversations.engine.wording import phrase
+from conversations.files.serving import with_files
 from conversations.models import Conversation, Turn
 from conversations.tickets.cards import card
 from conversations.turns import inbox
@@ -35,6 +37,7 @@ AWAY = dt.timedelta(minutes=30)  # after this long, an unfinished ticket is offe
 PAGE_WAIT = 8.0  # after this the page shows the message as waiting, and its polling fetches the reply
 VISITOR_RATE = "60/minute"
 ADDRESS_RATE = "3000/minute"  # a class of 50 behind one address stays far below it
+ADDRESS_FILE_RATE = "600/hour"  # messages with files; a visitor who drops their cookie gets a new quota
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,12 @@ class Visit:
     template: str = "chat/page.html"
     extra: dict[str, Any] = field(default_factory=dict)  # more for the template
     shared: bool = False  # the page serves every listed form
+    query: str = ""  # in the chat box, what follows the address of a file
+
+    @property
+    def files_url(self) -> str:
+        """What a file's id follows."""
+        return reverse("embed_file" if self.query else "chat_file", args=[self.form.spec.slug, "-"]).removesuffix("-")
 
 
 def on_shared_page(user: str) -> QuerySet[Conversation]:
@@ -62,10 +71,13 @@ def send(request: HttpRequest, visit: Visit, text: str | None = None) -> None:
     if not within_rate(request, visit.user):
         raise Refused(_("That is too many messages at once. Wait a minute and send it again."), status=429)
     text = (request.POST.get("text", "") if text is None else text).replace("\r\n", "\n")
+    sent, message_id = [each.read() for each in request.FILES.getlist("file")], request.POST.get("message_id") or None
+    if sent and not throttle.allow("chat-files", throttle.address(request), ADDRESS_FILE_RATE):
+        raise Refused(_("Too many files have come from your network. Send this one in an hour."), status=429)
     try:
-        turn = inbox.accept(visit.form, visit.channel, visit.user, text, request.POST.get("message_id") or None)
+        turn = inbox.accept(visit.form, visit.channel, visit.user, text, message_id, files=sent)
     except inbox.BadMessage as error:
-        raise Refused(str(error)) from None
+        raise Refused(str(error), error.status) from None
     except OperationalError:  # such as a full disk
         logger.exception("A message from the chat page could not be stored")
         cause = _("The server cannot save messages just now. Your earlier answers are safe. Send this one again later.")
@@ -114,7 +126,9 @@ def _show(request: HttpRequest, visit: Visit, *, partial: bool, refused: Refused
         "visit": visit,
         "form": form.spec,
         "welcome": welcome(form.spec),
-        "turns": shown,
+        "turns": with_files(shown),
+        "files_url": visit.files_url,
+        **files.context(form.spec, ticket),
         "card": card(form.spec, ticket),
         "buttons": [] if returning or unanswered else buttons(form.spec, ticket, pending),
         "returning": returning,

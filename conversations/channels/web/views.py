@@ -2,15 +2,15 @@ import uuid
 from urllib.parse import urlencode
 
 from django.db.models import QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_http_methods
+from django.views.decorators.http import require_http_methods, require_safe
 
 from conversations.channels import routing
-from conversations.channels.web import page, requests
+from conversations.channels.web import files, page, requests
 from conversations.channels.web.visitors import CHANNEL, with_visitor
 from conversations.engine.ticket import CLOSED
 from conversations.models import Conversation
@@ -60,6 +60,12 @@ def entry(request: HttpRequest, user: str) -> HttpResponse:
         "most": MAX_MESSAGE,
     }
     return render(request, "chat/entry.html", context, status=400 if too_long else 200)
+
+
+@require_safe
+@with_visitor
+def file(request: HttpRequest, user: str, slug: str, name: str) -> FileResponse:
+    return files.own(request, CHANNEL, user, name)
 
 
 def _listed(**only: str) -> list[LiveForm]:

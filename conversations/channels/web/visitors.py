@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 
 CHANNEL = "web"
 COOKIE = "slotsheet_visitor"
@@ -19,11 +19,11 @@ def user_of(secret: str) -> str:
     return "web-" + hashlib.sha256(secret.encode()).hexdigest()[:20]
 
 
-def with_visitor(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+def with_visitor(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
     """Passes the visitor's user id after the request."""
 
     @wraps(view)
-    def identified(request: HttpRequest, **parts: Any) -> HttpResponse:
+    def identified(request: HttpRequest, **parts: Any) -> HttpResponseBase:
         secret = request.COOKIES.get(COOKIE, "")
         if not _SECRET.fullmatch(secret):
             secret = secrets.token_urlsafe(32)

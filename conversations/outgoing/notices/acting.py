@@ -1,14 +1,15 @@
 """The page behind a notice's link. Opening it changes nothing, since mail programs open links to scan them."""
 
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.http import require_http_methods
+from django.views.decorators.http import require_http_methods, require_safe
 
 from conversations import tickets
 from conversations.engine import Actor
+from conversations.files import serving
 from conversations.models import TicketRecord
 from conversations.outgoing import outbox
 from conversations.outgoing.notices import links
@@ -38,6 +39,19 @@ def page(request: HttpRequest, token: str) -> HttpResponse:
             return _open(request, token, form, record)
         except Refused as refused:
             return _closed(request, refused)
+
+
+@require_safe
+def file(request: HttpRequest, token: str, name: str) -> FileResponse:
+    """A file that the page shows, for as long as its link holds."""
+    try:
+        record = get_object_or_404(TicketRecord, number=links.ticket_number(token))
+        form = catalog.required(record.form_id).spec
+        links.holder(token, form, record)
+    except Refused as refused:
+        raise Http404(refused.cause) from None
+    shown = [each for line in card(form, record.ticket).lines for each in line.files]
+    return serving.respond(request, name, conversation=record.conversation_id, name__in=shown)
 
 
 def _closed(request: HttpRequest, refused: Refused) -> HttpResponse:

@@ -39,7 +39,7 @@ class Chat:
 def test_a_photo_is_asked_for_and_read_back():
     chat = Chat(repair()).say("报修，302")
     assert "请把现场照片发给我" in chat.reply
-    assert "现场照片：2 张图片" in chat.say("", 1, 2).reply
+    assert "现场照片：2张图片" in chat.say("", 1, 2).reply
     assert chat.say("确认").stands == ("T-TEST1", "done", [1, 2])
 
 
@@ -89,7 +89,7 @@ def test_removing_and_replacing(text, sent, left):
 def test_the_tenth_file_is_not_kept():
     chat = Chat(repair()).say("", *range(8)).say("", 8, 9)
     assert chat.files() == [*range(9)]
-    assert "最多放 9 个" in chat.reply and "1 张图片没有保存" in chat.reply
+    assert "最多放 9 个" in chat.reply and "1张图片没有保存" in chat.reply
 
 
 @pytest.mark.parametrize("answer", ["跳过", "没有", "没拍"])
