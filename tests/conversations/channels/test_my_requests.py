@@ -65,7 +65,7 @@ def test_continue_goes_back_to_a_ticket_that_was_left_waiting(client):
     context = say(client, "请假，年假，3天", "确认", "请假，事假")
     (_, resume), _cancel = context["requests"][0].buttons
     (_, change), _cancel = context["requests"][1].buttons
-    assert "天数" in say(client, resume)["turns"][-1].reply
+    assert "天数" in say(client, resume)["turns"][-1][0].reply
     context = say(client, change, "天数改成2天", "确认", resume)
     assert "天数" in context["turns"][-1][0].reply
     assert standings(say(client, "1天", "确认")) == ["待审批", "待审批"]
