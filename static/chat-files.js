@@ -27,6 +27,7 @@ window.chatFiles = (() => {
     );
     refusal.textContent = cause;
     refusal.hidden = !cause;
+    document.dispatchEvent(new Event("tray-changed"));
   }
 
   function add(files, cause = "") {

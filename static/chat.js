@@ -22,7 +22,7 @@
   }
 
   function lockButtons() {
-    for (const button of document.querySelectorAll(".says button, button[form=buttons]")) button.disabled = Boolean(settling || outbox.firstChild);
+    for (const button of document.querySelectorAll(".says button, button[form=buttons]")) button.disabled = Boolean(settling || outbox.firstChild || chatFiles.any());
   }
 
   function sendNext() {
@@ -104,6 +104,11 @@
     }
     bubble.remove();
     setTimeout(sendNext); // htmx still holds this request
+  });
+  // Confirming while a photo still waits for Send would submit the ticket without it.
+  document.addEventListener("tray-changed", () => {
+    lockButtons();
+    toEnd();
   });
   unsent.querySelector("button").addEventListener("click", sendNext);
   addEventListener("online", sendNext);

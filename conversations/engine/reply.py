@@ -17,6 +17,7 @@ from conversations.engine.wording import (
     phrase,
     shown,
 )
+from slots.fieldtypes.attachments import ids_in
 from slots.spec import LISTED, NUMERIC, FieldSpec, FieldType, FormSpec
 from slots.vocabulary import State
 from understanding.changes import AskOptions, AskProgress, Change, Question, SmallTalk, Unclear, Undecided
@@ -33,7 +34,7 @@ def compose(draft: Draft, closing: str = "") -> str | None:
 
 def _echoes(value: str) -> bool:
     """A value is repeated back unless it is long or would put a second question in the reply."""
-    return len(value) <= LONGEST_ECHO and not set(value) & set("?？\n")
+    return (len(value) <= LONGEST_ECHO or bool(ids_in(value))) and not set(value) & set("?？\n")
 
 
 def _pair(form: FormSpec, key: str, value: str) -> str:
@@ -133,7 +134,9 @@ def withheld_note(form: FormSpec, names: tuple[str, ...]) -> str:
 
 def summary(form: FormSpec, ticket: Ticket) -> str:
     """A ticket in one line for its owner: its number, its main values, where it stands, and the shown staff fields."""
-    values = {key: value[:LONGEST_ECHO] for key, value in ticket.valid_values(form).items()}
+    values = {
+        key: value if _echoes(value) else value[:LONGEST_ECHO] for key, value in ticket.valid_values(form).items()
+    }
     own = [key for key in ticket.user_values(form) if form.by_key[key].type not in (FieldType.PHONE, FieldType.EMAIL)]
     main = {key: values[key] for key in own[:MAIN_VALUES]}
     of_staff = {key: value for key, value in values.items() if form.by_key[key].staff and form.by_key[key].shown}

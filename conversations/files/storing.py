@@ -41,7 +41,7 @@ def take_in(channel: str, user: str, contents: Sequence[bytes]) -> list[str]:
         raise Refused(too_many())
     _check_quota(channel, user, contents)
     judged = {new_id(each.ending): each for each in _judged(contents)}
-    if is_short_of_room(sum(len(each.content) for each in judged.values())):
+    if _is_short_of_room(sum(len(each.content) for each in judged.values())):
         raise Refused(_no_room(), 503)
     with writing():
         SentFile.objects.bulk_create(SentFile(name=name, size=len(each.content)) for name, each in judged.items())
@@ -82,7 +82,14 @@ def _check_quota(channel: str, user: str, contents: Sequence[bytes]) -> None:
         raise Refused(cause % {"count": DAILY_FILES, "size": DAILY_BYTES // 2**20}, 413)
 
 
-def is_short_of_room(wanted: int = 0) -> bool:
+def trouble() -> str:
+    """A sentence for staff while files are being refused for want of room."""
+    if Path(settings.MEDIA_ROOT).exists() and _is_short_of_room(0):
+        return _("The server's disk is nearly full, so photos and PDFs are refused. Free some space on it.")
+    return ""
+
+
+def _is_short_of_room(wanted: int) -> bool:
     folder = Path(settings.MEDIA_ROOT)
     nearest = next(each for each in (folder, *folder.parents) if each.exists())
     return shutil.disk_usage(nearest).free - wanted < RESERVE

@@ -19,7 +19,9 @@ from understanding.changes import (
     Cancel,
     Change,
     Clear,
+    Context,
     Correcting,
+    Decline,
     Question,
     Restart,
     Set,
@@ -27,6 +29,7 @@ from understanding.changes import (
     Start,
     Unclear,
     Undo,
+    Unknown,
 )
 from understanding.file_talk import Which
 
@@ -40,12 +43,18 @@ def _held(ticket: Ticket | None, field: FieldSpec) -> list[str]:
     return ids_in(ticket.answer(field.key).value or ticket.answer(field.key).held) if ticket else []
 
 
-def removal(scene: Scene, text: str) -> Plan | None:
-    """The plan for a message that only asks to take a file out of the ticket in hand."""
+def about_files(scene: Scene, text: str) -> Plan | None:
+    """The plan for a message that has no file but speaks only of them: the user has none, or wants one taken out."""
     ticket = scene.tickets.in_hand
     if ticket is None or ticket.state in (State.HANDOFF, State.FAILED):
         return None
-    filled = [field for field in file_fields(scene.form) if _held(ticket, field)]
+    fields = file_fields(scene.form)
+    asked = next((field for field in fields if ticket.state in OPEN and field.key == ticket.asking), None)
+    if asked and not ticket.offer and not scene.pending and file_talk.has_none(asked, text):
+        return Plan(ticket, [(Unknown if asked.required else Decline)(asked.key, words=text)])
+    filled = [field for field in fields if _held(ticket, field)]
+    if filled and file_talk.regrets(filled, text):
+        return Plan(ticket, says=scene.phrase("how_to_replace"))
     named = sorted((each for each in filled if file_talk.names(each, text)), key=lambda each: -len(each.label))
     field = next(iter(named), None) or _last_filled(ticket, filled)
     which = field and file_talk.removal_in(field, text)
@@ -104,11 +113,14 @@ def with_files(scene: Scene, plan: Plan, text: str, files: Sequence[str]) -> Pla
     starts_over = Restart() in changes
     if not fields or ends or (ticket is not None and ticket.state is State.HANDOFF and not starts_over):
         return plan
-    keys, says, instead = {field.key for field in fields}, plan.says, file_talk.replacement_in(text)
+    keys, says, instead = {field.key for field in fields}, plan.says, file_talk.replacement_in(fields, text)
     cleared = [change.field for change in changes if isinstance(change, Clear) and change.field in keys]
     changes = [change for change in changes if not _is_idle(change, keys, replacing=instead is not None)]
     if ticket is not None and ticket.state not in OPEN and not starts_over:
-        if _amends(scene, ticket, changes, text):
+        report = [] if changes or file_talk.is_caption(fields, text) else _as_first_message(scene, text)
+        if report and not ticket.amending:
+            changes = [Start(words=text), *report]
+        elif _amends(scene, ticket, changes, text):
             changes.append(Correcting(words=text))
         elif ticket.state is not State.EXECUTING:
             changes = [Start(words=text), *(change for change in changes if change != Correcting())]
@@ -131,6 +143,13 @@ def _is_idle(change: Change, keys: set[str], *, replacing: bool) -> bool:
     return idle or getattr(change, "field", None) in keys or (replacing and isinstance(change, Undo))
 
 
+def _as_first_message(scene: Scene, text: str) -> list[Change]:
+    """Words that alone would be a remark on a submitted ticket are, with a photo, a new report if they give a value."""
+    if file_talk.adds_to_earlier(text):
+        return []
+    return [change for change in scene.read(scene.form, text, Context(scene.now)).changes if isinstance(change, Set)]
+
+
 def _amends(scene: Scene, ticket: Ticket, changes: Sequence[Change], text: str) -> bool:
     """Whether files are for this submitted ticket. With a new report, or long after, they begin a new one."""
     if ticket.state is State.FAILED:
@@ -139,7 +158,7 @@ def _amends(scene: Scene, ticket: Ticket, changes: Sequence[Change], text: str) 
         return True
     if any(isinstance(change, (Start, *GIVES_VALUE)) for change in changes):
         return not opens_ticket(scene.form, ticket, list(changes), scene.now)
-    named = file_talk.adds_to_earlier(text) or file_talk.replacement_in(text) is not None
+    named = file_talk.adds_to_earlier(text) or file_talk.replacement_in(file_fields(scene.form), text) is not None
     return named or _just_submitted(scene, ticket)
 
 

@@ -49,7 +49,7 @@ def take_turn(scene: Scene, text: str, withheld: Sequence[str] = (), files: Sequ
     # 1. Understand. The first step that knows the message says what to do, unless a cut word calls for a person.
     plan = None
     if not any(isinstance(change, Keyword) for change in cut):
-        plan = attaching.only_files(scene, text) if files else attaching.removal(scene, text)
+        plan = attaching.only_files(scene, text) if files else attaching.about_files(scene, text)
         plan = plan or _answer_to_pending(scene, text) or memory.request(scene, text)
         plan = plan or vacancies.request(scene, text) or earlier.request(scene, text)
     plan = plan or memory.habit(scene, text) or _for_the_form(scene, text)

@@ -59,6 +59,12 @@ def files_url(number: str) -> str:
     return reverse("desk:file", args=[number, "-"]).removesuffix("-")
 
 
+@register.filter
+def in_words(cell: Cell) -> str:
+    """A cell's text, with files counted and not named."""
+    return (cell.field.type is FieldType.FILE and counted(ids_in(cell.text), page_language())) or cell.text
+
+
 def _content(number: str, address: str, hint: str, cell: Cell, focus: bool = False) -> str:
     if cell.field.sources and not cell.field.staff:
         return format_html('<span class="derived">{}</span>', cell.text)
@@ -70,7 +76,7 @@ def _content(number: str, address: str, hint: str, cell: Cell, focus: bool = Fal
         f"{address}?field={quote(cell.field.key, safe='')}",
         hint % cell.field.label,
         " autofocus" if focus else "",
-        counted(files, page_language()) or cell.text,
+        in_words(cell),
         render_to_string("files/_thumbnails.html", {"files": files, "files_url": files_url(number)}) if files else "",
     )
 

@@ -24,7 +24,7 @@ from slots.catalog import LiveForm
 from slots.platform.database import after_commit, writing
 from slots.platform.refusals import Refused
 from slots.privacy import store
-from slots.spec import FormSpec
+from slots.spec import FieldType, FormSpec
 from slots.text import MAX_MESSAGE, clean
 from slots.values import parse_value
 
@@ -195,5 +195,6 @@ def one_case(request: Request, slug: str, pk: str) -> HttpResponse:
     lines = [
         (cell, request.POST.get(f"value-{cell.field.key}", wanted[cell.field.key]))
         for cell in board.cells(form.spec, result.values)
+        if cell.field.type is not FieldType.FILE  # no typed words can expect a file
     ]
     return page(request, "case", form, case=case, result=result, lines=lines, wrong=wrong)

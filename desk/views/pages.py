@@ -18,6 +18,7 @@ from django.utils.cache import add_never_cache_headers
 from django.utils.translation import gettext as _
 from django_htmx.middleware import HtmxDetails
 
+from conversations.files import storing
 from conversations.models import TicketRecord
 from desk import health
 from slots import catalog
@@ -96,7 +97,7 @@ def page(
     shared = {
         "page_name": name,
         "desk_forms": [(slug, title) for _pk, slug, title in forms],
-        "full_disk": disk.trouble(),
+        "full_disk": disk.trouble() or storing.trouble(),
         "troubles": health.count([pk for pk, _slug, _title in forms]),
     }
     if form:

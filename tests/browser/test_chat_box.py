@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.steps import log_in, say
+from tests.conversations.files.support import photo
 
 
 class Shop(BaseHTTPRequestHandler):
@@ -93,3 +94,23 @@ def test_a_signed_user_resumes_on_another_device_until_the_signature_expires(new
 def test_a_site_that_is_not_listed_is_told_so(page, shop):
     box = open_box(page, f"http://127.0.0.1:{shop.server_port}")
     expect(box.locator("body")).to_contain_text("还不能显示")
+
+
+PASTE = """(box, bytes) => {
+  const clipboardData = new DataTransfer();
+  clipboardData.items.add(new File([new Uint8Array(bytes)], "image.png", { type: "image/png" }));
+  box.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+}"""
+
+
+def test_a_guest_pastes_a_screenshot_for_staff(page, shop):
+    box = open_box(page, shop.url)
+    expect(box.locator("#attach")).to_be_hidden()
+    say(box, "我要办卡，转人工")
+    expect(box.locator("#attach")).to_be_visible()
+    box.locator("#text").evaluate(PASTE, list(photo("PNG")))
+    say(box, "")
+    expect(box.locator("#thread .file img")).to_have_js_property("naturalHeight", 60)
+    with page.expect_download() as download:
+        box.locator("#thread .file").click()
+    assert download.value.suggested_filename.endswith(".png")

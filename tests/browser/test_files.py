@@ -15,6 +15,7 @@ def test_photos_go_from_a_phone_to_the_desk(new_page):
     say(phone, "后勤维修，三楼茶水间的水龙头漏水")
     expect(phone.locator(".camera")).to_be_visible()
     choose(phone, photo(), b"<script>alert(1)</script>", photo(colour="green"))
+    expect(phone.get_by_role("button", name="跳过")).to_be_disabled()
     phone.get_by_role("button", name="发送").click()
     expect(phone.locator("#tray-refusal")).to_contain_text("第 2 个文件")
     phone.get_by_role("button", name="1.jpg").click()
@@ -22,7 +23,7 @@ def test_photos_go_from_a_phone_to_the_desk(new_page):
     expect(phone.locator("#thread .file img")).to_have_count(2)
     phone.get_by_role("button", name="删除现场照片第1张").click()
     expect(phone.locator("[data-field=photo] img")).to_have_count(1)
-    for message in ("位置是三楼茶水间", "跳过", "确认"):
+    for message in ("跳过", "确认"):
         say(phone, message)
     expect(phone.locator("#ticket-summary")).to_contain_text("待派单")
     assert phone.evaluate("document.documentElement.scrollWidth") == 375

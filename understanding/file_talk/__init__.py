@@ -1,4 +1,7 @@
-"""What users say about the files that they sent: to remove one, or to put a new one in its place."""
+"""What users say about files: to remove one, to put a new one in its place, or that they have none.
+
+Words count only in a clause that speaks of nothing else, so "replace the toner" replaces no photo.
+"""
 
 import re
 from collections.abc import Sequence
@@ -11,10 +14,13 @@ from slots.words import WordFiles, any_of
 
 _WORDS = WordFiles(Path(__file__).with_name("words.toml"))
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
+_NUMERALS = "一二三四五六七八九"
 _PLACE = re.compile(
-    rf"第\s?(?P<han>[一二三四五六七八九])[张个份]?|\b(?P<word>{'|'.join(_ORDINALS)})\b"
-    r"|第?\s?#?(?<!\d)(?P<digit>[1-9])(?!\d)(?:st|nd|rd|th|\s?[张个份])?"
+    rf"第\s?(?P<han>[{_NUMERALS}])[张个份]?|\b(?P<word>{'|'.join(_ORDINALS)})\b"
+    r"|(?:第\s?|#|(?<=[a-z])\s+)(?P<digit>[1-9])(?!\d)(?:st|nd|rd|th|\s?[张个份])?"
 )
+_CLAUSE_END = re.compile(r"[,.。;!?\n]")
+_IDLE = ("file", "latest", "caption", "filler")
 _LONGEST = 200
 
 
@@ -26,56 +32,78 @@ class Which:
     every: bool = False
 
 
+def _words(*entries: str) -> re.Pattern[str]:
+    return _WORDS.pattern(*(f"{language}.{entry}" for language in ("zh", "en") for entry in entries))
+
+
+def _unlabelled(fields: Sequence[FieldSpec], text: str) -> str:
+    """The folded text with a plain word for a file in the place of each field's name."""
+    return re.sub(any_of(name for field in fields for name in (field.label, *field.aliases)), " file ", fold(text))
+
+
+def _only(text: str, *entries: str) -> bool:
+    return not re.search(r"\w", _words(*entries).sub(" ", text))
+
+
+def _points_at_a_file(said: str) -> bool:
+    return "张" in said or bool(_words("file").search(said))
+
+
 def names(field: FieldSpec, text: str) -> bool:
-    return bool(re.search(any_of((field.label, *field.aliases)), fold(text)))
+    return _unlabelled([field], text) != fold(text)
 
 
 def removal_in(field: FieldSpec, text: str) -> Which | None:
-    """What a message asks to remove, if it says nothing else: 删掉第2张, "remove the last photo"."""
-    if len(text) > _LONGEST:
+    """What a message asks to remove: 删掉第2张, "remove the last photo"."""
+    said = _unlabelled([field], text) if len(text) <= _LONGEST else ""
+    rest, verbs = _words("remove").subn(" ", said)
+    if verbs != 1 or not _points_at_a_file(said):  # 不要删 has two verbs
         return None
-    rest, labelled = re.subn(any_of((field.label, *field.aliases)), " ", fold(text))
-    verb, nouns = _WORDS.pattern("zh.remove", "en.remove"), _WORDS.pattern("zh.file", "en.file")
-    if len(verb.findall(rest)) != 1:  # 不要删 is two of them
-        return None
-    if not (labelled or nouns.search(rest) or "张" in rest):
-        return None
-    which, rest = _which(verb.sub(" ", rest))
-    rest = _WORDS.pattern("zh.filler", "en.filler").sub(" ", nouns.sub(" ", rest))
-    return None if re.search(r"\w", rest) else which
+    which, rest = _which(rest)
+    return which if _only(rest, "file", "filler") else None
 
 
-def replacement_in(text: str) -> Which | None:
+def replacement_in(fields: Sequence[FieldSpec], text: str) -> Which | None:
     """What the files that come with these words are to replace, if anything."""
-    said = fold(text[:_LONGEST])
-    rest, found = _WORDS.pattern("zh.instead", "en.instead").subn(" ", said)
-    return _which(rest)[0] if found else None
+    found = [_replacement(clause) for clause in _CLAUSE_END.split(_unlabelled(fields, text[:_LONGEST]))]
+    return max(filter(None, found), key=lambda which: which != Which(), default=None)
+
+
+def _replacement(clause: str) -> Which | None:
+    rest, found = _words("instead").subn(" ", clause)
+    which, rest = _which(rest)
+    return which if found and _only(rest, *_IDLE) else None
+
+
+def regrets(fields: Sequence[FieldSpec], text: str) -> bool:
+    """Whether a message without a file says only that one was wrong: 照片发错了."""
+    said = _unlabelled(fields, text) if len(text) <= _LONGEST else ""
+    return _points_at_a_file(said) and _replacement(said) is not None
 
 
 def is_caption(fields: Sequence[FieldSpec], text: str) -> bool:
     """Whether the words that come with files speak only of those, and so answer no question."""
-    if len(text) > _LONGEST:
-        return False
-    rest = re.sub(any_of(name for field in fields for name in (field.label, *field.aliases)), " ", fold(text))
-    for entry in ("instead", "further"):
-        rest = _WORDS.pattern(f"zh.{entry}", f"en.{entry}").sub(" ", rest)
-    rest = _which(rest)[1] if replacement_in(text) else rest
-    idle = (f"{language}.{entry}" for language in ("zh", "en") for entry in ("file", "latest", "caption", "filler"))
-    return not re.search(r"\w", _WORDS.pattern(*idle).sub(" ", rest))
+    clauses = _CLAUSE_END.split(_unlabelled(fields, text[:_LONGEST]))
+    return len(text) <= _LONGEST and all(_only(each, "further", *_IDLE) or _replacement(each) for each in clauses)
 
 
 def adds_to_earlier(text: str) -> bool:
-    return bool(_WORDS.pattern("zh.further", "en.further").search(fold(text[:_LONGEST])))
+    return bool(_words("further").search(fold(text[:_LONGEST])))
+
+
+def has_none(field: FieldSpec, text: str) -> bool:
+    """Whether the answer to the field's question is that there is no file, or none yet: 拍不了, "I lost it"."""
+    rest, found = _words("lacking").subn(" ", _unlabelled([field], text) if len(text) <= _LONGEST else "")
+    return bool(found) and _only(rest, "sending", *_IDLE)
 
 
 def _which(said: str) -> tuple[Which, str]:
     """Also gives what is left of the words."""
     if found := _PLACE.search(said):
-        by_name = "一二三四五六七八九".index(found["han"]) if found["han"] else None
-        by_name = _ORDINALS.index(found["word"]) if found["word"] else by_name
-        return Which(int(found["digit"]) if by_name is None else by_name + 1), _PLACE.sub(" ", said, count=1)
-    rest, every = _WORDS.pattern("zh.every", "en.every").subn(" ", said)
+        index = _NUMERALS.index(found["han"]) if found["han"] else _ORDINALS.index(found["word"] or "first")
+        return Which(int(found["digit"] or index + 1)), _PLACE.sub(" ", said, count=1)
+    rest, every = _words("every").subn(" ", said)
     if every:
         return Which(every=True), rest
-    rest, latest = _WORDS.pattern("zh.latest", "en.latest").subn(" ", said)
+    rest, latest = _words("latest").subn(" ", said)
     return Which(-1 if latest else None), rest

@@ -96,11 +96,12 @@ def test_a_quota_lasts_a_day_and_is_each_users_own(monkeypatch):
 
 
 def test_a_full_disk_refuses_files_and_not_words(monkeypatch, home):
+    assert send(PDF)[0] == 200 and not storing.trouble()
     usage = shutil.disk_usage(home)._replace(free=storing.RESERVE - 1)
     monkeypatch.setattr(shutil, "disk_usage", lambda path: usage)
     status, answer = send(PDF)
     assert status == 503 and "disk is full" in answer["error"]
-    assert send(text="报修")[0] == 200
+    assert send(text="报修")[0] == 200 and "PDFs are refused" in storing.trouble()
 
 
 def test_a_write_that_fails_leaves_nothing(monkeypatch, home):

@@ -80,6 +80,11 @@ def test_a_caption_does_not_answer_the_pending_question(caption):
         ("第1张换成这张", (4,), [4, 2, 3]),
         ("use this instead of the second one", (4,), [1, 4, 3]),
         ("房间改成301", (4,), [1, 2, 3, 4]),
+        ("灯管需要替换", (4,), [1, 2, 3, 4]),
+        ("改成2个", (4,), [1, 2, 3, 4]),
+        ("Remove file 2 from 现场照片", (), [1, 3]),
+        ("replace the toner", (4,), [1, 2, 3, 4]),
+        ("照片发错了", (), [1, 2, 3]),
     ],
 )
 def test_removing_and_replacing(text, sent, left):
@@ -92,11 +97,17 @@ def test_the_tenth_file_is_not_kept():
     assert "最多放 9 个" in chat.reply and "1张图片没有保存" in chat.reply
 
 
-@pytest.mark.parametrize("answer", ["跳过", "没有", "没拍"])
+@pytest.mark.parametrize("answer", ["跳过", "没有", "没拍", "不方便拍", "照片晚点发", "I don't have a photo"])
 def test_an_optional_photo_is_asked_once(answer):
     chat = Chat(repair(required=False)).say("报修，302")
     assert "跳过" in chat.reply
     assert chat.say(answer).stands == ("T-TEST1", "confirming", [])
+
+
+def test_a_required_photo_that_the_user_lacks_leads_to_a_person():
+    chat = Chat(repair(FAULT)).say("报修，302").say("找不到了")
+    assert chat.ticket["asking"] == "fault"
+    assert chat.say("水管漏水").say("拍不了").ticket["state"] == "handoff"
 
 
 def submitted(**settings):
@@ -113,6 +124,15 @@ def test_a_photo_with_a_new_report_or_much_later_begins_a_ticket():
     assert submitted().say("报修，301", 2).stands == ("T-TEST2", "confirming", [2])
     assert submitted().say("", 2, minutes=60).stands == ("T-TEST2", "collecting", [2])
     assert submitted().say("补一张照片", 2, minutes=60).stands == ("T-TEST1", "confirming", [1, 2])
+
+
+def test_a_description_with_a_photo_is_a_new_report():
+    chat = Chat(repair(FAULT)).say("报修，302", 1).say("水管漏水").say("确认").say("空调也不制冷了", 2)
+    assert chat.stands == ("T-TEST2", "collecting", [2])
+
+
+def test_progress_counts_the_files():
+    assert "现场照片：3张图片" in Chat(repair()).say("302", 1, 2, 3).say("确认").say("进度怎么样了").reply
 
 
 def test_a_photo_for_a_locked_ticket_goes_to_staff():
