@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 _PURPOSES = {
     "slots.form": _("What the bot collects, and how it asks."),
     "auth.user": _("Who can log in, with which role and for which forms. People who chat need no account."),
+    "chat_apps": _("Let colleagues reach every form in WeCom, Feishu or DingTalk. It needs no public address."),
     "mail": _("The mailbox from which notices are sent."),
     "privacy.storedentry": _(
         "Details that are cut out of every message before it is stored. "
@@ -29,6 +30,7 @@ def sections(app_list: list[dict[str, Any]], *, administrator: bool = False) -> 
     """The admin's lists, out of their apps, each with its purpose. Those not named above come last."""
     entries = {entry["model"]._meta.label_lower: entry for app in app_list for entry in app["models"]}
     if administrator:
+        entries["chat_apps"] = {"name": _("Chat apps"), "admin_url": reverse("chat_apps")}
         entries["mail"] = {"name": _("Mail"), "admin_url": reverse("mail")}
     ordered = [label for label in dict.fromkeys([*_PURPOSES, *entries]) if label in entries]
     return [entries[label] | {"purpose": _PURPOSES.get(label, "")} for label in ordered]

@@ -68,6 +68,7 @@ INSTALLED_APPS = [
     "conversations.turns.assist",
     "conversations.files",
     "conversations.forgetting",
+    "conversations.channels.connections",
     "conversations.channels.embed",
     "conversations.channels.wecom",
     "desk",
@@ -150,6 +151,7 @@ CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL", "")
 SLOTSHEET_WEB_THREADS = _count("SLOTSHEET_WEB_THREADS", 32)
 # The only worker has more threads than the web server, so that turns which wait for a model leave some for the tables.
 SLOTSHEET_WORKER_THREADS = _count("SLOTSHEET_WORKER_THREADS", 16 if CELERY_BROKER_URL else 40)
+SLOTSHEET_WECOM_BOT_URL = os.environ.get("SLOTSHEET_WECOM_BOT_URL") or "wss://openws.work.weixin.qq.com"
 SLOTSHEET_WECOM_API = (os.environ.get("SLOTSHEET_WECOM_API") or "https://qyapi.weixin.qq.com/cgi-bin").rstrip("/")
 SLOTSHEET_FEISHU_API = os.environ.get("SLOTSHEET_FEISHU_API", "").rstrip("/")
 SLOTSHEET_DINGTALK_API = (os.environ.get("SLOTSHEET_DINGTALK_API") or "https://api.dingtalk.com").rstrip("/")

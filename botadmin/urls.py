@@ -16,6 +16,7 @@ urlpatterns = [
     path("admin/check/<str:slug>/", checking.page, name="check_form"),
     path("admin/memory/<str:slug>/", settings_page, name="memory_settings"),
     path("desk/", include("desk.urls")),
+    path("", include("conversations.channels.connections.urls")),
     path("", include("conversations.channels.embed.urls")),
     path("", include("conversations.channels.wecom.urls")),
     path("admin/table/<str:slug>/", tables.page, name="form_table"),

@@ -15,6 +15,7 @@ from django.db import DatabaseError, close_old_connections, connection
 from botadmin import pulse
 from botadmin.celery import app
 from conversations.background import timers
+from conversations.channels.connections import holding
 from conversations.outgoing import outbox
 from conversations.tables import sync, watching
 from understanding import meaning
@@ -67,6 +68,7 @@ class Worker:
         state.should_stop = True  # type: ignore[assignment]  # as Celery's own signal handler does
         self._consumer.join(PATIENCE)
         outbox.stop()
+        holding.stop()
         try:
             close_old_connections()
             sync.flush()

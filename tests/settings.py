@@ -17,3 +17,4 @@ from botadmin.settings import *  # noqa: E402, F403
 DATABASES["default"]["TEST"] = {"NAME": SLOTSHEET_HOME / "tests.sqlite3"}  # noqa: F405
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 SLOTSHEET_FEISHU_API = SLOTSHEET_DINGTALK_API = "nowhere:"  # a test without its fake must not reach the real service
+SLOTSHEET_WECOM_BOT_URL = "nowhere:"

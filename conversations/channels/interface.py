@@ -7,23 +7,36 @@ page and the chat box need no `Channel`: their users fetch the replies.
 import datetime as dt
 import uuid
 from abc import ABC, abstractmethod
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 
 from conversations import tickets
-from conversations.models import Conversation, Delivery, Turn
+from conversations.engine.reply import buttons as buttons_for
+from conversations.engine.ticket import CLOSED, Ticket
+from conversations.models import Conversation, Delivery, TicketRecord, Turn
 from conversations.outgoing import outbox
 from conversations.turns import inbox
+from slots import catalog
 from slots.catalog import LiveForm
 from slots.platform.database import writing
 from slots.spec import FormSpec
+
+CLICK = "turn"  # how the key of a reply's button begins
+LONGEST_BUTTON = 100  # characters
+
+
+class Button(NamedTuple):
+    label: str
+    key: str  # what the service gives back when it is pressed
 
 
 class Channel(ABC):
     """Its sending methods run in the form's language, and raise `outbox.TryLater` or `outbox.GiveUp` with a cause."""
 
     kind: str  # of its deliveries. Its conversations' `channel` is this, a colon and the account at the service.
+    most_buttons = 0  # under one message
 
     @abstractmethod
     def parts(self, text: str) -> list[str]:
@@ -35,9 +48,39 @@ class Channel(ABC):
 
     def queue(self, conversation: Conversation, turn: Turn) -> None:
         """Puts a reply, a staff reply or news of a ticket in the outbox, inside the transaction that stores it."""
-        for part in self.parts(turn.reply):
-            payload = {"text": part, "staff": turn.speaker == Turn.Speaker.STAFF}
-            outbox.enqueue(self.kind, new_key(), conversation, payload, ticket=turn.ticket)
+        buttons = _buttons(conversation, turn) if self.most_buttons else []
+        self.say(
+            conversation,
+            turn.reply,
+            buttons if len(buttons) <= self.most_buttons else [],  # some of the options would look like all of them
+            ticket=turn.ticket,
+            staff=turn.speaker == Turn.Speaker.STAFF,
+            answers=turn.message_id,
+        )
+
+    def say(
+        self,
+        conversation: Conversation,
+        text: str,
+        buttons: Sequence[Button] = (),
+        *,
+        ticket: TicketRecord | None = None,
+        answers: str = "",
+        **more: object,
+    ) -> None:
+        """Puts any words in the outbox. `answers` is a message's id, and `more` goes into each part's payload."""
+        parts = self.parts(text)
+        for place, part in enumerate(parts, 1):
+            payload = {"text": part, "staff": False, **more}
+            if place == 1 and answers:
+                payload["answers"] = answers
+            if place == len(parts) and buttons:
+                payload["buttons"] = buttons
+            outbox.enqueue(self.kind, new_key(), conversation, payload, ticket=ticket)
+
+    def vouched_id(self, conversation: Conversation) -> str:
+        """The user's id as a member of the organisation, if the service has checked it."""
+        return ""
 
     def has_members(self, form: FormSpec) -> bool:
         """Whether the form is connected here to an organisation whose members can be written to first."""
@@ -46,6 +89,23 @@ class Channel(ABC):
     def tell_member(self, form: FormSpec, member: str, text: str, tried_since: dt.datetime | None) -> None:
         """Sends a notice, inert and within 2,048 bytes. With `tried_since`, an earlier try may have arrived."""
         raise NotImplementedError
+
+    def notify(self, form: FormSpec, member: str, text: str, key: str, tried_since: dt.datetime | None) -> None:
+        """`tell_member`, for a service that knows a repeat by a key. `key` is the same on every try."""
+        self.tell_member(form, member, text, tried_since)
+
+    def require_way_to_members(self, form: FormSpec) -> None:  # noqa: B027 (most channels always have one)
+        """Raises `outbox.Paced` or `outbox.Elsewhere` unless this process can send a notice now."""
+
+
+def _buttons(conversation: Conversation, turn: Turn) -> list[Button]:
+    data, pending = Conversation.objects.values_list("ticket__data", "pending").get(pk=conversation.pk)
+    ticket = Ticket.from_json(data) if data else None
+    if not pending and (ticket is None or ticket.state in CLOSED):
+        return []  # nothing was asked
+    labels = buttons_for(catalog.required(conversation.form_id).spec, ticket, pending)
+    fit = all(len(label) <= LONGEST_BUTTON for label in labels)
+    return [Button(label, f"{CLICK}:{turn.pk}:{label}") for label in dict.fromkeys(labels) if fit]
 
 
 _channels: dict[str, Channel] = {}
@@ -59,8 +119,16 @@ def register(channel: Channel) -> None:
 
 
 def _queue(conversation: Conversation, turn: Turn, **kwargs: Any) -> None:
-    if channel := _channels.get(conversation.channel.partition(":")[0]):
+    if channel := channel_of(conversation):
         channel.queue(conversation, turn)
+
+
+def channel_of(conversation: Conversation) -> Channel | None:
+    return _channels.get(conversation.channel.partition(":")[0])
+
+
+def channels() -> list[Channel]:
+    return list(_channels.values())
 
 
 def with_members(form: FormSpec) -> Channel | None:
@@ -75,8 +143,11 @@ def new_key() -> str:
 def ask_for_text(form: LiveForm, channel: str, user: str, message_id: str, sent_at: dt.datetime) -> None:
     """Answers a picture, a voice message or the like. Nothing of it is fetched or kept."""
     with outbox.in_language_of(form.spec):
-        reply = _("Sorry, I can only read text. Please type your message.")
-        answer_directly(form, channel, user, message_id, sent_at, _("[not text]"), reply)
+        answer_directly(form, channel, user, message_id, sent_at, _("[not text]"), only_text())
+
+
+def only_text() -> str:
+    return _("Sorry, I can only read text. Please type your message.")
 
 
 def answer_directly(

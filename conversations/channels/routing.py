@@ -1,10 +1,10 @@
-"""Which form a message is for, where one address serves them all: `/chat/` and `POST /api/v1/messages`."""
+"""Which form a message is for, where one address serves them all: `/chat/`, `POST /api/v1/messages` and chat apps."""
 
 import datetime as dt
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from conversations.engine.reply import opening_words
@@ -19,6 +19,7 @@ from slots.vocabulary import State
 from understanding import changes as said
 from understanding import offline, switching, ticket_talk
 
+RECENT = dt.timedelta(minutes=30)  # for this long, somebody whose ticket is finished is still in its form
 _VALUES = (said.Set, said.Add, said.Remove, said.Suggest, said.Undecided)
 
 
@@ -74,12 +75,33 @@ def route(
 
 def last_form(forms: Sequence[LiveForm], channel: str, user: str) -> LiveForm | None:
     """The form of the user's latest message or reply, for a channel that has no page to say where they are."""
-    talks = Conversation.objects.filter(channel=channel, user=user).values_list("pk", "form")
-    latest = {
-        form_id: Turn.objects.filter(conversation=pk).order_by("-pk").values_list("pk", flat=True).first() or 0
-        for pk, form_id in talks
-    }
-    return max(_among(forms, latest), key=lambda form: latest[form.id], default=None)
+    return next((form for form, _turn in latest_turns(forms, channel, user)), None)
+
+
+def latest_turns(forms: Sequence[LiveForm], channel: str, user: str) -> list[tuple[LiveForm, Turn]]:
+    """The user's last turn in each form that has one, the latest first."""
+    last = Turn.objects.filter(conversation=OuterRef("pk")).order_by("-pk").values("pk")[:1]
+    ids = Conversation.objects.filter(channel=channel, user=user).annotate(last=Subquery(last)).values("last")
+    turns = Turn.objects.filter(pk__in=ids).select_related("conversation__ticket").order_by("-pk")
+    return [(form, turn) for turn in turns for form in _among(forms, [turn.conversation.form_id])]
+
+
+def current_form(
+    forms: Sequence[LiveForm], channel: str, user: str, since: dt.datetime | None = None
+) -> LiveForm | None:
+    """Where the user is in a chat that also brings news of their other tickets. Only turns after `since` count.
+
+    Such news does not take them away from a question. With nothing unfinished, they are soon nowhere.
+    """
+    latest = [each for each in latest_turns(forms, channel, user) if since is None or each[1].received_at > since]
+    for form, turn in latest:
+        talk = turn.conversation
+        state = talk.ticket.state if talk.ticket else None
+        if turn.status == Turn.Status.PENDING or talk.pending or state in OPEN or state == State.HANDOFF:
+            return form
+        if turn.speaker == Turn.Speaker.USER:
+            break
+    return latest[0][0] if latest and timezone.now() - latest[0][1].received_at < RECENT else None
 
 
 def _owner(

@@ -49,6 +49,10 @@ class Paced(TryLater):
     """Nothing was sent, to keep within the receiver's rate. It uses up no try."""
 
 
+class Elsewhere(TryLater):
+    """Only another process can send it, and that one looks for it. Nothing is recorded."""
+
+
 class GiveUp(Exception):
     """Trying again would not help. Staff see the cause."""
 
@@ -185,7 +189,10 @@ def send_due(kind: str, conversation_id: int) -> None:
             if holder is None:
                 return
             if delivery := _due(kind, conversation_id):  # the last holder may have sent it meanwhile
-                _try(delivery)
+                try:
+                    _try(delivery)
+                except Elsewhere:
+                    return
 
 
 def _due(kind: str, conversation_id: int) -> Delivery | None:
@@ -197,6 +204,8 @@ def _due(kind: str, conversation_id: int) -> Delivery | None:
 def _try(delivery: Delivery) -> None:
     try:
         _kinds[delivery.kind].send(delivery)
+    except Elsewhere:
+        raise
     except GiveUp as cause:
         _record(delivery, Delivery.Status.FAILED, str(cause))
     except Paced as cause:

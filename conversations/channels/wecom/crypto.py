@@ -13,18 +13,23 @@ class Forged(Exception):
     """Not from this company's app, or the Token or EncodingAESKey differs from WeCom's."""
 
 
-def unseal(app: WeCom, signature: str, timestamp: str, nonce: str, sealed: str) -> bytes:
-    """Checks the signature first, so that only WeCom's own ciphertext is ever decrypted."""
+def decrypt(aes_key: str, sealed: bytes) -> bytes:
+    """Raises ValueError. WeCom gives its keys in Base64, with or without the last `=`."""
     from cryptography.hazmat.primitives import ciphers, padding
 
+    key = base64.b64decode(aes_key.rstrip("=") + "=")
+    decryptor = ciphers.Cipher(ciphers.algorithms.AES(key), ciphers.modes.CBC(key[:16])).decryptor()
+    unpadder = padding.PKCS7(PADDING_BITS).unpadder()
+    return unpadder.update(decryptor.update(sealed) + decryptor.finalize()) + unpadder.finalize()
+
+
+def unseal(app: WeCom, signature: str, timestamp: str, nonce: str, sealed: str) -> bytes:
+    """Checks the signature first, so that only WeCom's own ciphertext is ever decrypted."""
     expected = hashlib.sha1("".join(sorted([app.token, timestamp, nonce, sealed])).encode()).hexdigest()
     if not (app.token and app.aes_key and hmac.compare_digest(expected.encode(), signature.encode())):
         raise Forged("The signature does not match the Token.")
-    key = base64.b64decode(app.aes_key + "=")
-    decryptor = ciphers.Cipher(ciphers.algorithms.AES(key), ciphers.modes.CBC(key[:16])).decryptor()
-    unpadder = padding.PKCS7(PADDING_BITS).unpadder()
     try:
-        plain = unpadder.update(decryptor.update(base64.b64decode(sealed)) + decryptor.finalize()) + unpadder.finalize()
+        plain = decrypt(app.aes_key, base64.b64decode(sealed))
     except ValueError:
         raise Forged("The message does not match the EncodingAESKey.") from None
     end = 20 + int.from_bytes(plain[16:20], "big")  # 16 random bytes, the length, the message, the company ID

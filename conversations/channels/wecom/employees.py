@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from conversations.background import rates
 from conversations.channels.wecom import api, errors, messages
 from conversations.channels.wecom.errors import WeComError
-from conversations.models import Delivery
+from conversations.models import Conversation, Delivery
 from conversations.outgoing import outbox
 from slots.spec import FormSpec, WeCom
 
@@ -24,6 +24,9 @@ class Employees(messages.WeComChannel):
         with messages.reported():
             app = self.app_for(form, delivery.conversation)
             _write(app, delivery.conversation.user, delivery.payload["text"], outbox.tried_since(delivery))
+
+    def vouched_id(self, conversation: Conversation) -> str:
+        return conversation.user
 
     def has_members(self, form: FormSpec) -> bool:
         return form.wecom is not None

@@ -1,0 +1,1 @@
+"""One connection to a chat app serves many forms. docs/channels.md says how to add a service."""

@@ -1,0 +1,78 @@
+"""How a connection is doing, in words for its set-up page and for Health."""
+
+import datetime as dt
+import time
+from dataclasses import dataclass
+from typing import Literal
+
+from django.db.models import F
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from conversations.background import leases
+from conversations.channels.connections.models import Connection, serving
+from conversations.channels.connections.service import Service, Trouble, services
+from slots.models import Form
+from slots.platform.database import writing
+from slots.platform.refusals import Refused
+
+GRACE = dt.timedelta(minutes=1)  # a shorter break mends itself, and needs nobody
+TEST_WAIT = 25.0
+
+
+@dataclass(frozen=True)
+class Standing:
+    connection: Connection
+    service: Service
+    state: Literal["off", "unheld", "dialling", "down", "open"]
+    cause: str = ""
+
+    @property
+    def label(self) -> str:
+        labels = {"off": _("Switched off"), "dialling": _("Connecting"), "open": _("Connected")}
+        return labels.get(self.state, _("Not connected"))
+
+    @property
+    def needs_somebody(self) -> bool:
+        return self.state in ("unheld", "down") and timezone.now() - self.connection.since > GRACE
+
+
+def of(connection: Connection) -> Standing:
+    service = services()[connection.kind]
+    if not connection.enabled:
+        return Standing(connection, service, "off")
+    if not leases.is_held(connection.lease):
+        cause = _("No worker has taken up this connection. If that lasts, check that Slotsheet's worker is running.")
+        return Standing(connection, service, "unheld", cause)
+    if connection.reported != connection.revision or not (connection.is_open or connection.trouble):
+        return Standing(connection, service, "dialling")
+    if connection.is_open:
+        return Standing(connection, service, "open")
+    cause = connection.trouble.get(translation.get_language()) or connection.trouble["en"]
+    return Standing(connection, service, "down", cause)
+
+
+def for_forms(form_ids: list[int]) -> list[Standing]:
+    if not Connection.objects.exists():
+        return []
+    slugs = list(Form.objects.filter(pk__in=form_ids).values_list("slug", flat=True))
+    return [of(each) for each in serving(slugs=slugs).filter(kind__in=list(services()))]
+
+
+def test(connection: Connection) -> None:
+    """Raises `Refused` with what to do. It asks the holder, since a second connection could push the real one out."""
+    row = Connection.objects.filter(pk=connection.pk)
+    if not connection.enabled:
+        raise Refused(_("It is switched off. Switch it on and save."))
+    if of(connection).state == "down":
+        with writing():
+            row.update(revision=F("revision") + 1)
+    deadline = time.monotonic() + TEST_WAIT
+    while (now := of(row.first() or connection)).state in ("unheld", "dialling") and time.monotonic() < deadline:
+        time.sleep(0.2)
+    if now.state != "open":
+        raise Refused(now.cause or _("The service has not answered yet. Try again in a minute."))
+    try:
+        now.service.check(now.connection)
+    except Trouble as trouble:
+        raise Refused(str(trouble.cause)) from None
