@@ -5,11 +5,14 @@ from dataclasses import dataclass, field
 
 from sheets.cells import Cell, spell
 from sheets.layout import Headings, Line, Twins, cell_at, find_columns, find_headings, watched_texts
+from sheets.ledger import Match, extent, heading_line, is_serial, next_serial
 from sheets.row import REVISION, TICKET, Column, Row, columns_of, heading_name
 from slots.spec import FormSpec
 from slots.tabular import Merge
 
 ABSENT = "absent"  # the version of a table that does not exist
+NEW = ("新建", "NEW")  # as a ticket number: the row is to become a ticket
+_MODEL_ROWS = 5
 
 
 @dataclass
@@ -43,6 +46,14 @@ class Plan:
     redress: bool = False  # the form changed, so the drop-downs may have
     scrub: bool = False  # text that no cell shows any longer must leave the file
     forgetting: bool = False  # so must whatever else quotes such text, such as a filter
+    # In a ledger:
+    models: range = range(0)  # the rows whose look and formulas the new ones take
+    foot: int | None = None  # where the totals begin, which must take the new rows in and stay under them
+
+    @property
+    def inserted(self) -> int:
+        """How many rows the totals must move down."""
+        return 0 if self.foot is None else max(self.added.stop - self.foot, 0)
 
     def __bool__(self) -> bool:
         return bool(self.cells or self.removed or self.redress)
@@ -52,30 +63,68 @@ class Grid:
     """A sheet with headings, in which columns are found by heading and rows by ticket number."""
 
     def __init__(
-        self, sheet: Sheet, columns: Mapping[str, Column], former: Sequence[Headings] = (), twins: Twins | None = None
+        self,
+        sheet: Sheet,
+        columns: Mapping[str, Column],
+        former: Sequence[Headings] = (),
+        twins: Twins | None = None,
+        *,
+        match: Match | None = None,
+        top: int | None = None,
     ) -> None:
-        """`former` are the headings that the table had before, newest first: a copy may be older than a renaming."""
-        self.sheet, self.wanted = sheet, columns
-        self.top = find_headings(sheet.lines)[1]
-        self.columns, self.places, self.twins = find_columns(sheet.lines[self.top :], columns, former, twins or {})
+        """`former` are the headings that the table had before, newest first: a copy may be older than a renaming.
+
+        A ledger has a `match`. Until it has our headings, it also needs the lowest row of its own as `top`.
+        """
+        self.sheet, self.wanted, self.match = sheet, columns, match
+        self.top = find_headings(sheet.lines)[1] if top is None else top
+        below = sheet.lines[self.top + 1 :]
+        self.names = self._names()
+        self.columns, self.places, self.twins = find_columns([self.names, *below], columns, former, twins or {})
+        self.claimed: dict[int, tuple[str, str]] = {}
         self.rows: dict[str, list[int]] = {}
-        self.end = max(self.top + 1, sheet.typed_end)
         for index in range(self.top + 1, len(sheet.lines)):
             if number := self.number(index):
                 self.rows.setdefault(number, []).append(index)
-            # Unticked boxes, and formulas that were filled down ahead in staff's columns, leave a row free.
-            if number or any(cell_at(sheet.lines[index], place) for place in self.places.values()):
-                self.end = max(self.end, index + 1)
-        self.width = max((_used(line) for line in sheet.lines[self.top :]), default=0)
+        self.width = max(map(_used, [self.names, *below]))
+        if match:  # a column of ours would be hidden under a merged cell
+            self.width = max([self.width, *(merge.right + 1 for merge in sheet.merges if merge.bottom >= self.top)])
+        serials = (at for name, at in self.own_columns().items() if is_serial(name))
+        self.serial = next(serials, None) if match and not sheet.ids else None
+        self.end, self.foot = self._extent()
+        self._counts_itself = any((index, self.serial) in sheet.formulas for index in (self.end - 1, self.end))
+
+    def _names(self) -> Line:
+        if self.match is None:
+            return self.sheet.lines[self.top]
+        levels = self.sheet.lines[max(self.top + 1 - self.match.levels, 0) : self.top + 1]
+        return heading_line(levels, [column.heading for column in self.wanted.values()])
+
+    def _extent(self) -> tuple[int, int | None]:
+        lines, upwards = self.sheet.lines, range(len(self.sheet.lines) - 1, self.top, -1)
+        if self.match and not self.sheet.ids:
+            last = next((at for at in upwards if self.stamp(at) or self.number(at) in NEW), self.top)
+            return extent(lines, last + 1, self.sheet.formulas, self.sheet.sums, self.serial)
+        # Unticked boxes, and formulas that were filled down ahead in staff's columns, leave a row free.
+        used = (at for at in upwards if any(cell_at(lines[at], place) for place in self.places.values()))
+        return max(next(used, self.top) + 1, self.sheet.typed_end), None
 
     def cell(self, index: int, key: str) -> Cell:
         return cell_at(self.sheet.lines[index], self.places.get(key))
 
     def number(self, index: int) -> str:
-        return spell(self.cell(index, TICKET)).upper()
+        return self.claimed[index][0] if index in self.claimed else spell(self.cell(index, TICKET)).upper()
 
     def stamp(self, index: int) -> str:
-        return spell(self.cell(index, REVISION))
+        return self.claimed[index][1] if index in self.claimed else spell(self.cell(index, REVISION))
+
+    def new_rows(self) -> list[int]:
+        """The rows that staff have marked to become tickets, and that are not claimed yet."""
+        return sorted(index for word in NEW for index in self.rows.get(word, ()) if index not in self.claimed)
+
+    def claim(self, index: int, number: str, stamp: str) -> None:
+        """From now on this row counts as having that number and stamp, although its cells do not show them yet."""
+        self.claimed[index], self.rows[number] = (number, stamp), [index]
 
     def texts(self, index: int) -> dict[str, str]:
         """The watched cells, spelled."""
@@ -88,7 +137,7 @@ class Grid:
     def own_columns(self) -> dict[str, int]:
         """Staff's columns, by heading."""
         ours = set(self.places.values())
-        return {spell(cell): at for at, cell in enumerate(self.sheet.lines[self.top]) if cell and at not in ours}
+        return {spell(cell): at for at, cell in enumerate(self.names) if cell and at not in ours}
 
     def plan(self, rows: Iterable[Row], homes: Mapping[str, int] | None = None) -> Plan:
         """The cells that must change for the sheet to show these rows. `homes` chooses among duplicated rows."""
@@ -96,12 +145,11 @@ class Grid:
         # A new column goes at the right, since moving staff's columns would break what refers to them.
         new_columns = range(self.width, self.width + len(absent))
         places = self.places | dict(zip(absent, new_columns, strict=True))
-        heading_line = self.sheet.lines[self.top]
         cells: dict[int, dict[int, Cell]] = {
             self.top: {
                 place: self.columns[key].heading
                 for key, place in places.items()
-                if heading_name(cell_at(heading_line, place)) != heading_name(self.columns[key].heading)
+                if heading_name(cell_at(self.names, place)) != heading_name(self.columns[key].heading)
             }
         }
         end = self.end
@@ -118,10 +166,25 @@ class Grid:
             }
         changed = {index: line for index, line in cells.items() if line}
         by_place = {place: self.columns[key] for key, place in places.items()}
-        return Plan(self.top, by_place, range(self.end, end), new_columns, changed, redress=bool(absent))
+        plan = Plan(self.top, by_place, range(self.end, end), new_columns, changed, redress=bool(absent))
+        if self.match and plan.added:
+            plan.models, plan.foot = range(max(self.end - _MODEL_ROWS, self.top + 1), self.end), self.foot
+            self._number_rows(plan)
+        return plan
+
+    def _number_rows(self, plan: Plan) -> None:
+        """Continues a ledger's serial numbers, unless a formula does, or they were filled in ahead."""
+        lines, place = self.sheet.lines, self.serial
+        if place is None or self._counts_itself:
+            return
+        free = range(self.end, len(lines) if self.foot is None else self.foot)
+        ahead = [index for index in plan.added if index in free and cell_at(lines[index], place)]
+        first = next_serial(lines[self.top + 1 : max(ahead, default=self.end - 1) + 1], place)
+        for number, index in enumerate((at for at in plan.added if at not in ahead), first) if first else ():
+            plan.cells[index][place] = number
 
     def follow(self, plan: Plan, version: str) -> None:
-        """Takes in a write that removed no row, which spares reading the sheet again."""
+        """Takes in a write that moved no row, which spares reading the sheet again."""
         lines = self.sheet.lines
         lines.extend([] for _ in range(plan.added.stop - len(lines)))
         for index, cells in plan.cells.items():
@@ -130,6 +193,10 @@ class Grid:
                 lines[index][place] = cell
         self.places = {column.key: place for place, column in plan.places.items()}
         self.rows |= {self.number(index): [index] for index in plan.added}
+        self.names = self._names()
+        for index in [index for index in self.claimed if self.places[TICKET] in plan.cells.get(index, ())]:
+            del self.claimed[index]
+            self.rows |= {word: [at for at in self.rows[word] if at != index] for word in NEW if word in self.rows}
         self.end, self.width, self.sheet.version = plan.added.stop, plan.new_columns.stop, version
         self.sheet.needs_write = False
 

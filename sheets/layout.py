@@ -15,7 +15,7 @@ Twins = Mapping[str, Sequence[int]]  # for a key whose heading staff use too: wh
 TITLE_ROWS = 50  # how far down the headings may be
 _SAMPLE_ROWS, _MOST_READINGS = 50, 64
 _FIXED = {heading_name(name) for names in HEADINGS.values() for name in names.values()}
-_TICKET = {heading_name(names[Heading.TICKET]) for names in HEADINGS.values()}
+TICKET_NAMES = {heading_name(names[Heading.TICKET]) for names in HEADINGS.values()}
 
 
 def cell_at(line: Line, index: int | None) -> Cell:
@@ -27,7 +27,10 @@ def find_headings(lines: Sequence[Line]) -> tuple[int, int]:
     best = (0, 0)
     for index, line in enumerate(lines[:TITLE_ROWS]):
         names = {heading_name(cell) for cell in line if cell and isinstance(cell, str)}
-        if names & _TICKET and len(names & _FIXED) > max(best[0], 1):
+        if len(names & _FIXED) > 1:  # a ledger's own heading may be merged down from a row above
+            above = (each for upper in lines[max(index - 2, 0) : index] for each in enumerate(upper))
+            names |= {heading_name(cell) for place, cell in above if cell and not cell_at(line, place)}
+        if names & TICKET_NAMES and len(names & _FIXED) > max(best[0], 1):
             best = (len(names & _FIXED), index)
     return best
 
@@ -71,7 +74,7 @@ def _candidates(
     tries = [
         *((key, name) for key in YIELDING for name in _apart_names(key)),
         *(pair for names in sets for pair in names.items()),
-        *((TICKET, name) for name in sorted(_TICKET)),
+        *((TICKET, name) for name in sorted(TICKET_NAMES)),
     ]
     candidates: dict[str, list[int]] = {}
     for key, name in tries:

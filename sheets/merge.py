@@ -86,10 +86,10 @@ def survey(
     for cells, kept in rows:
         for key, text, history in _histories(cells, kept, screen):
             if not same(columns[key], text, history[0], now):
-                carried.add(mark := _digest(kept.stamp, key, text))
+                carried.add(mark := digest(kept.stamp, key, text))
                 if not any(same(columns[key], text, old, now) for old in history[1:]):
                     fresh.append(mark)
-    return Save(author and _digest(author), frozenset(carried), tuple(fresh))
+    return Save(author and digest(author), frozenset(carried), tuple(fresh))
 
 
 def merge(
@@ -114,7 +114,7 @@ def merge(
         source = sources.get(key, Source())
         back = _judge(source, save) if any(same(column, text, old, now) for old in earlier) else None
         if back in (None, _Back.UNDO):
-            own = _digest(kept.stamp, key, text)
+            own = digest(kept.stamp, key, text)
             seen[key] = (*history[1:], text)[-SEEN_A_CELL:]
             sources[key] = Source(save.author, tuple(islice((mark for mark in save.fresh if mark != own), COMPANIONS)))
             edits.append(edit)
@@ -146,8 +146,8 @@ def _judge(source: Source, save: Save) -> _Back:
     return _Back.UNDO if descends or (named and not source.companions and not save.fresh) else _Back.DOUBT
 
 
-def _digest(*texts: str) -> str:
-    return hashlib.blake2s("\0".join(texts).encode(errors="replace"), digest_size=6).hexdigest()
+def digest(*texts: str, size: int = 6) -> str:
+    return hashlib.blake2s("\0".join(texts).encode(errors="replace"), digest_size=size).hexdigest()
 
 
 def same(column: Column, left: str, right: str, now: dt.datetime) -> bool:

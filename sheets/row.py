@@ -27,6 +27,7 @@ YIELDING = {
     ]
 }
 _MOMENTS = (UPDATED, SUBMITTED, OPENED, FINISHED)
+_STATES = {fold(name): state for names in STATE_NAMES.values() for state, name in names.items()}
 STATE_COLOURS = dict(zip(State, ("DDEBF7", "FFF2CC", "E4DFEC", "D9EAD3", "E0E0E0", "F8CBAD"), strict=True))
 
 
@@ -38,6 +39,7 @@ class Column:
     format: str = "General"
     choices: tuple[str, ...] = ()
     field: FieldSpec | None = None
+    theirs: bool = False  # staff had it before the table was ours, so its heading and its look stay
 
     @cached_property
     def temporal(self) -> bool:
@@ -77,6 +79,11 @@ def _as_typed(cell: Cell) -> Cell:
 def heading_name(cell: Cell) -> str:
     """A heading without its case, spaces and line breaks, which staff change to make it fit."""
     return "".join(fold(spell(cell)).split())
+
+
+def state_named(text: str) -> State | None:
+    """In either language."""
+    return _STATES.get(fold(text))
 
 
 def named_apart(column: Column) -> Column:

@@ -5,7 +5,7 @@ Rows and columns count from 0, and every cell is trimmed text.
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -44,9 +44,9 @@ def squeezed(text: str) -> str:
 
 def is_total(cells: Texts) -> bool:
     """A row such as 合计 or Total, with nothing but figures beside that word."""
-    words = [text for text in map(squeezed, filter(None, cells)) if not _FIGURE.fullmatch(text)]
+    words = (text for text in map(squeezed, filter(None, cells)) if not _FIGURE.fullmatch(text))
     in_capitals = ("人民币", "大写")  # a sum of money may be spelled out beside it
-    return any(map(_TOTAL.fullmatch, words[:1])) and all(
+    return bool(_TOTAL.fullmatch(next(words, ""))) and all(
         _TOTAL.fullmatch(word) or word.startswith(in_capitals) or word.endswith("整") for word in words
     )
 
@@ -154,11 +154,11 @@ def numbered(names: Sequence[str]) -> list[str]:
     return found
 
 
-def foot_of(rows: Sequence[Texts], sums: Collection[int] = ()) -> int:
-    """Where the totals and notes under the data begin, or `len(rows)`. `sums` are rows that are known to be totals."""
-    foot = len(rows)
-    for at in reversed(range(len(rows))):
-        filled = [cell for cell in rows[at] if cell]
+def foot_of(row: Callable[[int], Texts], rows: int, sums: Collection[int] = ()) -> int:
+    """Where the totals and notes under the data begin, else `rows`. `sums` are rows that are known to be totals."""
+    foot = rows
+    for at in reversed(range(rows)):
+        filled = [cell for cell in row(at) if cell]
         if at in sums or is_total(filled) or is_note(filled):
             foot = at
         elif len(filled) > 1 and not all(_LABELLED.fullmatch(squeezed(cell)) for cell in filled):

@@ -12,6 +12,11 @@ class HandOver(Change):
 
 
 @dataclass(frozen=True)
+class Submit(Change):
+    """Staff entered this ticket themselves, so it needs no read-back."""
+
+
+@dataclass(frozen=True)
 class HandBack(Change):
     """Staff return a handed-over ticket to the bot."""
 

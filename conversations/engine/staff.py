@@ -8,7 +8,17 @@ from conversations.engine.events import EventKind
 from conversations.engine.handoff import fired_rule, hand_over
 from conversations.engine.merge import apply_changes
 from conversations.engine.settling import settle
-from conversations.engine.states import DONE, EXECUTING, FAILED, HANDOFF, collect_or_confirm, end, execute, move
+from conversations.engine.states import (
+    CONFIRMING,
+    DONE,
+    EXECUTING,
+    FAILED,
+    HANDOFF,
+    collect_or_confirm,
+    end,
+    execute,
+    move,
+)
 from conversations.engine.ticket import OPEN
 from slots.vocabulary import STATE_NAMES, State
 from understanding.changes import Change
@@ -39,6 +49,8 @@ def _command(draft: Draft, change: Change) -> str | None:
             stages.set_stage(draft, change)
         case do.MoveUp():
             stages.move_up(draft)
+        case do.Submit() if ticket.state in OPEN:
+            _submit(draft)
         case do.HandOver(reason, quietly):
             if ticket.state is not HANDOFF:
                 move(draft, HANDOFF, reason or draft.phrase("reason_staff"))
@@ -60,6 +72,15 @@ def _command(draft: Draft, change: Change) -> str | None:
             state = STATE_NAMES[draft.form.language][ticket.state]
             draft.rejected.append((change, draft.phrase("not_now", state=state)))
     return None
+
+
+def _submit(draft: Draft) -> None:
+    """Staff may leave a field empty, but another system is never sent half a request."""
+    if draft.ticket.missing(draft.form) and draft.form.action.type != "record":
+        move(draft, HANDOFF, draft.phrase("reason_staff"))
+    else:
+        move(draft, CONFIRMING)
+        execute(draft)
 
 
 def _finish(draft: Draft) -> None:

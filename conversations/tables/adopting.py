@@ -9,63 +9,81 @@ from django.utils.translation import gettext
 
 from conversations import tickets
 from conversations.engine import Actor, EventKind
-from conversations.engine.commands import Fail, Finish, HandBack, HandOver, SetStage
+from conversations.engine.commands import Fail, Finish, HandBack, HandOver, SetStage, Submit
 from conversations.limits import booking
 from conversations.models import JournalEntry, TicketRecord
 from conversations.tables.cache import cache_of
+from conversations.tables.ledger import own, walk_ins
+from conversations.tables.ledger.models import Ledger
 from conversations.tables.models import KeptRevision, Notice, Table, Tombstone
 from conversations.tables.rows import batches, rows_of
 from sheets import merge
 from sheets.backend import Backend, TryAgain
 from sheets.grid import Grid
+from sheets.ledger import columns_in
 from sheets.merge import Edit
-from sheets.row import REASON, REVISION, STAGE, STATE, Column, Row, columns_of, revision_in, stamped_revision
+from sheets.row import (
+    REASON,
+    REVISION,
+    STAGE,
+    STATE,
+    Column,
+    Row,
+    columns_of,
+    revision_in,
+    stamped_revision,
+    state_named,
+)
 from slots import catalog
-from slots.bounds import well_formed
 from slots.catalog import LiveForm
 from slots.platform.database import writing
 from slots.privacy import store
-from slots.text import MAX_MESSAGE, fold
-from slots.vocabulary import STATE_NAMES, State
+from slots.text import MAX_MESSAGE
+from slots.vocabulary import State
 from understanding.changes import Change, Clear, Invalid, Set
 
 ORIGIN = tickets.Origin(Actor.STAFF, "table")
-_STATES = {fold(name): state for names in STATE_NAMES.values() for state, name in names.items()}
 _ROWS_A_TRANSACTION = 25  # turns wait for each one
+_WALK_INS_A_READ = 100  # and for the whole read. Any more are taken by the writer's next round.
 
 
 def look(form: LiveForm, table: Table, backend: Backend) -> Grid | None:
     """The table as it is now, with its edits adopted. The caller holds `TableCache.reading`."""
-    cache, columns = cache_of(form.id), columns_of(form.spec)
-    grid = cache.grid
-    if grid is None or grid.sheet.version != backend.version() or grid.wanted != columns:
+    cache, match = cache_of(form.id), Ledger.match_of(form.id)
+    columns, grid = columns_in(form.spec, match), cache.grid
+    if grid is None or grid.sheet.version != backend.version() or (grid.wanted, grid.match) != (columns, match):
         cache.grid = grid = None  # a large one is worth freeing before the next is read
         sheet = backend.read(table.tab)
         if sheet is None:
             return None
-        grid = Grid(sheet, columns, table.headings, table.twins)
-    changed = grid.sheet.version != table.seen
-    if form.spec.limits and (changed or booking.wants_rows(form)):
-        booking.follow_rows(form, own_rows(form, grid))
+        grid = Grid(sheet, columns, table.headings, table.twins, match=match)
+    changed, walked_in = grid.sheet.version != table.seen, _take_walk_ins(form, table, grid)
+    if form.spec.limits and (changed or walked_in or booking.wants_rows(form)):
+        known = {*TicketRecord.objects.filter(form=form.id).values_list("number", flat=True), *forgotten(form)}
+        booking.follow_rows(form, own.held_values(form, grid, known))
     if changed:
         _adopt(form, table, grid)
     cache.grid, cache.known = grid, frozenset({grid.sheet.version})
     return grid
 
 
-def own_rows(form: LiveForm, grid: Grid) -> Iterator[dict[str, str]]:
-    """The values of the rows that are no ticket's, but for those whose stage frees their place."""
-    known = {*TicketRecord.objects.filter(form=form.id).values_list("number", flat=True), *forgotten(form)}
-    now = timezone.localtime()
-    for index in range(grid.top + 1, len(grid.sheet.lines)):
-        if grid.number(index) in known:
-            continue
-        cells = grid.texts(index)
-        stage = form.spec.stage(cells.get(STAGE))
-        if not (stage and stage.frees) and _STATES.get(fold(cells.get(STATE, ""))) is not State.FAILED:
-            parsed = ((key, merge.parse(grid.columns[key], text, now)) for key, text in cells.items())
-            fields = form.spec.by_key
-            yield {key: value for key, value in parsed if value and key in fields and well_formed(fields[key], value)}
+def _take_walk_ins(form: LiveForm, table: Table, grid: Grid) -> bool:
+    """Submits a ticket for each row that staff marked New, and says whether there was any such row."""
+    if not walk_ins.marked(grid):
+        return False
+    cache = cache_of(form.id)
+    cache.grid = cache.mirrored = None  # the grid's claims are void if a transaction fails
+    for _ in range(_WALK_INS_A_READ // _ROWS_A_TRANSACTION):
+        with writing():
+            lock_if_current(table)
+            walk_ins.recognise(form, grid)
+            ids = walk_ins.open_tickets(form, grid, walk_ins.marked(grid)[:_ROWS_A_TRANSACTION], ORIGIN)
+            for ticket_id, row in list(rows_of(form, TicketRecord.objects.filter(pk__in=ids))):
+                _read_row(form, grid, merge.Save(), ticket_id, row, Submit())
+        cache.adoptions += len(ids)
+        if not walk_ins.marked(grid):
+            break
+    return True
 
 
 def lock_if_current(table: Table) -> None:
@@ -161,7 +179,7 @@ def _screened(form: LiveForm, text: str) -> str:
     return store.current().redact(text[: MAX_MESSAGE + 1], form.spec).text
 
 
-def _read_row(form: LiveForm, grid: Grid, save: merge.Save, ticket_id: int, row: Row) -> bool:
+def _read_row(form: LiveForm, grid: Grid, save: merge.Save, ticket_id: int, row: Row, *then: Change) -> bool:
     screen = partial(_screened, form)
     indexes = grid.rows[row.number]
     index = homes(grid, [row]).get(row.number, indexes[0])
@@ -182,12 +200,14 @@ def _read_row(form: LiveForm, grid: Grid, save: merge.Save, ticket_id: int, row:
     record.keep(merged.kept)
     for doubt in merged.doubts:
         _tell(ticket_id, Notice.Kind.DOUBT, mark, doubt.key, doubt.text, row.texts.get(doubt.key, ""))
-    if merged.edits:
-        _apply(grid.columns, ticket_id, row, mark, {edit.key: edit for edit in merged.edits})
+    if merged.edits or then:
+        _apply(grid.columns, ticket_id, row, mark, {edit.key: edit for edit in merged.edits}, *then)
     return bool(merged.edits)
 
 
-def _apply(columns: Mapping[str, Column], ticket_id: int, row: Row, mark: str, edits: Mapping[str, Edit]) -> None:
+def _apply(
+    columns: Mapping[str, Column], ticket_id: int, row: Row, mark: str, edits: Mapping[str, Edit], *then: Change
+) -> None:
     wanted = {key: edit for key, edit in edits.items() if edit.text != row.texts.get(key, "")}
     unclear = {key for key, edit in wanted.items() if merge.is_ambiguous_day(columns[key], edit.text)}
     changes = {key: change for key in wanted if key not in unclear and (change := _change(wanted, key))}
@@ -198,7 +218,9 @@ def _apply(columns: Mapping[str, Column], ticket_id: int, row: Row, mark: str, e
     if isinstance(changes.get(STATE), HandOver | Fail):
         wanted.pop(REASON, None)
     refused = dict.fromkeys(wanted.keys() - changes.keys(), "")
-    for change, cause in tickets.apply(ticket_id, changes.values(), ORIGIN).rejected if changes else ():
+    for change, cause in (
+        tickets.apply(ticket_id, [*changes.values(), *then], ORIGIN).rejected if changes or then else ()
+    ):
         refused[STAGE if isinstance(change, SetStage) else getattr(change, "field", STATE)] = cause
     for key, edit in wanted.items():
         if key in refused:
@@ -219,7 +241,7 @@ def _change(edits: Mapping[str, Edit], key: str) -> Change | None:
             State.DONE: Finish(),
             State.FAILED: Fail(reason),
         }
-        return commands.get(_STATES.get(fold(edit.text)))
+        return commands.get(state_named(edit.text))
     if key == STAGE:
         return SetStage(edit.text)
     if key == REASON:

@@ -23,6 +23,7 @@ class TableCache:
     adoptions: int = 0  # rows whose edits this process has adopted
     untouched: dict[int, int] = field(default_factory=dict)  # by the hash of a row as last read: its revision, or 0
     scrubbed: str = ""  # the version that we last wrote, which has no text left over from staff's saves
+    mirrored: tuple[str, int] | None = None  # the table's and the form's version whose own rows the board has
     reading: threading.Lock = field(default_factory=threading.Lock)
     writing: threading.Lock = field(default_factory=threading.Lock)
 

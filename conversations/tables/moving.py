@@ -18,7 +18,7 @@ from sheets.excel import Workbook
 from sheets.google import Tab, parse_address
 from slots.catalog import LiveForm
 from slots.models import Form
-from slots.platform.database import writing
+from slots.platform.database import after_commit, writing
 
 
 def check_path(form: LiveForm, text: str) -> str:
@@ -26,27 +26,33 @@ def check_path(form: LiveForm, text: str) -> str:
     text = text.strip().strip('"')  # Windows's "Copy as path" adds the quotes
     if not text:
         return ""
-    try:
-        path = Path(text).expanduser()
-        if not path.is_absolute():
-            raise ValidationError(_("Give the whole path, from the drive or the root folder on."))
-        path = within(path, partial(_writable, path, form.spec.slug))
-    except Trouble as trouble:
-        raise ValidationError(explain(trouble.cause)) from None
-    except (OSError, RuntimeError, ValueError):
-        raise ValidationError(_("The server cannot save files there. Check that the folder exists.")) from None
-    tables = Table.objects.in_bulk()
-    for other in Form.objects.exclude(pk=form.id):
-        if places.path_of(other.slug, tables.get(other.pk) or Table()) == path:
-            raise ValidationError(_("The form “%s” already uses that workbook.") % other.title)
+    path = free_path(text, form.id, form.spec.slug)
     try:
         Workbook(path).read()
     except TryAgain:
         raise ValidationError(explain(Cause.LOCKED)) from None
     except Trouble as trouble:
-        stranger = _("That workbook exists and is not a table of tickets. Choose a new name.")
+        stranger = _("That workbook has rows of its own. To go on with it, use the Ledger tab. Else choose a new name.")
         raise ValidationError(stranger if trouble.cause is Cause.NO_HEADINGS else explain(trouble.cause)) from None
     return "" if path == places.default_path(form.spec.slug) else str(path)
+
+
+def free_path(text: str, form_id: int | None, slug: str = "") -> Path:
+    """A workbook that the server can save and no other form uses. Raises ValidationError."""
+    try:
+        path = Path(text).expanduser()
+        if not path.is_absolute():
+            raise ValidationError(_("Give the whole path, from the drive or the root folder on."))
+        path = within(path, partial(_writable, path, slug))
+    except Trouble as trouble:
+        raise ValidationError(explain(trouble.cause)) from None
+    except (OSError, RuntimeError, ValueError):
+        raise ValidationError(_("The server cannot save files there. Check that the folder exists.")) from None
+    tables = Table.objects.in_bulk()
+    for other in Form.objects.exclude(pk=form_id or 0):
+        if places.path_of(other.slug, tables.get(other.pk) or Table()) == path:
+            raise ValidationError(_("The form “%s” already uses that workbook.") % other.title)
+    return path
 
 
 def _writable(typed: Path, slug: str) -> Path:
@@ -80,22 +86,18 @@ def move(
     if Table(pk=form.id, kind=kind, path=path, spreadsheet=spreadsheet, tab=new_tab).unmoved().exists():
         return False
     sync.read_edits(form, confirming=True)  # the last ones at the old place
-    with writing():
-        Table.objects.filter(pk=form.id).update(
-            kind=kind,
-            path=path,
-            spreadsheet=spreadsheet,
-            tab=new_tab,
-            seen="",
-            coming="",
-            twins={},
-            form_version=0,
-            trouble="",
-            trouble_since=None,
-        )
-    places.load(form)
-    try_now(form)
+    point_at(form, Table(kind=kind, path=path, spreadsheet=spreadsheet, tab=new_tab))
     return True
+
+
+def point_at(form: LiveForm, place: Table, **known: object) -> None:
+    """The writer starts afresh at that place, with what is `known` of it. It joins the caller's transaction."""
+    where = {"kind": place.kind, "path": place.path, "spreadsheet": place.spreadsheet, "tab": place.tab}
+    afresh = {"seen": "", "coming": "", "twins": {}, "form_version": 0, "trouble": "", "trouble_since": None}
+    with writing():
+        Table.objects.filter(pk=form.id).update(**where, **afresh | known)
+        after_commit(lambda: places.load(form))
+        after_commit(lambda: try_now(form))
 
 
 def archive_after(form: LiveForm, days: int | None) -> None:

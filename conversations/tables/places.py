@@ -12,7 +12,7 @@ from conversations.tables.cache import cache_of
 from conversations.tables.models import EXCEL, Table
 from sheets.backend import Backend, Freshness
 from sheets.excel import Workbook
-from sheets.google import Tab
+from sheets.google import Tab, parse_address
 from slots.catalog import LiveForm
 from slots.platform.database import writing
 
@@ -26,6 +26,8 @@ class Kind:
     freshness: Freshness
     connect: Callable[[str, Table], Backend]
     location: Callable[[str, Table], str]  # a path, or the address of a page
+    # The document's id and its tab's, from a pasted address of this kind. It may raise Trouble.
+    find: Callable[[str], tuple[str, str] | None] = lambda _address: None
 
 
 def default_path(slug: str) -> Path:
@@ -42,6 +44,13 @@ def workbook_at(path: Path) -> Workbook:
     return Workbook(path, make_folder=path.parent == default_path("any").parent)
 
 
+def _google_tab(text: str) -> tuple[str, str] | None:
+    if (address := parse_address(text)) is None:
+        return None
+    spreadsheet, tab = address
+    return spreadsheet, str(Tab.first(google.client_for(spreadsheet)) if tab is None else tab)
+
+
 KINDS = {
     EXCEL: Kind(
         Workbook.freshness,
@@ -52,8 +61,15 @@ KINDS = {
         Tab.freshness,
         lambda _, table: Tab(google.client_for(table.spreadsheet), int(table.tab)),
         lambda _, table: f"https://docs.google.com/spreadsheets/d/{table.spreadsheet}/edit#gid={table.tab}",
+        _google_tab,
     ),
 }
+
+
+def at_address(text: str) -> Table | None:
+    """The online tab at a pasted address, as a `Table` that is not stored. Raises Trouble."""
+    found = ((name, kind.find(text)) for name, kind in KINDS.items())
+    return next((Table(kind=name, spreadsheet=ids[0], tab=ids[1]) for name, ids in found if ids), None)
 
 
 def freshness_of(table: Table) -> Freshness:

@@ -22,10 +22,13 @@ from conversations.background import leases
 from conversations.models import TicketRecord
 from conversations.tables import adopting, archive, places
 from conversations.tables.cache import cache_of
+from conversations.tables.ledger import own, walk_ins
+from conversations.tables.ledger.models import Ledger
 from conversations.tables.models import Archived, KeptRevision, Table
 from conversations.tables.rows import batches, rows_of
 from sheets.backend import Backend, Cause, Trouble, TryAgain
 from sheets.grid import ABSENT, Grid, empty_grid
+from sheets.ledger import columns_in
 from sheets.row import Row
 from slots.catalog import LiveForm
 from slots.platform.database import overtaking, writing
@@ -123,6 +126,7 @@ class _Round:
 
     def run(self) -> bool:
         table, grid = self.table, self._look()
+        self._mirror(grid)
         reshaped = grid.sheet.version == ABSENT or table.form_version != self.form.version
         tidying = not table.tidied
         if reshaped:
@@ -148,11 +152,19 @@ class _Round:
             version = self.backend.write(self.form.spec, grid.sheet, plan, partial(self._ready, grid))
             with self.cache.reading:
                 grid.follow(plan, version)
-                self.cache.grid = None if plan.removed else grid
+                self.cache.grid = None if plan.removed or plan.inserted else grid
+                current = self.cache.mirrored and not plan.removed  # our cells are no part of the mirror
+                self.cache.mirrored = (version, self.form.version) if current else None
                 self.cache.known, self.cache.scrubbed = frozenset({version}), version
         if writes or self.rows or grid.sheet.tab != table.tab:
             self._finish(grid, version, scrubbed=not (leaving and more))
+        capped |= bool(walk_ins.marked(grid))
         return archive.tidy(self.form, table, hourly=tidying and not more and not leaving) or more or capped
+
+    def _mirror(self, grid: Grid) -> None:
+        if self.cache.mirrored != (shown := (grid.sheet.version, self.form.version)):
+            own.mirror(self.form, grid, adopting.forgotten(self.form))
+            self.cache.mirrored = shown
 
     def _look(self) -> Grid:
         began, freshness = timezone.now(), places.freshness_of(self.table)
@@ -165,7 +177,7 @@ class _Round:
                 Table.objects.filter(pk=self.table.pk).update(read_at=began)
         if grid is None and self.table.seen:
             time.sleep(freshness.absence)
-        return grid or empty_grid(self.form.spec)
+        return grid or empty_grid(self.form.spec, columns_in(self.form.spec, Ledger.match_of(self.form.id)))
 
     def _ready(self, grid: Grid, version: str) -> None:
         """The last step before the rows show."""

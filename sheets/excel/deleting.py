@@ -1,17 +1,19 @@
-"""Deleting any number of rows in one pass. The rows below close up, and whatever refers to them follows."""
+"""Deleting or inserting any number of rows in one pass. The rows below move, and whatever refers to them follows."""
 
 import re
 from collections.abc import Collection
 from html import unescape
 
 from sheets.excel.package import WORKBOOK, Package, split_sheet
-from sheets.excel.references import Deletion, unshared
-from sheets.excel.tags import attribute, element, with_attribute, without_empty_lists
+from sheets.excel.references import Deletion, Insertion, unshared
+from sheets.excel.splice import row_at
+from sheets.excel.tags import LAST_ROW, attribute, element, with_attribute, without_empty_lists
 
 _ROW = re.compile(rb'<row r="(\d+)"([^>]*?(?:/>|>.*?</row>))', re.S)
 _ADDRESS = re.compile(rb'(<c r="[A-Z]+)\d+')
 _REF = re.compile(rb'(\sref=")([^"]*)')
 _ARRAY = re.compile(rb'(<f\b[^>]*?\sref=")([^"]*)')
+_RESULT = re.compile(rb"</f><v>[^<]*</v>")
 _RULES = rb"(?:x14:)?(?:conditionalFormatting|dataValidation)"
 # What belongs to certain cells, and goes when they all do.
 _ON_CELLS = element(_RULES + rb"|mergeCell|hyperlink|ignoredError|protectedRange|x14:sparkline|comment|threadedComment")
@@ -30,9 +32,26 @@ def delete_rows(package: Package, tab: str, indexes: Collection[int]) -> None:
     deletion = Deletion(tab, whole.gone, [row for table in tables for row in _last_row_of(parts[table], whole)])
 
     head, rows, tail = split_sheet(unshared(parts[part], lambda *_: True))
-    parts[part] = _around_rows(head, deletion) + _rows(rows, deletion) + _around_rows(tail, deletion)
+    _follow(package, part, head, _rows(rows, deletion), tail, deletion)
+
+
+def make_room(package: Package, tab: str, added: range, foot: int) -> None:
+    """For new rows above a table's totals, whose ranges grow to take them in. Rows count from 0."""
+    part, insertion = package.sheets()[tab], Insertion(tab, range(added.start + 1, added.stop + 1), foot + 1)
+    xml = unshared(package.parts[part], lambda *_: True)
+    head, rows, tail = split_sheet(xml)
+    at = row_at(xml, foot)[0] - len(head)
+    # Without its old result a total is worked out again, also by programs that are not asked to on loading.
+    totals = _RESULT.sub(b"</f>", _rows(rows[at:], insertion.growing))
+    _follow(package, part, head, insertion.formulas(rows[:at], on_tab=True) + totals, tail, insertion)
+
+
+def _follow(package: Package, part: str, head: bytes, rows: bytes, tail: bytes, deletion: Deletion) -> None:
+    """Stores the worksheet with its moved `rows`, and moves everything else along."""
+    parts, tables = package.parts, list(package.related(part, "table").values())
+    parts[part] = _around_rows(head, deletion) + rows + _around_rows(tail, deletion)
     for table in tables:
-        parts[table] = deletion.formulas(_moved(_REF, parts[table], deletion), on_tab=True)
+        parts[table] = deletion.formulas(_moved(_REF, parts[table], deletion.growing), on_tab=True)
     for kind in ("comments", "threadedComment", "drawing", "vmlDrawing"):
         for name in package.related(part, kind).values():
             parts[name] = _shapes(_on_cells(parts[name], deletion), deletion)
@@ -60,7 +79,8 @@ def _moved(pattern: re.Pattern[bytes], xml: bytes, deletion: Deletion) -> bytes:
 
 def _rows(xml: bytes, deletion: Deletion) -> bytes:
     def close_up(row: re.Match[bytes]) -> bytes:
-        if int(row[1]) in deletion.gone:
+        # Formats may reach the sheet's last row, and there is none below it to move to.
+        if int(row[1]) in deletion.gone or deletion.row(int(row[1]) - 1) == LAST_ROW:
             return b""
         number = b"%d" % deletion.row(int(row[1]))
         return b'<row r="%b"%b' % (number, _ADDRESS.sub(lambda cell: cell[1] + number, row[2]))
@@ -69,7 +89,7 @@ def _rows(xml: bytes, deletion: Deletion) -> bytes:
 
 
 def _around_rows(xml: bytes, deletion: Deletion) -> bytes:
-    xml = _shapes(_on_cells(_moved(_EXTENT, xml, deletion), deletion), deletion)
+    xml = _shapes(_on_cells(_moved(_EXTENT, xml, deletion.growing), deletion), deletion)
     groups = element(b"x14:sparklineGroup")
     return without_empty_lists(groups.sub(lambda found: found[0] if b"<xm:sqref" in found[0] else b"", xml))
 
@@ -79,9 +99,10 @@ def _on_cells(xml: bytes, deletion: Deletion) -> bytes:
         cells = _CELLS.search(found[0])
         if cells is None:
             return found[0]
-        if not (left := deletion.remaining(cells[2])):
+        rule = re.fullmatch(_RULES, found[1])
+        if not (left := (deletion.growing if rule else deletion).remaining(cells[2])):
             return b""
-        slide = _top(left) - _top(cells[2]) if re.fullmatch(_RULES, found[1]) else None
+        slide = _top(left) - _top(cells[2]) if rule else None
         return deletion.formulas(found[0].replace(cells[0], cells[1] + left, 1), on_tab=True, slide=slide)
 
     return _ON_CELLS.sub(follow, xml)

@@ -4,7 +4,8 @@ from xml.parsers import expat
 
 from sheets.cells import spell
 from sheets.excel import ranges
-from sheets.excel.deleting import delete_rows
+from sheets.excel.deleting import delete_rows, make_room
+from sheets.excel.filling import fill_down
 from sheets.excel.package import Package, split_sheet
 from sheets.excel.reading import opened
 from sheets.excel.scrubbing import scrub, scrub_filters
@@ -17,6 +18,10 @@ def patched(content: bytes, sheet: Sheet, plan: Plan) -> bytes:
     parts = package.sheets()
     sheet.tab = sheet.tab or next(iter(parts))
     part = parts[sheet.tab]
+    if plan.foot is not None:
+        make_room(package, sheet.tab, plan.added, plan.foot)
+    if plan.models:
+        fill_down(package, part, plan.models, plan.added, plan.places)
     write_cells(package, part, plan.cells, plan.top)
     ranges.follow(package, part, plan, sheet)
     if plan.removed:
@@ -28,7 +33,7 @@ def patched(content: bytes, sheet: Sheet, plan: Plan) -> bytes:
     package.take_author()
     package.recalculate_on_load()
     # Unless rows moved, most are the very bytes that were read, and `write_cells` has checked the others.
-    _check_xml(package, but_rows_of="" if plan.removed else part)
+    _check_xml(package, but_rows_of="" if plan.removed or plan.foot else part)
     content = package.pack()
     opened(content).close()
     return content

@@ -128,13 +128,21 @@ def _rename_in_formulas(package: Package, table: bytes, renamed: dict[bytes, byt
 
 
 def _widths(head: bytes, plan: Plan) -> bytes:
-    sized = max(map(int, re.findall(rb'<col\b[^>]*\smax="(\d+)"', head)), default=0)
-    tags = b"".join(
-        b'<col min="%d" max="%d" width="%d" customWidth="1"/>' % (place + 1, place + 1, plan.places[place].width)
-        for place in plan.new_columns
-        if place >= sized
-    )
-    return head.replace(b"</cols>", tags + b"</cols>")
+    """LibreOffice and WPS give one width to a whole stretch of unused columns, so ours are cut out of it."""
+    new = plan.new_columns
+    if not new:
+        return head
+    tags = {}
+    for tag in re.findall(rb"<col\b[^>]*>", head):
+        first, last = (int(attribute(tag, name) or 0) for name in (b"min", b"max"))
+        for low, high in ((first, min(last, new.start)), (max(first, new.stop + 1), last)):
+            if low <= high:
+                part = with_attribute(with_attribute(tag, b"min", b"%d" % low), b"max", b"%d" % high)
+                tags[low] = part.removesuffix(b">").removesuffix(b"/") + b"/>"
+    for place in new:
+        tag = b'<col min="%d" max="%d" width="%d" customWidth="1"/>'
+        tags[place + 1] = tag % (place + 1, place + 1, plan.places[place].width)
+    return element(b"cols").sub(b"", head) + b"<cols>%b</cols>" % b"".join(tags[low] for low in sorted(tags))
 
 
 def _drop_downs(tail: bytes, plan: Plan) -> bytes:
@@ -144,7 +152,7 @@ def _drop_downs(tail: bytes, plan: Plan) -> bytes:
     rules += [
         _drop_down(letters(place), plan.top, column)
         for place, column in plan.places.items()
-        if _can_list(column) and letters(place) not in taken
+        if _can_list(column) and not column.theirs and letters(place) not in taken
     ]
     block = b'<dataValidations count="%d">%b</dataValidations>' % (len(rules), b"".join(rules)) if rules else b""
     if old:

@@ -1,4 +1,4 @@
-"""Formulas and ranges, when rows are deleted or the first cell of a filled-down formula is overwritten."""
+"""Formulas and ranges, when rows are deleted or inserted, or the first cell of a filled-down formula is overwritten."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -49,6 +49,11 @@ class Deletion:
     def __init__(self, tab: str, rows: Collection[int], emptied: Collection[int] = ()) -> None:
         self.tab, self.gone = tab, set(rows)
         self._closed = sorted(self.gone.difference(emptied))
+
+    @property
+    def growing(self) -> "Deletion":
+        """The same change, for ranges that should take in new rows at their end."""
+        return self
 
     def row(self, number: int) -> int:
         """Where this row is afterwards or, for a deleted one, the row that takes its place."""
@@ -102,3 +107,23 @@ class Deletion:
             return found[0] if new == old else found[1] + escape(new).encode()
 
         return _FORMULA.sub(formula, xml)
+
+
+class Insertion(Deletion):
+    """The rows `added`, counted from 1, join a table above its totals. Those move down from `foot` as far as needed."""
+
+    def __init__(self, tab: str, added: range, foot: int, *, grows: bool = False) -> None:
+        super().__init__(tab, ())
+        self.added, self.foot, self._grows = added, foot, grows
+        self.count = max(added.stop - foot, 0)
+
+    @property
+    def growing(self) -> "Insertion":
+        return Insertion(self.tab, self.added, self.foot, grows=True)
+
+    def row(self, number: int) -> int:
+        return min(number + self.count, LAST_ROW) if number >= self.foot else number
+
+    def _last(self, number: int) -> int:
+        reached_the_end = self._grows and self.added.start - 1 <= number < self.foot
+        return max(number, self.added[-1]) if reached_the_end else self.row(number)

@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from xml.parsers import expat
 
 from sheets.cells import Cell, to_serial
@@ -19,36 +19,52 @@ _DAYS_TO_1904 = 1462
 _LAST_COLUMN = 16_384
 
 
-def write_cells(package: Package, part: str, cells: Mapping[int, Mapping[int, Cell]], top: int) -> None:
-    """`cells` is by row, then column, both from 0. A new cell in the row `top` looks like the heading before it."""
-    addresses = {b"%b%d" % (letters(column), index + 1) for index, line in cells.items() for column in line}
-    xml = unshared(package.parts[part], lambda first, _: first in addresses)
-    start, end = xml.index(b"<sheetData"), xml.rindex(b"</sheetData>")
-    writer = _RowWriter(package, xml[:start], top)
+def row_at(xml: bytes, index: int, start: int = 0, end: int = 0) -> tuple[int, int, bytes, bytes]:
+    """Where a worksheet's row begins and stops, its opening tag and its cells. A missing one is empty, in its place."""
+    start, end = start or xml.index(b"<sheetData"), end or xml.rindex(b"</sheetData>")
 
     def row_from(offset: int) -> int:
         found = _ROW.search(xml, offset, end)
         return int(found[1]) - 1 if found else 2**31
 
-    whole, done = memoryview(xml), 0
+    found = _ROW.search(xml, bisect_left(range(end), index, start, end, key=row_from), end)
+    if not found or int(found[1]) != index + 1:
+        begin = found.start() if found else end
+        return begin, begin, b'<row r="%d">' % (index + 1), b""
+    if found[0].endswith(b"/>"):
+        return found.start(), found.end(), found[0], b""
+    close = xml.index(b"</row>", found.end())
+    return found.start(), close + len(b"</row>"), found[0], xml[found.end() : close]
+
+
+def cells_in(row: bytes) -> dict[int, bytes]:
+    return {column_of(found[1]): found[0] for found in _CELL.finditer(row)}
+
+
+def swap_rows(xml: bytes, indexes: Iterable[int], make: Callable[[int, bytes, bytes], bytes]) -> bytes:
+    """`make` gives each of these rows, which are in order, from its index, opening tag and cells."""
+    whole, done, end = memoryview(xml), 0, xml.rindex(b"</sheetData>")
     pieces: list[bytes | memoryview] = []
-    for index in sorted(cells):
-        found = _ROW.search(xml, bisect_left(range(end), index, max(start, done), end, key=row_from), end)
-        begin = stop = found.start() if found else end
-        tag, body = b'<row r="%d">' % (index + 1), b""
-        if found and int(found[1]) == index + 1:
-            tag, stop = found[0], found.end()
-            if not tag.endswith(b"/>"):
-                stop = xml.index(b"</row>", stop) + len(b"</row>")
-                body = xml[found.end() : stop - len(b"</row>")]
-        pieces += [whole[done:begin], writer.row(index, tag, body, cells[index])]
+    for index in indexes:
+        begin, stop, tag, body = row_at(xml, index, done, end)
+        pieces += [whole[done:begin], make(index, tag, body)]
         done = stop
+    return b"".join([*pieces, whole[done:]])
+
+
+def write_cells(package: Package, part: str, cells: Mapping[int, Mapping[int, Cell]], top: int) -> None:
+    """`cells` is by row, then column, both from 0. A new cell in the row `top` looks like the heading before it."""
+    addresses = {b"%b%d" % (letters(column), index + 1) for index, line in cells.items() for column in line}
+    xml = unshared(package.parts[part], lambda first, _: first in addresses)
+    writer = _RowWriter(package, xml[: xml.index(b"<sheetData")], top)
+    xml = swap_rows(xml, sorted(cells), lambda index, tag, body: writer.row(index, tag, body, cells[index]))
+    end = xml.rindex(b"</sheetData>")
     # A link was made for the old value, and may spell it out, as in mailto:.
     tail = element(b"hyperlink").sub(
         lambda link: b"" if attribute(link[0], b"ref") in addresses else link[0], xml[end:]
     )
     unlinked = len(tail) < len(xml) - end
-    package.parts[part] = b"".join([*pieces, whole[done:end], without_empty_lists(tail) if unlinked else tail])
+    package.parts[part] = xml[:end] + without_empty_lists(tail) if unlinked else xml
     package.parts[STYLES] = writer.styles.xml()
     if unlinked:
         package.drop_unused_links(part)
@@ -65,7 +81,7 @@ class _RowWriter:
             self.column_styles |= dict.fromkeys(range(first - 1, min(last, _LAST_COLUMN)), style)
 
     def row(self, index: int, tag: bytes, body: bytes, cells: Mapping[int, Cell]) -> bytes:
-        held = {column_of(found[1]): found[0] for found in _CELL.finditer(body)}
+        held = cells_in(body)
         for column, cell in sorted(cells.items()):
             address, old = b"%b%d" % (letters(column), index + 1), held.get(column)
             if old and b"<f" in old:

@@ -6,6 +6,7 @@ from typing import Any
 
 from sheets.cells import Cell, to_serial
 from sheets.grid import Plan, runs_of
+from sheets.layout import Line, cell_at
 from sheets.row import STATE, STATE_COLOURS, Column
 from slots.text import clean
 from slots.vocabulary import STATE_NAMES
@@ -37,7 +38,16 @@ def requests_for(tab: int, plan: Plan) -> Iterator[Request]:
 def requests_to_dress(tab: int, plan: Plan, places: Iterable[int]) -> Iterator[Request]:
     """The formats and drop-downs of these columns, if the form has changed."""
     for place in places if plan.redress else ():
-        yield from _dress(tab, plan.top, place, plan.places[place])
+        if not plan.places[place].theirs:
+            yield from _dress(tab, plan.top, place, plan.places[place])
+
+
+def requests_to_show_dates(tab: int, plan: Plan, lines: Sequence[Line]) -> Iterator[Request]:
+    """A new row takes its formats from the one above. Under a date that was typed as text, ours would be a number."""
+    for place, column in plan.places.items() if plan.added else ():
+        above = cell_at(lines[plan.added.start - 1], place) if column.theirs and column.temporal else 0
+        if not isinstance(above, int | float):
+            yield _format(_below(tab, plan.added.start - 1, place) | {"endRowIndex": plan.added.stop}, column)
 
 
 def requests_to_begin(tab: int, columns: Sequence[Column]) -> Iterator[Request]:
@@ -107,12 +117,16 @@ def _below(tab: int, top: int, place: int) -> dict[str, int]:
     return {"sheetId": tab, "startRowIndex": top + 1, "startColumnIndex": place, "endColumnIndex": place + 1}
 
 
+def _format(cells: dict[str, int], column: Column) -> Request:
+    shown = {"type": "DATE_TIME", "pattern": column.format} if column.temporal else {"type": "TEXT"}
+    cell = {"userEnteredFormat": {"numberFormat": shown}}
+    return {"repeatCell": {"range": cells, "cell": cell, "fields": "userEnteredFormat.numberFormat"}}
+
+
 def _dress(tab: int, top: int, place: int, column: Column) -> Iterator[Request]:
     cells = _below(tab, top, place)
     if column.format != "General":
-        shown = {"type": "DATE_TIME", "pattern": column.format} if column.temporal else {"type": "TEXT"}
-        cell = {"userEnteredFormat": {"numberFormat": shown}}
-        yield {"repeatCell": {"range": cells, "cell": cell, "fields": "userEnteredFormat.numberFormat"}}
+        yield _format(cells, column)
     if 0 < len(column.choices) <= _MOST_CHOICES:
         condition = {"type": "ONE_OF_LIST", "values": [{"userEnteredValue": choice} for choice in column.choices]}
         yield {"setDataValidation": {"range": cells, "rule": {"condition": condition, "showCustomUi": True}}}

@@ -53,22 +53,23 @@ class _Tables:
                 continue
             line, is_new = self.after[index], meant in self.plan.added
             in_place = all(self.origin.get(place) == place for place in written)
-            if in_place and (is_new or spell(cell_at(line, self.number_at)) == self._number_before(self.before[meant])):
+            if in_place and (is_new or self._was(line, self.before[meant], set(written))):
                 continue
             old = [] if is_new else self._former(line, set(written))
             cells[index] = {place: cell_at(old, self.origin.get(place)) for place in written}
         return cells
 
     def _former(self, line: Line, spoiled: set[int]) -> Line:
-        """What this row was before: known by its ticket number or, for a row of staff's own, by its other cells."""
-        number = spell(cell_at(line, self.number_at))
-        rest = [(now, old) for now, old in self.origin.items() if now not in spoiled and old is not None]
-        for old in self.before:
-            if self._number_before(old) == number and (
-                number or all(spell(cell_at(line, now)) == spell(cell_at(old, then)) for now, then in rest)
-            ):
-                return old
-        return []
+        return next((old for old in self.before if self._was(line, old, spoiled)), [])
+
+    def _was(self, line: Line, old: Line, spoiled: set[int]) -> bool:
+        """A row is known by its ticket number or, if it has none or we just wrote one, by its other cells."""
+        if self.number_at not in spoiled:
+            number = spell(cell_at(line, self.number_at))
+            if number or self._number_before(old):
+                return number == self._number_before(old)
+        rest = ((now, then) for now, then in self.origin.items() if now not in spoiled and then is not None)
+        return all(spell(cell_at(line, now)) == spell(cell_at(old, then)) for now, then in rest)
 
     def wrongly_deleted(self) -> list[dict[int, Cell]]:
         if not self.plan.removed:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection
 
 from sheets.backend import Cause, Freshness, Trouble, TryAgain
 from sheets.cells import UNREADABLE
-from sheets.google.batch import Request, requests_for, requests_to_begin, requests_to_dress
+from sheets.google.batch import Request, requests_for, requests_to_begin, requests_to_dress, requests_to_show_dates
 from sheets.google.client import Client, NoSuchTab
 from sheets.google.repair import repair
 from sheets.grid import ABSENT, Plan, Sheet
@@ -74,6 +74,8 @@ class Tab:
         requests += requests_for(self.tab, plan)
         # After "Convert to table" Google refuses a format or drop-down on its columns, and with it the whole batch.
         looks = [list(requests_to_dress(self.tab, plan, places)) for places in (plan.places, plan.new_columns, ())]
+        dates = list(requests_to_show_dates(self.tab, plan, sheet.lines))
+        looks = [*(look + dates for look in looks), []]
         batches = [requests + look for index, look in enumerate(looks) if look not in looks[:index]]
         if not batches[0]:
             return sheet.version
@@ -107,6 +109,12 @@ class Tab:
             self.client.update(requests)
         except NoSuchTab:
             raise TryAgain from None
+
+    @staticmethod
+    def first(client: Client) -> int:
+        """The tab that an address without one shows."""
+        client.pace("read", True)
+        return int(client.describe()["sheets"][0]["properties"].get("sheetId", 0))
 
     @classmethod
     def choose(cls, client: Client, wanted: int | None, taken: Collection[int]) -> tuple[str, int]:

@@ -100,7 +100,7 @@ def field_from_name(name: str, language: Language) -> Document:
         units = (found.expand(unit) for pattern, unit in _UNITS if (found := re.search(pattern, fold(label))))
         if unit := field.get("unit") or next(units, ""):
             field["unit"] = unit
-    question = _question(label, kind, language)
+    question = question_for(label, kind, language)
     return {"key": new_key(label, ()), "label": label, "type": kind.value, "question": question, **field}
 
 
@@ -125,7 +125,7 @@ def _type(label: str) -> FieldType:
     return next((kind for kind, pattern in _TYPES if re.search(pattern, name)), FieldType.TEXT)
 
 
-def _question(label: str, kind: FieldType, language: Language) -> str:
+def question_for(label: str, kind: FieldType, language: Language) -> str:
     if label.endswith(("?", "？")):
         return label
     if language == "en" and kind is not FieldType.BOOLEAN:

@@ -107,7 +107,7 @@ def table_of(
     """The table in a back end's cells, which begin at A1. Raises FormError with the cause."""
     if len(lines) > MAX_ROWS and sum(map(any, lines)) > MAX_ROWS:
         raise refusal(_("The file has more than %d rows. Remove those that are not needed.") % MAX_ROWS)
-    texts = [[_text(cell) for cell in line[:MAX_COLUMNS]] if any(line) else [] for line in lines]
+    texts = [[cell_text(cell) for cell in line[:MAX_COLUMNS]] if any(line) else [] for line in lines]
     start = next((at for at, line in enumerate(texts) if line), 0)
     moved = [Merge(each.top - start, each.left, each.bottom - start, each.right) for each in merges]
     found = tabular.heading_rows(texts[start:], moved, wanted)
@@ -123,7 +123,7 @@ def table_of(
     return KeptTable(sheet, title, top, tuple(headings), tuple(paths), tuple(_rows(texts, top, len(paths), merges)))
 
 
-def _text(cell: object) -> str:
+def cell_text(cell: object) -> str:
     text = as_text(cell)
     found = _AS_TEXT.fullmatch(text) if text[:1] in "='" else None
     return found[1] or found[2] or "" if found else text
@@ -134,8 +134,9 @@ def _rows(texts: list[list[str]], top: range, width: int, merges: Sequence[Merge
         return [*line[:width], *[""] * (width - len(line))]
 
     above = [padded(line) for line in texts[: top.stop] if line]  # these may come again on each printed page
+    data = texts[top.stop :]
     # In a list of one column, any name under a note would look like more of the note.
-    foot = top.stop + tabular.foot_of(texts[top.stop :]) if width > 1 else len(texts)
+    foot = top.stop + tabular.foot_of(data.__getitem__, len(data)) if width > 1 else len(texts)
     banners = {each.top for each in merges if each.left == 0 and each.right >= max(width - 1, 1)}
     down = defaultdict(list)  # a cell that is merged down a column, such as a department, is each row's value
     for each in merges:

@@ -69,7 +69,7 @@ def test_a_place_that_will_not_do_is_refused(bot, press, tmp_path):
         (tmp_path / "nowhere" / "a.xlsx", "cannot save files there"),
         (tmp_path / "a\0.xlsx", "cannot save files there"),
         (tmp_path / "notes.txt", "ends in .xlsx"),
-        (tmp_path / "budget.xlsx", "not a table of tickets"),
+        (tmp_path / "budget.xlsx", "use the Ledger tab"),
         (places.default_path("spare-key"), "already uses"),
     ]:
         assert advice in press("workbook", path=path)

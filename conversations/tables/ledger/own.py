@@ -1,0 +1,140 @@
+"""Staff's own rows and columns in a table: what they hold of the limits, and a copy of them for the board."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from functools import cache
+
+from django.db.models import F
+from django.utils import timezone
+
+from conversations.models import TicketRecord
+from conversations.tables.ledger.models import OwnColumns, OwnRow
+from conversations.tables.rows import batches
+from sheets import merge
+from sheets.cells import UNREADABLE, spell
+from sheets.grid import Grid
+from sheets.layout import Line, cell_at
+from sheets.row import STAGE, STATE, SUBMITTED, TICKET, USER, state_named
+from slots import tabular
+from slots.authoring.ledgers import denied_kind
+from slots.bounds import well_formed
+from slots.catalog import LiveForm
+from slots.platform.database import writing
+from slots.privacy import store
+from slots.text import fold
+from slots.vocabulary import State
+
+MOST_ROWS, MOST_COLUMNS, LONGEST = 50_000, 30, 300  # on the board; the last is a cell's characters
+_SAMPLE = 200  # cells that show whether a whole column is of a denied kind
+
+
+def own_lines(grid: Grid, known: Collection[str]) -> Iterator[tuple[int, Line]]:
+    """The rows whose number is not `known`, but for totals, notes and rows that are only made ready.
+
+    A cell that is merged down a column is given to each of its rows.
+    """
+    lines, merged = grid.sheet.lines, defaultdict(list)
+    for each in grid.sheet.merges:
+        for index in range(each.top + 1, min(each.bottom + 1, grid.end)) if each.top > grid.top else ():
+            merged[index].append(each)
+    for index in range(grid.top + 1, min(grid.end, len(lines))):
+        line = lines[index]
+        if grid.number(index) in known or not any(line) or line == lines[grid.top]:
+            continue
+        words = [cell for cell in line if cell and isinstance(cell, str)]
+        if index in grid.sheet.sums or tabular.is_total(words) or tabular.is_note(words):
+            continue
+        if index in merged:
+            above = {each.left: cell_at(lines[each.top], each.left) for each in merged[index]}
+            line = [cell or above.get(place) for place, cell in enumerate(line)]
+        yield index, line
+
+
+def held_values(form: LiveForm, grid: Grid, known: Collection[str]) -> Iterator[dict[str, str]]:
+    """For each own row that holds places, its values of the fields that the limits use."""
+    spec, now = form.spec, timezone.localtime()
+    keys = {key for each in spec.limits for key in (*each.same, each.start, each.end, each.count)} & spec.by_key.keys()
+
+    @cache
+    def parsed(key: str, text: str) -> str | None:
+        value = merge.parse(grid.columns[key], text, now)
+        return value if value and well_formed(spec.by_key[key], value) else None
+
+    for _, line in own_lines(grid, known):
+        cells = _our_cells(grid, line, (*keys, STAGE, STATE))
+        stage = spec.stage(cells.get(STAGE))
+        if not (stage and stage.frees) and state_named(cells.get(STATE, "")) is not State.FAILED:
+            yield {key: value for key in keys & cells.keys() if (value := parsed(key, cells[key]))}
+
+
+def _our_cells(grid: Grid, line: Line, keys: Collection[str]) -> dict[str, str]:
+    texts = ((key, grid.columns[key].spell(cell_at(line, grid.places[key]))) for key in keys if key in grid.places)
+    return {key: text for key, text in texts if text not in ("", UNREADABLE)}
+
+
+def _shown_columns(form: LiveForm, grid: Grid) -> dict[str, int]:
+    """A column of ID numbers or the like stays in the table alone."""
+    recent = grid.sheet.lines[max(grid.top + 1, grid.end - _SAMPLE) : grid.end]
+    shown = {
+        heading: place
+        for heading, place in grid.own_columns().items()
+        if place != grid.serial
+        and not denied_kind(heading, [spell(cell_at(line, place)) for line in recent], store.current(), form.spec)
+    }
+    return dict(list(shown.items())[:MOST_COLUMNS])
+
+
+def mirror(form: LiveForm, grid: Grid, forgotten: Collection[str]) -> None:
+    """Brings the board's copy up to date. Only rows that changed are redacted and stored again."""
+    denylist, columns = store.current(), _shown_columns(form, grid)
+    ids = dict(TicketRecord.objects.filter(form=form.id).values_list("number", "pk")) if grid.rows else {}
+    lines = grid.sheet.lines
+    found: list[tuple[int | None, int, Line]] = [
+        *((None, *each) for each in list(own_lines(grid, {*ids, *forgotten}))[-MOST_ROWS:]),
+        *((ids[number], at[0], lines[at[0]]) for number, at in grid.rows.items() if columns and number in ids),
+    ]
+    keys = (TICKET, USER, STAGE, SUBMITTED, *form.spec.by_key)
+    rules = repr(([(each.kind, each.words, each.cues, each.active) for each in denylist.entries], form.spec.allow))
+    wanted = {}
+    for ticket, index, line in found:
+        values = {} if ticket else _our_cells(grid, line, keys)
+        cells = {name: spell(cell_at(line, place)) for name, place in columns.items()}
+        cells = {name: text for name, text in cells.items() if text not in ("", UNREADABLE)}
+        if values or cells:
+            number = 0 if ticket else index + 1  # a ticket's cells need no storing again when its row moves
+            wanted[merge.digest(repr((ticket, number, values, cells)), rules, size=16)] = ticket, number, values, cells
+
+    @cache
+    def screened(text: str) -> str:
+        return denylist.redact(text[: 2 * LONGEST], form.spec).text[:LONGEST]
+
+    def row(digest: str) -> OwnRow:
+        ticket, number, *texts = wanted[digest]
+        values, cells = ({name: screened(text) for name, text in each.items()} for each in texts)
+        search = "" if ticket else fold("\n".join([*values.values(), *cells.values()]))
+        return OwnRow(
+            form_id=form.id, ticket_id=ticket, line=number, digest=digest, values=values, cells=cells, search=search
+        )
+
+    stored = dict(OwnRow.objects.filter(form=form.id).values_list("digest", "pk"))
+    gone, new = [pk for digest, pk in stored.items() if digest not in wanted], list(wanted.keys() - stored.keys())
+    for batch in batches(gone):
+        with writing():
+            OwnRow.objects.filter(pk__in=batch).delete()
+    for digests in batches(new):
+        _add([row(digest) for digest in digests])
+    _note(form, columns, changed=bool(gone or new))
+
+
+def _add(rows: list[OwnRow]) -> None:
+    with writing():  # a ticket may have been forgotten meanwhile
+        living = set(TicketRecord.objects.filter(pk__in=[row.ticket_id for row in rows]).values_list("pk", flat=True))
+        OwnRow.objects.bulk_create([row for row in rows if row.ticket_id is None or row.ticket_id in living])
+
+
+def _note(form: LiveForm, columns: Mapping[str, int], *, changed: bool) -> None:
+    before = OwnColumns.objects.filter(pk=form.id).values_list("headings", flat=True).first() or []
+    if changed or before != list(columns):
+        with writing():
+            OwnColumns.objects.get_or_create(form_id=form.id)
+            OwnColumns.objects.filter(pk=form.id).update(headings=list(columns), changes=F("changes") + 1)
