@@ -75,6 +75,8 @@ def _context(visit: Visit) -> dict[str, Any]:
     habits = learning.in_force(form, profile, timezone.localtime())
     records = list(conversation.tickets.all()) if conversation else []
     given = {key for record in records for key in record.ticket.stored}
+    if conversation:  # a photo that was taken out of its ticket is still in the chat
+        given |= set(conversation.files.values_list("field", flat=True))
     lines = [
         {
             "field": spec.by_key[key],

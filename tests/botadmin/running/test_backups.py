@@ -5,7 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.conversations.files.support import PDF, photo, stored
 from tests.server import Server, eventually
+from tests.support import ROOT
 
 FORM = "class-dinner"
 
@@ -64,6 +66,20 @@ def test_it_moves_to_postgresql_and_back_and_the_conversation_goes_on(original, 
             server.say(FORM, "new", "帮我组织聚餐，3个人")
             wanted = {"ann": 12, "new": 3, "busy": int(server.ticket(FORM, "busy")["values"]["people"])}
             eventually(lambda s=server, w=wanted: {row["用户"]: row["人数"] for row in s.rows(FORM)} == w)
+
+
+def test_files_that_users_sent_come_back(tmp_path):
+    (tmp_path / "new").mkdir()
+    old, new = Server(tmp_path), Server(tmp_path / "new", SLOTSHEET_FILES=str(tmp_path / "elsewhere" / "files"))
+    old.run("import_form", str(ROOT / "slots" / "examples" / "repair-dispatch.json"))
+    old.shell(
+        "from conversations.files import storing; from conversations.turns import inbox; from slots import catalog;"
+        f"inbox.accept(catalog.by_slug('repair-dispatch'), 'api', 'ann', '', files=[{photo()!r}]);"
+        f"storing.take_in('api', 'nobody', [{PDF!r}])"  # its message was never stored
+    )
+    new.run("restore", old.run("backup", str(tmp_path)).splitlines()[-1])
+    pictures = [name for name in stored(old.home) if name.endswith(".jpg")]
+    assert len(pictures) == 2 and stored(tmp_path / "elsewhere") == pictures
 
 
 def rewritten(backup, target, change):

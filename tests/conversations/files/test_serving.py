@@ -16,7 +16,7 @@ from desk import cases
 from slots import catalog
 from slots.platform.access import Role
 from tests.botadmin.pages import logged_in
-from tests.conversations.files.support import PDF, photo, repair
+from tests.conversations.files.support import PDF, photo, repair, stored
 from tests.support import example
 
 pytestmark = pytest.mark.usefixtures("form")
@@ -104,3 +104,11 @@ def test_a_saved_case_plays_its_files(client, form):
     send(client, "302")
     case = cases.save(catalog.live(form), Turn.objects.last(), "staff")
     assert "photo" in case.expected and cases.play(catalog.live(form).spec, case).problems == []
+
+
+def test_a_photo_that_was_taken_out_can_still_be_deleted(client, home):
+    send(client, "", photo())
+    send(client, "删除照片")
+    assert '<option value="photo">' in client.get("/chat/repair/memory/").text
+    client.post("/chat/repair/memory/", {"do": "forget_field", "field": "photo", "sure": "on"})
+    assert not stored(home)
