@@ -4,7 +4,8 @@ import datetime as dt
 from enum import StrEnum
 
 from slots.fieldtypes import kind_of
-from slots.spec import TODAY, FieldSpec, compare
+from slots.lines import lines_in
+from slots.spec import TODAY, FieldSpec, FieldType, amount_field, compare
 
 
 class Fault(StrEnum):
@@ -28,6 +29,8 @@ def fault_of(field: FieldSpec, value: str, now: dt.datetime) -> Fault | None:
     """Why the field cannot hold the value, or None if it can. `now` is local time."""
     if not well_formed(field, value):
         return Fault.MALFORMED
+    if field.type is FieldType.ITEMS:
+        return next(filter(None, (fault_of(amount_field(field), each, now) for each in lines_in(value).values())), None)
     if field.min is not None and compare(field, value, resolve(field.min, now)) < 0:
         return Fault.TOO_LOW
     if field.max is not None and compare(field, value, resolve(field.max, now)) > 0:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import cache
 from typing import TYPE_CHECKING
 
+from slots.lines import lines_in
 from slots.spec import RANGE, FieldSpec, FieldType, FormSpec, compare
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def worked_out(form: FormSpec, field: FieldSpec, values: Mapping[str, str]) -> s
     if field.compute.op in LENGTHS:
         number = _length(form, field.compute.op, *known)
     else:
-        amounts = list(map(Decimal, known))
+        amounts = [Decimal(each) for value in known for each in lines_in(value).values() or [value]]
         number = Decimal(sum(amounts) if field.compute.op == "sum" else math.prod(amounts))
     if number is None:
         return None

@@ -13,6 +13,8 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Literal
 
+from slots.lines import EQUALS, TIMES, lines_in
+
 Language = Literal["zh", "en"]
 JOINER = "、"
 YES, NO = "yes", "no"
@@ -38,6 +40,7 @@ class FieldType(StrEnum):
     PHONE = "phone"
     EMAIL = "email"
     FILE = "file"
+    ITEMS = "items"
 
 
 def type_named(name: str) -> str:
@@ -48,6 +51,7 @@ def type_named(name: str) -> str:
 NUMERIC = frozenset({FieldType.INTEGER, FieldType.NUMBER, FieldType.MONEY})
 TEMPORAL = frozenset({FieldType.DATE, FieldType.TIME, FieldType.DATETIME})
 LISTED = frozenset({FieldType.CHOICE, FieldType.MULTICHOICE})
+WITH_OPTIONS = LISTED | {FieldType.ITEMS}
 
 
 class Op(StrEnum):
@@ -81,6 +85,16 @@ class Derivation:
 
     source: str
     pairs: tuple[tuple[str, str], ...]
+    column: str = ""  # instead of `pairs`: that column of the row chosen in the list field `source`
+
+
+@dataclass(frozen=True)
+class ListSource:
+    """A column of a named list, whose cells are a field's options."""
+
+    name: str
+    column: str
+    id_column: str = ""  # holds the ids by which a channel knows its users
 
 
 @dataclass(frozen=True)
@@ -112,6 +126,8 @@ class FieldSpec:
     compute: Computation | None = None
     weekdays: tuple[int, ...] = ()  # the days that a date may be on, Monday being 1
     hours: tuple[str, ...] = ()  # the first and last time of day that is allowed
+    amounts: Literal["", "money"] = ""  # each line of an items field has a sum of money, and not a quantity
+    list: ListSource | None = None
 
     @property
     def sources(self) -> tuple[str, ...]:
@@ -140,6 +156,7 @@ class Maximum:
 
     every: int | None = None
     by_option: tuple[tuple[str, int], ...] = ()
+    column: str = ""  # of that field's list, from which `by_option` is filled
 
 
 @dataclass(frozen=True)
@@ -302,7 +319,7 @@ class FormSpec:
         if value is None or tested is None:
             return False
         if condition.op in (Op.EQ, Op.NE, Op.IN):
-            held = split_options(tested, value) if tested.type is FieldType.MULTICHOICE else [value]
+            held = options_in(tested, value)
             found = any(compare(tested, one, wanted) == 0 for one in held for wanted in condition.values)
             return found != (condition.op is Op.NE)
         order = compare(tested, value, condition.values[0])
@@ -326,6 +343,25 @@ def split_options(spec: FieldSpec, value: str) -> list[str]:
             found.append(option.value)
             rest = rest.replace(whole, JOINER, 1)
     return [option.value for option in spec.options if option.value in found]
+
+
+def amount_field(spec: FieldSpec) -> FieldSpec:
+    """Of an items field, the number on each line as a field of its own, with the bounds. Any other field is itself."""
+    if spec.type is not FieldType.ITEMS:
+        return spec
+    return replace(spec, type=FieldType.MONEY if spec.amounts else FieldType.NUMBER, options=(), list=None)
+
+
+def options_in(spec: FieldSpec, value: str) -> list[str]:
+    """Each option of a multichoice or items value. Any other value is itself the one."""
+    if spec.type is FieldType.ITEMS:
+        return list(lines_in(value))
+    return split_options(spec, value) if spec.type is FieldType.MULTICHOICE else [value]
+
+
+def join_lines(spec: FieldSpec, lines: Mapping[str, str]) -> str:
+    sign = EQUALS if spec.amounts else TIMES
+    return JOINER.join(f"{each.value}{sign}{lines[each.value]}" for each in spec.options if each.value in lines)
 
 
 def join_options(spec: FieldSpec, chosen: set[str]) -> str:

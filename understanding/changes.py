@@ -26,8 +26,13 @@ class Set(Change):
 
 
 @dataclass(frozen=True)
+class SetLines(Set):
+    """Some lines of an items field. Its other lines stay, and a line may have `lines.UNSAID` for its number."""
+
+
+@dataclass(frozen=True)
 class Add(Change):
-    """An amount to add to a number (再加两个人), or options to add to a multichoice."""
+    """An amount to add to a number (再加两个人), options to add to a multichoice, or lines to add to items."""
 
     field: str
     value: str
@@ -35,7 +40,10 @@ class Add(Change):
 
 @dataclass(frozen=True)
 class Remove(Change):
-    """An amount to take from a number, options to take from a multichoice, or a value now denied (不要金卡了)."""
+    """An amount to take from a number, options to take from a multichoice, or a value now denied (不要金卡了).
+
+    Of items it is lines to subtract. A line with `lines.UNSAID` for its number goes whole.
+    """
 
     field: str
     value: str

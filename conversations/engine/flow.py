@@ -38,7 +38,8 @@ from conversations.engine.states import (
     move,
 )
 from conversations.engine.ticket import OPEN, Ticket, applies
-from slots.spec import NUMERIC, FormSpec
+from slots.lines import open_line
+from slots.spec import NUMERIC, FieldType, FormSpec
 from understanding import changes as said
 from understanding.changes import Change
 
@@ -111,7 +112,7 @@ def corrects_ticket(form: FormSpec, ticket: Ticket, changes: list[Change], now: 
     """Whether the message changes a ticket that was already submitted."""
     if not (ticket.state in (DONE, EXECUTING) or (ticket.state is FAILED and ticket.result == FAILED)):
         return False
-    numbers = {spec.key for spec in form.fields if spec.type in NUMERIC}
+    numbers = {spec.key for spec in form.fields if spec.type in (*NUMERIC, FieldType.ITEMS)}
     adds = any(isinstance(change, said.Add) and change.field in numbers for change in changes)
     if adds or _has(changes, said.Correcting, *TAKES_BACK):
         return True
@@ -300,7 +301,10 @@ def _amend(draft: Draft, changes: list[Change]) -> Outcome | None:
     """Reopens a done ticket, but only if the correction really changes it or needs a question."""
     trial = Draft(draft.form, draft.ticket, draft.now, draft.actor)
     apply_changes(trial, changes)
-    if trial.ticket.stored == draft.ticket.stored and not trial.too_high and not _has(changes, said.Suggest):
+    asks = (
+        trial.too_high or _has(changes, said.Suggest) or any(open_line(e.held) for e in trial.ticket.answers.values())
+    )
+    if trial.ticket.stored == draft.ticket.stored and not asks:
         draft.notes += trial.notes
         return None
     move(draft, CONFIRMING)

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from conversations.engine.draft import Draft
 from conversations.engine.events import Actor, EventKind
-from conversations.engine.places import DAY, Claim, Held, Verdict, claims_in, granted, judge, left_of
+from conversations.engine.lines import after_clash
+from conversations.engine.places import DAY, Claim, Held, Verdict, claims_in, granted, judge, left_of, stock_field
 from conversations.engine.rules import inputs_of
 from conversations.engine.settling import enforce, settle
 from conversations.engine.ticket import Answer, Ticket
@@ -32,9 +33,16 @@ def keep_within_limits(draft: Draft, seen: Ticket) -> Verdict:
             break
         draft.note(_way_out(draft, verdict.clash.limit, draft.form.by_key[key], values))
         draft.record(EventKind.CLASHED, key, actor=Actor.SYSTEM, old=values[key])
-        draft.put(key, Answer(Status.INVALID, clashed=values[key]))
+        draft.put(key, _taken_back(draft.form, key, values[key], verdict.clash, verdict.held))
         settle(draft)
     return verdict
+
+
+def _taken_back(form: FormSpec, key: str, value: str, claim: Claim, held: Sequence[Held]) -> Answer:
+    if key != stock_field(form, claim.limit):
+        return Answer(Status.INVALID, clashed=value)
+    option = claim.same[claim.limit.same.index(key)]
+    return after_clash(form.by_key[key], value, option, any_left=bool(left_of(claim, held)))
 
 
 def _fields_of(form: FormSpec, limit: Limit) -> list[str]:
@@ -100,7 +108,12 @@ def _clash_sentence(draft: Draft, claim: Claim, held: Sequence[Held]) -> str:
     if limit.type == "unique":
         return draft.phrase("clash_own" if limit.per_user else "clash_unique", what=what)
     left = left_of(claim, held)
-    return draft.phrase("clash_left" if left else "clash_full", what=what, left=left)
+    return draft.phrase(worded(form, limit, "clash_left" if left else "clash_full"), what=what, left=left)
+
+
+def worded(form: FormSpec, limit: Limit, name: str) -> str:
+    """The name of the sentence for this limit: things run out, where places fill up."""
+    return f"{name}_in_stock" if stock_field(form, limit) else name
 
 
 def _left_by_option(

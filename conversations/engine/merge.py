@@ -8,12 +8,14 @@ from typing import TypeGuard
 
 from conversations.engine.draft import Draft
 from conversations.engine.events import Actor, EventKind
+from conversations.engine.lines import change_lines
 from conversations.engine.settling import enforce, settle
 from conversations.engine.ticket import BLANK, Answer, Ticket, applies
 from conversations.engine.wording import complaint, is_date, period_in
 from slots.bounds import Fault, fault_of, outside_opening, well_formed
 from slots.computing import LENGTHS, end_after
-from slots.spec import NUMERIC, FieldSpec, FieldType, FormSpec, join_options, split_options
+from slots.lines import UNSAID, open_line
+from slots.spec import JOINER, NUMERIC, FieldSpec, FieldType, FormSpec, join_lines, join_options, split_options
 from slots.text import fold
 from slots.vocabulary import Status
 from understanding.changes import (
@@ -90,6 +92,8 @@ def _change_field(draft: Draft, change: FieldChange) -> None:
         _hold_length(draft, spec, change)
     elif spec.sources and not spec.staff:
         draft.reject(change, draft.phrase("is_derived", label=spec.label))
+    elif spec.type is FieldType.ITEMS and isinstance(change, Set | Add | Remove) and draft.actor is Actor.USER:
+        change_lines(draft, spec, change)
     elif isinstance(change, Set):
         _set(draft, spec, change.value, change)
     elif isinstance(change, Add | Remove):
@@ -206,6 +210,11 @@ def _clear(draft: Draft, spec: FieldSpec, words: str) -> None:
 
 def _pass(draft: Draft, spec: FieldSpec, change: Unknown | Refuse | Decline) -> None:
     old, unknown = draft.ticket.answer(spec.key), isinstance(change, Unknown)
+    if spec.type is FieldType.ITEMS and (option := open_line(old.held)) and (old.value or old.held.count(JOINER)):
+        # Without its number the line cannot stay, and the others must not wait for it for ever.
+        change_lines(draft, spec, Remove(spec.key, join_lines(spec, {option: UNSAID}), words=change.words))
+        draft.say("line_left_out", option=option)
+        return
     if old.value is not None:
         return
     passes = old.passes + 1 if draft.ticket.asking == spec.key else max(old.passes, 1)

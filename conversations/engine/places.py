@@ -12,7 +12,8 @@ from math import ceil
 from typing import Protocol
 
 from conversations.engine.ticket import Ticket
-from slots.spec import FieldType, FormSpec, Limit, split_options
+from slots.lines import lines_in, total
+from slots.spec import FieldType, FormSpec, Limit, options_in
 from slots.text import fold
 from slots.vocabulary import State
 
@@ -94,13 +95,22 @@ def claims_in(form: FormSpec, limit: Limit, values: Mapping[str, str]) -> list[C
     if any(key not in values for key in (*limit.same, *filter(None, (limit.start, limit.end)))):
         return []
     span = span_of(values[limit.start], values[limit.end]) if limit.start else ALWAYS
-    amount = min(max(ceil(Decimal(values.get(limit.count, "1"))), 0), ALWAYS[1])
-    specs = [form.by_key[key] for key in limit.same]
-    chosen = [
-        split_options(spec, values[spec.key]) if spec.type is FieldType.MULTICHOICE else [values[spec.key]]
-        for spec in specs
-    ]
-    return [Claim(limit, same, span, amount) for same in product(*chosen)]
+    chosen = product(*(options_in(form.by_key[key], values[key]) for key in limit.same))
+    return [Claim(limit, same, span, _amount(form, limit, same, values)) for same in chosen]
+
+
+def stock_field(form: FormSpec, limit: Limit) -> str | None:
+    """The key of the items field whose lines the limit counts one by one."""
+    return next((key for key in limit.same if form.by_key[key].type is FieldType.ITEMS), None)
+
+
+def _amount(form: FormSpec, limit: Limit, same: tuple[str, ...], values: Mapping[str, str]) -> int:
+    number = values.get(limit.count, "1")
+    if limit.type == "capacity" and (key := stock_field(form, limit)):
+        number = lines_in(values[key])[same[limit.same.index(key)]]
+    elif lines := lines_in(number):
+        number = total(lines.values())
+    return min(max(ceil(Decimal(number)), 0), ALWAYS[1])
 
 
 def claims_of(form: FormSpec, values: Mapping[str, str]) -> list[Claim]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from conversations.engine.draft import Draft
 from conversations.engine.events import EventKind
+from conversations.engine.lines import line_question
 from conversations.engine.ticket import CLOSED, OPEN, Ticket
 from conversations.engine.wording import (
     MOST_OPTIONS_LISTED,
@@ -18,7 +19,8 @@ from conversations.engine.wording import (
     shown,
 )
 from slots.fieldtypes.attachments import ids_in
-from slots.spec import LISTED, NUMERIC, FieldSpec, FieldType, FormSpec
+from slots.lines import open_line
+from slots.spec import NUMERIC, WITH_OPTIONS, FieldSpec, FieldType, FormSpec
 from slots.vocabulary import State
 from understanding.changes import AskOptions, AskProgress, Change, Question, SmallTalk, Unclear, Undecided
 
@@ -91,7 +93,7 @@ def answer_asides(draft: Draft, changes: list[Change]) -> None:
                 _offer_faqs(draft, "other_faqs", close)
             case Question(None, close) if faq_buttons(form, close):
                 _offer_faqs(draft, "close_faqs", close)
-            case AskOptions(key) if key in form.by_key and form.by_key[key].type in LISTED:
+            case AskOptions(key) if key in form.by_key and form.by_key[key].type in WITH_OPTIONS:
                 draft.say("options", label=form.by_key[key].label, options=options_of(form.language, form.by_key[key]))
             case Question() | AskOptions():
                 draft.say("no_answer")
@@ -170,6 +172,8 @@ def question(form: FormSpec, ticket: Ticket, spec: FieldSpec, labels: Sequence[s
     if spec.key in ticket.offer:
         value = shown(language, spec, ticket.offer[spec.key]).replace("?", "").replace("？", "")
         return phrase(language, "ask_typo", label=spec.label, value=value)
+    if spec.type is FieldType.ITEMS and (line := line_question(language, spec, held)):
+        return line
     if period := period_in(held):
         return phrase(language, "ask_day_in", label=spec.label, first=period[0], last=period[1])
     if held and spec.type is FieldType.DATETIME:
@@ -179,9 +183,11 @@ def question(form: FormSpec, ticket: Ticket, spec: FieldSpec, labels: Sequence[s
         asked = spec.question or phrase(language, "ask_file", label=spec.label)
         return asked if spec.required else phrase(language, "with_skip", question=asked)
     name = "ask_number" if spec.type in NUMERIC else "ask_boolean" if spec.type is FieldType.BOOLEAN else "ask_field"
+    if spec.type is FieldType.ITEMS:
+        name = "ask_amounts" if spec.amounts else "ask_items"
     asked = spec.question or phrase(language, name, label=spec.label.rstrip("?？"))
     unnamed = any(option.value.casefold() not in asked.casefold() for option in spec.options)
-    if spec.type in LISTED and (unnamed or labels) and len(labels or spec.options) <= MOST_OPTIONS_LISTED:
+    if spec.type in WITH_OPTIONS and (unnamed or labels) and len(labels or spec.options) <= MOST_OPTIONS_LISTED:
         name = "with_options" if spec.type is FieldType.CHOICE else "with_several"
         return phrase(
             language, name, question=asked, options=listing(language, [*labels]) or options_of(language, spec)
@@ -222,9 +228,11 @@ def buttons(form: FormSpec, ticket: Ticket | None, pending: Mapping[str, Any] | 
         names = ["yes", "no"]
     elif spec is None or spec not in ticket.missing(form):
         names = ["resume" if ticket.read_back is None else "confirm"]
+    elif open_line(ticket.answer(spec.key).held):
+        names = ["drop_line"]
     else:
         names = (["yes", "no"] if spec.type is FieldType.BOOLEAN else []) + ([] if spec.required else ["skip"])
-        options = [option.value for option in spec.options] if spec.type in LISTED else []
+        options = [option.value for option in spec.options] if spec.type in WITH_OPTIONS else []
     if ticket.kept is not None and ticket.state in OPEN:
         names.append("call_off")
     return options + [phrase(form.language, f"button_{name}") for name in names]

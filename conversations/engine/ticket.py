@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from slots.bounds import well_formed
-from slots.spec import FieldSpec, FormSpec
+from slots.spec import FieldSpec, FieldType, FormSpec
 from slots.vocabulary import State, Status
 from understanding.changes import Context
 
@@ -19,7 +19,8 @@ class Answer:
     status: Status = Status.UNASKED
     value: str | None = None
     at: str = ""  # when the value was given, in ISO form
-    held: str = ""  # half a datetime, a week or month without its day, or a value given before its field applies
+    # Half a datetime, a week or month without its day, lines that wait, or a value given before its field applies.
+    held: str = ""
     passes: int = 0  # how often the user didn't know or refused
     waived: bool = False  # staff handed the ticket back without it, and the bot may not ask
     by_staff: bool = False  # so neither the user's undo nor a derived default overwrites it
@@ -94,7 +95,7 @@ class Ticket:
         return [
             spec
             for spec in form.fields
-            if spec.key not in values
+            if (spec.key not in values or (spec.type is FieldType.ITEMS and self.answer(spec.key).held))
             and spec.asked
             and applies(form, spec, values)
             and not self.answer(spec.key).waived

@@ -13,7 +13,7 @@ from conversations.limits.booking import StoredPlaces, bring_up_to_date, name_of
 from conversations.limits.models import Place
 from conversations.models import TicketRecord
 from slots.catalog import LiveForm
-from slots.spec import LISTED, FieldType, FormSpec, Limit
+from slots.spec import WITH_OPTIONS, FieldType, FormSpec, Limit
 
 MOST_SHOWN = 500  # of bookings in a week, and of lines against capacity
 
@@ -51,7 +51,9 @@ def _listed_claims(form: FormSpec, limit: Limit, days: Sequence[dt.date] = ()) -
     dates = [day.isoformat() for day in days]
     specs = [form.by_key[key] for key in limit.same]
     values = [
-        [option.value for option in spec.options] if spec.type in LISTED else dates * (spec.type is FieldType.DATE)
+        [option.value for option in spec.options]
+        if spec.type in WITH_OPTIONS
+        else dates * (spec.type is FieldType.DATE)
         for spec in specs
     ]
     return [Claim(limit, same) for same, _ in zip(product(*values), range(MOST_SHOWN), strict=False)]

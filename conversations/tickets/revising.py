@@ -18,7 +18,7 @@ from conversations.tickets.storing import Origin, store_outcome
 from slots.authoring.renames import Renames
 from slots.bounds import fault_of
 from slots.catalog import LiveForm
-from slots.spec import FormSpec, split_options
+from slots.spec import FormSpec, options_in
 
 _UNFINISHED = Q(finished_at=None)  # finished tickets keep the answers that they had, but for `_placing`
 MOST_NAMED = 20  # tickets, in one message
@@ -82,7 +82,7 @@ def _on_answers(ticket: Ticket, old: FormSpec, new: FormSpec, renames: Renames, 
         if field is None:
             yield _("Their answer to “%s” stays in the table, but the bot no longer uses it.") % was.label
         elif (renamed := after.stored[field.key]) != value:
-            for option in set(split_options(was, value)) & renames.options[key].keys():
+            for option in set(options_in(was, value)) & renames.options[key].keys():
                 names = {"label": field.label, "old": option, "new": renames.options[key][option]}
                 yield _("Their answer to “%(label)s” changes from “%(old)s” to “%(new)s”.") % names
         elif fault_of(field, renamed, now) and not fault_of(was, value, now):

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from conversations.engine.limits import described, spans_taken
+from conversations.engine.limits import described, spans_taken, worded
 from conversations.engine.places import ALWAYS, DAY, Claim, claims_in, left_of, minute_of, span_of
 from conversations.engine.ticket import OPEN
 from conversations.engine.wording import MOST_OPTIONS_LISTED, listing
 from conversations.turns.scene import Plan, Scene
 from slots.bounds import well_formed
-from slots.spec import LISTED, FieldType, Limit
+from slots.lines import lines_in
+from slots.spec import WITH_OPTIONS, FieldType, Limit, join_lines
 from slots.vocabulary import State
 from understanding import ticket_talk
 from understanding.changes import Context, Human, Keyword, Set
@@ -33,12 +34,16 @@ def request(scene: Scene, text: str) -> Plan | None:
 def _lines(scene: Scene, limit: Limit, filling: Mapping[str, str], named: Mapping[str, str]) -> Iterator[str]:
     """One line for each option that the question leaves open. What it does not say comes from the ticket in hand."""
     form = scene.form
-    listed = next((form.by_key[key] for key in limit.same if form.by_key[key].type in LISTED), None)
+    listed = next((form.by_key[key] for key in limit.same if form.by_key[key].type in WITH_OPTIONS), None)
     given = {key: value for key, value in filling.items() if listed is None or key != listed.key} | dict(named)
+    stock = listed if listed is not None and listed.type is FieldType.ITEMS else None
+    if stock and stock.key in given:  # the question names things without their numbers
+        given[stock.key] = join_lines(stock, dict.fromkeys(lines_in(given[stock.key]), "1"))
     values = {key: value for key, value in given.items() if well_formed(form.by_key[key], value)}
     cases = [values]
     if listed is not None and listed.key not in values:
-        cases = [values | {listed.key: option.value} for option in listed.options[:MOST_OPTIONS_LISTED]]
+        names = [option.value for option in listed.options[:MOST_OPTIONS_LISTED]]
+        cases = [values | {listed.key: join_lines(stock, {name: "1"}) if stock else name} for name in names]
     if lacking := [form.by_key[key].label for key in limit.same if key not in cases[0]]:
         yield scene.phrase("free_needs", labels=listing(form.language, lacking))
         return
@@ -55,7 +60,7 @@ def _lines(scene: Scene, limit: Limit, filling: Mapping[str, str], named: Mappin
             yield scene.phrase("free", what=what)
         else:
             name = "free_left" if left else "free_waitlist" if limit.waitlist else "clash_full"
-            yield scene.phrase(name, what=what, left=left)
+            yield scene.phrase(name if name == "free_waitlist" else worded(form, limit, name), what=what, left=left)
 
 
 def _span(scene: Scene, limit: Limit, given: Mapping[str, str]) -> tuple[tuple[int, int], bool]:

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from slots.lines import lines_in
 from slots.schema.parts import same_name
-from slots.spec import FieldSpec, FormSpec, join_options, split_options
+from slots.spec import FieldSpec, FieldType, FormSpec, join_lines, join_options, split_options
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,11 @@ class Renames:
     def value(self, old: FieldSpec, new: FieldSpec, value: str) -> str:
         """The value in the new names. It stays as it is if any of its options is gone."""
         names = self.options.get(old.key, {})
-        chosen = {names.get(each, each) for each in split_options(old, value)}
-        return join_options(new, chosen) if chosen and chosen <= {each.value for each in new.options} else value
+        lines = lines_in(value) if old.type is FieldType.ITEMS else dict.fromkeys(split_options(old, value), "")
+        chosen = {names.get(option, option): number for option, number in lines.items()}
+        if not chosen or not chosen.keys() <= {each.value for each in new.options}:
+            return value
+        return join_lines(new, chosen) if old.type is FieldType.ITEMS else join_options(new, set(chosen))
 
 
 def stated_renames(old: FormSpec, new: FormSpec) -> Renames:

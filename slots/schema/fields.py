@@ -19,7 +19,7 @@ from slots.schema.shapes.naming import Computed
 from slots.schema.shapes.nested import Records
 from slots.schema.shapes.plain import TICKED, Days, Flag, Phrases, Text
 from slots.schema.shapes.times import Hours, Weekdays
-from slots.schema.shapes.typed import Bound, Options, Type, takes
+from slots.schema.shapes.typed import Amounts, Bound, Options, Type, takes
 from slots.schema.sheet import Pen
 from slots.spec import NUMERIC, TODAY, FieldSpec, FieldType
 from slots.vocabulary import HEADINGS, RESERVED_HEADINGS
@@ -93,6 +93,13 @@ FIELD = Group(
             ("选项", "Options", "可选项", "可选值", "Option", "Choices"),
             _("Options, each with other ways to say it"),
             column_width=30,
+        ),
+        Amounts(
+            "amounts",
+            ("每项填写", "Each item has"),
+            _("Each item has"),
+            values={"": ("数量", "A quantity", "quantity"), "money": ("金额", "An amount of money", "amount")},
+            fits="amounts",
         ),
         Bound("min", ("最小值", "Minimum", "下限", "Min"), _("Lowest or earliest"), fits="bounds"),
         Bound("max", ("最大值", "Maximum", "上限", "Max"), _("Highest or latest"), fits="bounds"),

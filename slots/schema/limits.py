@@ -25,6 +25,7 @@ from slots.text import fold
 MAX_LIMITS = 20
 MAX_PLACES = 1_000_000
 _OVERLAP, _CAPACITY, _UNIQUE = ({"kind": [kind]} for kind in ("overlap", "capacity", "unique"))
+_COUNTED = NUMERIC | {FieldType.ITEMS}
 _PLACES = Group(
     None,
     [Text("option", label=_("Option")), Text("number", label=_("Places"), attrs={"placeholder": _("no limit")})],
@@ -111,7 +112,7 @@ def _judge(part: Part, limit: Limit, scope: Scope) -> Limit:
         if setting.of(limit) and not belongs(setting, limit.type):
             message = gettext("This kind of limit has no “%s”. Remove it.")
             part.complain(setting.key, message % part.names[setting.key])
-    if sum(field.type is FieldType.MULTICHOICE for field in scope.named(limit.same)) > 1:
+    if sum(field.type in (FieldType.MULTICHOICE, FieldType.ITEMS) for field in scope.named(limit.same)) > 1:
         part.complain("same", gettext("Only one of a limit's fields may hold several options."))
     if limit.type == "overlap":
         _check_span(part, limit, scope)
@@ -120,7 +121,7 @@ def _judge(part: Part, limit: Limit, scope: Scope) -> Limit:
     elif limit.type == "unique" and not part.has("same") and not limit.per_user:
         part.complain("same", gettext("Say which field must not be repeated."))
     for field in scope.named([limit.count]):
-        check_type(part, "count", field, NUMERIC)
+        check_type(part, "count", field, _COUNTED)
     # Two such limits would count each other's places.
     plain = replace(limit, same=tuple(sorted(limit.same)), max=None, waitlist=False)
     if plain in scope.limits:
@@ -165,7 +166,7 @@ LIMIT = Worded(
             ("每单占用", "Each takes"),
             _("Each request takes"),
             nothing=_("one place"),
-            among=NUMERIC,
+            among=_COUNTED,
             when=_CAPACITY,
             column_width=16,
         ),

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from slots.bounds import well_formed
 from slots.fieldtypes import kind_of
 from slots.schema.parts import MAX_PHRASE, Part, Path, shown, type_title
-from slots.spec import LISTED, NO, NUMERIC, TODAY, YES, FieldSpec, FieldType, compare
+from slots.spec import LISTED, NO, NUMERIC, TODAY, YES, FieldSpec, FieldType, amount_field, compare
 from slots.text import fold
 from slots.values import parse_value
 
@@ -76,4 +76,4 @@ def in_bounds(part: Part, at: Path, value: str, field: FieldSpec) -> None:
 
 def order(field: FieldSpec, left: str, right: str) -> int:
     """Like `compare`, where a date on either side stands for its whole day."""
-    return compare(field, left, right[: len(left)] if field.type is FieldType.DATETIME else right)
+    return compare(amount_field(field), left, right[: len(left)] if field.type is FieldType.DATETIME else right)

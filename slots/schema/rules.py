@@ -79,7 +79,7 @@ def _judge(part: Part, rule: Rule, scope: Scope) -> Rule:
     field, other = scope.named((rule.field, rule.other))
     if field is other:
         part.complain("other", gettext("A field cannot be compared with itself. Pick another."))
-    elif field.type is FieldType.MULTICHOICE:
+    elif field.type in (FieldType.MULTICHOICE, FieldType.ITEMS):
         part.complain("field", gettext("“%s” may hold several options, so it cannot be compared.") % field.label)
     elif rule.op not in (Op.EQ, Op.NE) and not takes(field.type, "bounds"):
         message = gettext("“%s” is not a number, date or time, so it cannot be more or less. Compare it with = or !=.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from itertools import combinations, takewhile
 
-from slots.spec import LISTED, NO, YES, FieldSpec, FieldType
+from slots.spec import NO, WITH_OPTIONS, YES, FieldSpec, FieldType
 from slots.text import fold
 from understanding.offline import tagger
 from understanding.offline.lexicon import HAN, WORDS, equivalents, is_han
@@ -61,15 +61,15 @@ class Spotter:
 
 def value_spellings(field: FieldSpec, task: str) -> Spellings:
     """`task` is the form's title and triggers. To ask for the task says nothing of a field."""
-    if field.type not in (*LISTED, FieldType.BOOLEAN):
+    if field.type not in (*WITH_OPTIONS, FieldType.BOOLEAN):
         return
     values = [fold(option.value) for option in field.options]
     for option, value in zip(field.options, values, strict=True):
-        names = [*[value] * (field.type in LISTED), *map(fold, option.synonyms)]
+        names = [*[value] * (field.type in WITH_OPTIONS), *map(fold, option.synonyms)]
         for name in names:
             yield name, Meaning(field.key, option.value)
             yield from ((each, Meaning(field.key, option.value, Rank.KNOWN)) for each in _variants(name))
-        if field.type in LISTED and len(values) <= _MOST_PARTED:
+        if field.type in WITH_OPTIONS and len(values) <= _MOST_PARTED:
             others = [each for each in values if each != value]
             parts = [*_own_words(value, others), *(part for name in names[:6] for part in _own_ends(name, others))]
             if re.fullmatch(f"[{HAN}]{{4,}}", value) and not any(each.startswith(value[:2]) for each in others):

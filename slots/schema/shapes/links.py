@@ -77,6 +77,8 @@ class Test(Setting):
         if tested is None:
             return None
         op = Op(sign)
+        if tested.type in (FieldType.MULTICHOICE, FieldType.ITEMS):
+            tested = replace(tested, type=FieldType.CHOICE, min=None, max=None)  # it asks about each option chosen
         if op not in _MATCHING and not takes(tested.type, "bounds"):
             message = _("“%s” is not a number, date or time, so it cannot be more or less. Compare it with = or !=.")
             part.complain("op", message % tested.label)
@@ -87,9 +89,7 @@ class Test(Setting):
             message = _("There are too many values. Only the comparison “in” takes several, up to %d.")
             part.complain("value", message % MAX_OPTIONS)
             return None
-        if tested.type is FieldType.MULTICHOICE:
-            tested = replace(tested, type=FieldType.CHOICE)  # a condition asks about each option chosen
-        elif tested.type is FieldType.INTEGER and op not in _MATCHING:
+        if tested.type is FieldType.INTEGER and op not in _MATCHING:
             tested = replace(tested, type=FieldType.NUMBER)
         found = (literal(part, ("value",), each, tested, whole_day=True) for each in listed)
         values = tuple(dict.fromkeys(filter(None, found)))

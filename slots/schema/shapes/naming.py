@@ -108,7 +108,7 @@ _OPERANDS: dict[str, Collection[str]] = {
     "days": _DATED,
     "workdays": _DATED,
     "hours": (FieldType.TIME, FieldType.DATETIME),
-    "sum": NUMERIC,
+    "sum": NUMERIC | {FieldType.ITEMS},
     "product": NUMERIC,
 }
 

@@ -18,7 +18,7 @@ from slots.schema.parts import Part, Path, shown, type_title
 from slots.schema.setting import Facts, Group, Scope, Setting
 from slots.schema.shapes.plain import OneOf, Phrases, Text
 from slots.schema.sheet import Cells, Entry, Pen, batches, is_nothing
-from slots.spec import NO, NUMERIC, TODAY, YES, FieldSpec, FieldType, Option
+from slots.spec import NO, NUMERIC, TODAY, YES, FieldSpec, FieldType, Option, amount_field
 from slots.text import fold
 from slots.vocabulary import Names, named
 
@@ -46,6 +46,21 @@ class Type(OneOf):
 
 
 @dataclass(frozen=True)
+class Amounts(OneOf):
+    """Whether the lines of an items field have quantities or sums of money."""
+
+    def check(self, part: Part, record: FieldSpec, scope: Scope) -> str:
+        amounts: str = super().check(part, record, scope)
+        if amounts and record.type in kinds() and not takes(record.type, "amounts"):
+            message = _("A field of type “%s” has no items, so none can have an amount. Change its type.")
+            part.complain(self.key, message % type_title(record.type))
+        return amounts
+
+    def to_cells(self, record: FieldSpec, pen: Pen) -> Cells:
+        return super().to_cells(record, pen) if record.amounts else {self.key: ""}
+
+
+@dataclass(frozen=True)
 class Bound(Setting):
     def check(self, part: Part, record: FieldSpec, scope: Scope) -> str | None:
         if not part.has(self.key) or record.type not in kinds():
@@ -57,11 +72,15 @@ class Bound(Setting):
         given, dated = part.data[self.key], record.type in (FieldType.DATE, FieldType.DATETIME)
         if dated and isinstance(given, str) and fold(given).strip() in _TODAY:
             return TODAY
-        return literal(part, (self.key,), given, record, whole_day=True)
+        return literal(part, (self.key,), given, amount_field(record), whole_day=True)
 
     def to_cells(self, record: FieldSpec, pen: Pen) -> Cells:
         bound = self.of(record) or ""
-        return {self.key: int(bound) if record.type in NUMERIC and re.fullmatch(r"-?\d{1,11}", bound) else bound}
+        return {
+            self.key: int(bound)
+            if amount_field(record).type in NUMERIC and re.fullmatch(r"-?\d{1,11}", bound)
+            else bound
+        }
 
     def from_cells(self, entry: Entry, document: Document) -> Document:
         text = entry.value(entry.given(self.key))
