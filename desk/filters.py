@@ -77,14 +77,12 @@ class Filter:
         return [f"{labels.get(name, '')}{each}" for name, errors in self.dates.errors.items() for each in errors]
 
     @property
+    def dated(self) -> bool:
+        return any(map(self.dates.data.get, Dates.base_fields))
+
+    @property
     def narrowed(self) -> bool:
-        return bool(
-            self.words
-            or self.state
-            or self.days
-            or self.stage is not None
-            or any(map(self.dates.data.get, Dates.base_fields))
-        )
+        return bool(self.words or self.state or self.days or self.stage is not None or self.dated)
 
     def found(self) -> QuerySet[TicketRecord]:
         """The tickets that fit the words and the dates, whichever chip is picked."""

@@ -18,9 +18,13 @@ MOST_WORDS = 8
 _GAP = re.compile(r"[\s，、;；。]+|,(?!\d{3}\b)")  # the comma of 20,000 is no gap
 
 
+def words_in(search: str) -> list[str]:
+    return [word for word in _GAP.split(clean(search[:LONGEST])) if word][:MOST_WORDS]
+
+
 def matching(form: FormSpec, tickets: QuerySet[TicketRecord], search: str) -> QuerySet[TicketRecord]:
     """The tickets that hold every word of `search`."""
-    words = [word for word in _GAP.split(clean(search[:LONGEST])) if word][:MOST_WORDS]
+    words = words_in(search)
     if words:
         tickets = tickets.alias(
             lines=Concat("search", Value("\n"), output_field=TextField()), reason=KT("data__reason")

@@ -21,7 +21,7 @@ _GROUPS = [
     (gettext_lazy("Edit"), ["change", "check_form"]),
     (gettext_lazy("Share"), ["share", "embed_setup", "wecom_setup"]),
     (gettext_lazy("Tickets"), ["desk:board"]),
-    (gettext_lazy("More"), ["history", "import", "form_table", "memory_settings"]),
+    (gettext_lazy("More"), ["history", "import", "form_table", "form_ledger", "memory_settings"]),
 ]
 
 

@@ -13,6 +13,7 @@ class TablesConfig(AppConfig):
         from slots.editor import links
 
         links.register(_("Table"), "form_table", administrators_only=True)
+        links.register(_("Ledger"), "form_ledger")
         ticket_changed.connect(waking.on_change)
         form_saving.connect(leftovers.set_aside)
         form_saved.connect(waking.on_change)

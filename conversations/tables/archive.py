@@ -14,6 +14,8 @@ from django.utils import timezone
 from conversations.engine.ticket import CLOSED
 from conversations.models import TicketRecord
 from conversations.tables import adopting, places
+from conversations.tables.ledger import upload_stem
+from conversations.tables.ledger.models import Ledger
 from conversations.tables.models import TIDY_PERIOD, Archived, KeptRevision, Notice, Table, Tombstone
 from conversations.tables.rows import batches, rows_of
 from sheets.backend import Cause, Trouble, TryAgain
@@ -131,17 +133,19 @@ def _volumes(table_path: Path) -> list[Path]:
 
 
 def _side_books(form: LiveForm, table: Table) -> list[Path]:
-    """The archives, and the workbook that a move left in the data folder."""
+    """The archives, and the workbooks that a move left in the data folder."""
     here, default = places.path_of(form.spec.slug, table), places.default_path(form.spec.slug)
     moved = places.KINDS[table.kind].location(form.spec.slug, table) != str(default)
-    return [path for place in {here, default} for path in _volumes(place)] + ([default] if moved else [])
+    uploads = sorted(default.parent.glob(f"{glob.escape(upload_stem(form.spec.slug))}*.xlsx"))
+    found = [path for place in {here, default} for path in _volumes(place)] + ([default] if moved else [])
+    return found + [path for path in uploads if path != here and path not in found]
 
 
 def _clean(form: LiveForm, table: Table, book: Workbook, pending: list[Tombstone]) -> bool:
     """True if somebody saved the book meanwhile, so that it must be done again."""
     if (sheet := book.read()) is None:
         return False
-    grid = Grid(sheet, columns_of(form.spec), table.headings)
+    grid = Grid(sheet, columns_of(form.spec), table.headings, match=Ledger.match_of(form.id))
     leaving = [index for number in adopting.forgotten(form) & grid.rows.keys() for index in grid.rows[number]]
     plan = Plan(grid.top, {}, range(grid.end, grid.end), range(0), removed=leaving)
     for stone in pending:

@@ -23,6 +23,7 @@ from conversations.tickets.staff_inputs import staff_inputs, typed_values
 from desk import board as boards
 from desk import filters, periods, work
 from desk.filters import Filter, Show, Tally
+from desk.own_rows import Own
 from desk.timeline import page_language, state_name
 from desk.views.pages import Request, form_at, logged_in, page, plain, stamp_of, unchanged
 from slots.platform.refusals import Refused
@@ -98,7 +99,8 @@ def _column(form: FormSpec, chip: Chip, tickets: QuerySet[TicketRecord], questio
 def show(request: Request, slug: str) -> HttpResponse:
     form = form_at(request, slug)
     table = sync.health(form.id)
-    stamp = stamp_of(boards.stamp(form), table.cause, table.problems)
+    own = Own.of(form)
+    stamp = stamp_of(boards.stamp(form), own.changes, table.cause, table.problems)
     if answer := unchanged(request, stamp):
         return answer
     wanted, order = Filter(form, request.GET), request.GET.get("order", "")
@@ -114,7 +116,9 @@ def show(request: Request, slug: str) -> HttpResponse:
         content = {"cards": True, "columns": [_column(form.spec, chip, tickets, questioned) for chip in picked]}
     else:
         listed, records = boards.page_of(tickets, request.GET.get("page"))
-        content = {"listed": listed, "rows": [_row(form.spec, record, questioned) for record in records]}
+        notes = own.cells(listed.object_list)
+        rows = [_row(form.spec, record, questioned) | {"own": notes[record.pk]} for record in records]
+        content = {"listed": listed, "rows": rows, "own_headings": own.headings}
     total, unfinished = sum(each.count for each in tallies), sum(each.count for each in tallies if not each.work)
     return page(
         request,
@@ -124,6 +128,7 @@ def show(request: Request, slug: str) -> HttpResponse:
         table=table,
         wanted=wanted,
         order=order,
+        own=own.listing(wanted, request.GET.get("own")),
         scopes=[
             (Show.WORK.value, _("Submitted or with staff"), total - unfinished),
             (Show.UNFINISHED.value, _("Unfinished chats"), unfinished),

@@ -40,6 +40,7 @@ RULES = [
     (r"/admin/(jsi18n/|slots/|assist/dailyusage/)?$", AUTHORS),
     (rf"/admin/slots/form/{ID}/($|change|history|share|import|preview|test-notice|export|qr)", EDITORS),
     (r"/admin/slots/form/((add|start|import|template|preview|test-notice)/)?$", AUTHORS),
+    (r"/admin/ledger/$", AUTHORS),
     (r"/admin/handoff-notice/", ADMINISTRATOR),
     (rf"/admin/.*/{SLUG}/", EDITORS),
     (r"/admin/", ADMINISTRATOR),

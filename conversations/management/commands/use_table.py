@@ -62,15 +62,12 @@ def _from_csv(path: Path) -> Path:
 
 
 def _place(form: LiveForm, file: str) -> Table:
-    if file.startswith(("https://", "http://")):
-        return sources.online(file, form.id)
-    return sources.on_server(str(Path(file).expanduser().absolute()), form.id)
+    return sources.named(file if sources.is_address(file) else str(Path(file).expanduser().absolute()), form.id)
 
 
 def _use(form: LiveForm, place: Table, sheet: str, given: dict[str, str]) -> list[str]:
     before = Ledger.match_of(form.id)
-    wanted = [*given.values(), *(before.theirs.values() if before else ()), *(each.label for each in form.spec.fields)]
-    opened = sources.open_ledger(place, sheet, list(filter(None, wanted)))
+    opened = sources.open_ledger(place, sheet, [*filter(None, given.values()), *matching.sought(form.spec, before)])
     prepared = using.use(form, opened, matching.by_heading(form.spec, opened.table, given, before))
     where = " · ".join(filter(None, [place.path or place.spreadsheet, opened.table.sheet]))
     labels = {key: column.heading for key, column in matching.matchable(form.spec).items()}

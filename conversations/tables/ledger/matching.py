@@ -21,6 +21,11 @@ def matchable(form: FormSpec) -> dict[str, Column]:
     return {key: column for key, column in columns_of(form).items() if column.field or key in (STAGE, SUBMITTED)}
 
 
+def sought(form: FormSpec, before: Match | None) -> list[str]:
+    """The headings by which the right sheet, and its row of headings, are known."""
+    return [*(before.theirs.values() if before else ()), *(field.label for field in form.fields)]
+
+
 def ticket_column(table: KeptTable) -> int | None:
     """A ledger's own column of ticket numbers takes ours too. Its numbers are not ours, so their rows stay staff's."""
     return next((place for place, name in enumerate(table.headings) if heading_name(name) in TICKET_NAMES), None)

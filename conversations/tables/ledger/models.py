@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db import models
 
 from conversations.models import TicketRecord
@@ -13,6 +14,7 @@ class Ledger(models.Model):
     theirs = models.JSONField(default=dict)
     apart = models.JSONField(default=list)
     original = models.CharField(max_length=300, blank=True)  # the name of its copy from before our first write
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     request = models.CharField(max_length=64, blank=True)  # that set it up, so that a second click does nothing
 
     def __str__(self) -> str:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
@@ -74,9 +75,9 @@ def open_ledger(place: Table, sheet: str = "", wanted: Collection[str] = ()) -> 
         backend = places.KINDS[place.kind].connect("", place)
         sheets = {each.tab: each for each in backend.contents()}
     names = list(sheets) if place.spreadsheet else kept.sheets_named(sheet, list(sheets))
-    named = {"" if place.spreadsheet else name: sheets[name] for name in names}  # an online tab has only an id
-    table = kept.best_table(((name, each.lines, each.merges) for name, each in named.items()), wanted)
-    return Opened(place, backend, named[table.sheet], table, [] if place.spreadsheet else list(sheets))
+    chosen = {"" if place.spreadsheet else name: sheets[name] for name in names}  # an online tab has only an id
+    table = kept.best_table(((name, each.lines, each.merges) for name, each in chosen.items()), wanted)
+    return Opened(place, backend, chosen[table.sheet], table, [] if place.spreadsheet else list(sheets))
 
 
 def on_server(text: str, form_id: int | None) -> Table:
@@ -95,12 +96,23 @@ def on_server(text: str, form_id: int | None) -> Table:
     return Table(path=str(path))
 
 
-def online(address: str, form_id: int | None) -> Table:
-    """The place of the tab at a pasted address. Raises FormError."""
+def named(text: str, form_id: int | None) -> Table:
+    """The place of a workbook by its path, or of an online tab by its address. Raises FormError."""
+    if not is_address(text):
+        return on_server(text, form_id)
     with explained():
-        place = places.at_address(address)
+        place = places.at_address(text)
     if place is None:
         raise refusal(_("Open the spreadsheet in a browser, and paste the whole address from its address bar."))
+    return unused(place, form_id)
+
+
+def is_address(text: str) -> bool:
+    return text.startswith(("https://", "http://"))
+
+
+def unused(place: Table, form_id: int | None) -> Table:
+    """Raises FormError if another form has this online tab."""
     same = Table.objects.filter(kind=place.kind, spreadsheet=place.spreadsheet, tab=place.tab)
     if other := same.exclude(pk=form_id or 0).select_related("form").first():
         raise refusal(_("The form “%s” already uses that tab.") % other.form.title)
@@ -150,6 +162,11 @@ def workbook_of(lines: Sequence[Line]) -> bytes:
         sheet.append([cell(value) for value in line])
     book.save(content := io.BytesIO())
     return content.getvalue()
+
+
+def waiting_folder() -> Path:
+    """For uploads whose columns are being checked."""
+    return Path(settings.SLOTSHEET_HOME, "waiting-ledgers")
 
 
 def save_new(folder: Path, stem: str, content: bytes) -> Path:

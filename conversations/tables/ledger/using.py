@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.utils import timezone
@@ -68,25 +69,32 @@ def _keep_original(form: FormSpec, opened: Opened) -> Path:
     return save_new(originals(), f"{form.slug} {timezone.localtime():%Y%m%d-%H%M%S}", content)
 
 
-def attach(form: LiveForm, prepared: Prepared, request: str = "") -> None:
+def attach(form: LiveForm, prepared: Prepared, *, request: str = "", author_id: int | None = None) -> None:
     """From now on the ledger is the form's table, and all its tickets are written there. Joins a transaction."""
     place, grid, match = prepared.place, prepared.grid, prepared.match
-    ledger = {"levels": match.levels, "theirs": match.theirs, "apart": match.apart, "request": request}
+    ledger = {
+        "levels": match.levels,
+        "theirs": match.theirs,
+        "apart": match.apart,
+        "request": request,
+        "author_id": author_id,
+    }
     ledger |= {"original": prepared.original.name} if prepared.original else {}
+    path = place.path
     with writing():
         sync.lock(form.id)
         Ledger.objects.update_or_create(form_id=form.id, defaults=ledger)
         moving.point_at(
             form,
-            Table(kind=place.kind, path=place.path, spreadsheet=place.spreadsheet, tab=grid.sheet.tab),
+            Table(kind=place.kind, path=path, spreadsheet=place.spreadsheet, tab=grid.sheet.tab),
             headings=[grid.headings],
             twins=grid.twins,
         )
 
 
-def use(form: LiveForm, opened: Opened, choice: matching.Choice, request: str = "") -> Prepared:
-    """Raises FormError, and then the form's table is where it was."""
+def use(form: LiveForm, opened: Opened, choice: matching.Choice, **by: Any) -> Prepared:
+    """Raises FormError, and then the form's table is where it was. `by` is for `attach`."""
     prepared = prepare(form.spec, opened, choice)
     sync.read_edits(form, confirming=True)  # the last ones at the old place
-    attach(form, prepared, request)
+    attach(form, prepared, **by)
     return prepared
