@@ -5,6 +5,7 @@ import datetime as dt
 from django.db.models import Count, Min, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
+from conversations.channels.connections import standing
 from conversations.engine import EventKind
 from conversations.models import Delivery, JournalEntry, TicketRecord, Turn
 from conversations.tables import sync
@@ -33,7 +34,8 @@ def count(form_ids: list[int]) -> int:
     tables = Table.objects.filter(pk__in=form_ids).exclude(trouble__in=["", Cause.LOCKED], archive_trouble="")
     cells = Notice.objects.filter(ticket__form__in=form_ids, dismissed=False)
     lists = (tables, cells, set_aside(form_ids), failed_actions(form_ids), undelivered(form_ids))
-    return sum(each.count() for each in lists) + bool(unanswered(form_ids)["late"]) + bool(disk.trouble())
+    apps = sum(each.needs_somebody for each in standing.for_forms(form_ids))
+    return apps + sum(each.count() for each in lists) + bool(unanswered(form_ids)["late"]) + bool(disk.trouble())
 
 
 def unanswered(form_ids: list[int]) -> dict[str, object]:

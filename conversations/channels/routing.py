@@ -42,8 +42,12 @@ def route(
     current: LiveForm | None,
     message_id: str | None = None,
     now: dt.datetime | None = None,
+    has_menu: bool = False,
 ) -> Route:
-    """Picks among `forms` and stores nothing. `current` is the form that the user is in, if any."""
+    """Picks among `forms` and stores nothing. `current` is the form that the user is in, if any.
+
+    With `has_menu`, that form does not keep a message that it makes nothing of, unless it awaits an answer.
+    """
     if len(text) > MAX_MESSAGE:  # the form that it is given to refuses it
         return Route([current] if current else [], text)
     words, now = clean(text), timezone.localtime(now)
@@ -70,7 +74,16 @@ def route(
         return Route([owner], text)
     if current is None:
         return Route(likely_forms(forms, words, now), text)
-    return Route([_next(forms, current, ticket, words, now)], text)
+    likely = _next(forms, current, ticket, words, now)
+    if len(likely) == 1 or (has_menu and _is_idle(mine.filter(form_id=current.id))):
+        return Route(likely, text)
+    return Route([current], text)
+
+
+def _is_idle(talk: QuerySet[Conversation]) -> bool:
+    """Whether it has answered all its messages, and has asked nothing."""
+    answered = talk.filter(pending__isnull=True).exclude(turns__status=Turn.Status.PENDING)
+    return answered.filter(turns__isnull=False).exists()
 
 
 def last_form(forms: Sequence[LiveForm], channel: str, user: str) -> LiveForm | None:
@@ -143,23 +156,22 @@ def _takes_any_words(form: LiveForm | None, ticket: Ticket | None) -> bool:
 
 def _next(
     forms: Sequence[LiveForm], current: LiveForm, ticket: Ticket | None, words: str, now: dt.datetime
-) -> LiveForm:
-    """The user stays where they are, unless the message is plainly for one other form."""
+) -> list[LiveForm]:
+    """The user stays where they are, unless the message is plainly for one other form or means nothing there."""
     if offline.asks_for(current.spec, words):
-        return current
+        return [current]
     asked_for = [form for form in forms if offline.asks_for(form.spec, words)]
     announced = [form for form in asked_for if switching.announces(form.spec, words)]
     if len(announced) == 1:
-        return announced[0]
+        return announced
     if _takes_any_words(current, ticket):
-        return current
+        return [current]
     changes = offline.read(current.spec, words, context_of(current.spec, ticket, now)).changes
     leading = ticket is not None and ticket.state in OPEN and not ticket.paused_at
     corrects = any(isinstance(change, said.Correcting) for change in changes)
     if (leading or corrects) and any(isinstance(change, _VALUES) for change in changes):
-        return current
+        return [current]
     if len(asked_for) == 1:
-        return asked_for[0]
+        return asked_for
     understood = any(not isinstance(change, said.Unclear) and change != said.Question() for change in changes)
-    likely = [] if leading or understood else likely_forms(forms, words, now)
-    return likely[0] if len(likely) == 1 else current
+    return [current] if leading or understood else likely_forms(forms, words, now)

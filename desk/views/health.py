@@ -4,6 +4,7 @@ from django.http import Http404, HttpResponse
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
+from conversations.channels.connections import standing
 from conversations.outgoing import outbox
 from conversations.tables import sync
 from conversations.tables.models import Notice
@@ -34,6 +35,7 @@ def show(request: Request) -> HttpResponse:
         fine=len(ids) - len(tables),
         sees_paths=administrator,
         locked_secrets=vault.warning() if administrator else "",
+        chat_apps=standing.for_forms(ids),
         unanswered=health.unanswered(ids),
         set_aside=health.set_aside(ids)[:SHOWN],
         failed_actions=health.failed_actions(ids).select_related("form")[:SHOWN],

@@ -67,6 +67,7 @@ class FakeWeCom:
         self.group, self.calls, self.tokens = [], [], {}
         self.faults = defaultdict(list)  # for a path, what happens to its next calls
         self.trusted, self.has_service, self.hidden, self.page_size = True, True, set(), 1000
+        self.media, self.media_life = {}, 3 * 86400  # unconfirmed for 微信客服
         self.feed, self.pull_tokens, self.welcomes = [], {}, {}
         self.states, self.windows, self.sent_ids = defaultdict(lambda: ENDED), {}, {}
         self._sent, self._ids, self._lock = defaultdict(list), itertools.count(7_000_000_000), threading.RLock()
@@ -89,7 +90,7 @@ class FakeWeCom:
         return self.post(*self.last_callback)
 
     def employee_says(self, user, text=None, kind="text"):
-        content = {"Content": text} if kind == "text" else {"MediaId": "media"}
+        content = {"Content": text} if kind == "text" else {"MediaId": self._keep(text)}
         return self.call_back({"FromUserName": user, "MsgType": kind, "MsgId": next(self._ids), **content})
 
     def customer_says(self, user, text=None, kind="text", *, ago=0, announce=True):
@@ -97,9 +98,15 @@ class FakeWeCom:
             self.windows[user] = [time.time() - ago, 0]
             if self.states[user] == ENDED:
                 self.states[user] = NEW
-            content = {"content": text} if kind == "text" else {"media_id": "media"}
+            content = {"content": text} if kind == "text" else {"media_id": self._keep(text)}
             self._add({"origin": 3, "external_userid": user, "msgtype": kind, kind: content}, ago)
         return announce and self.announce()
+
+    def _keep(self, content):
+        """For a picture or a file, `text` is its bytes."""
+        media_id = uuid.uuid4().hex
+        self.media[media_id] = (time.time(), content or b"")
+        return media_id
 
     def event(self, user, event_type, **details):
         event = {"event_type": event_type, "open_kfid": ACCOUNT, "external_userid": user, **details}
@@ -150,6 +157,8 @@ class FakeWeCom:
                 result = getattr(self, "_" + path.replace("/", "_"))(query | json.loads(raw or b"{}"))
             except Refusal as refusal:
                 return {"errcode": refusal.args[0], "errmsg": f"refused {query}, from ip: 203.0.113.9, more info"}
+            if isinstance(result, bytes):
+                return result
             return fault or {"errcode": 0, "errmsg": "ok", **(result or {})}
 
     def _admit(self, token):
@@ -173,6 +182,14 @@ class FakeWeCom:
         if str(asked["agentid"]) != VALUES["agent_id"]:
             raise Refusal(301002)
         return {"name": "办卡助手"}
+
+    def _media_get(self, asked):
+        at, content = self.media.get(asked["media_id"], (0, b""))
+        if at < time.time() - self.media_life:
+            raise Refusal(40007)
+        if len(content) > 20 * 2**20:
+            raise Refusal(830002)
+        return content
 
     def _text(self, asked):
         return asked["text"]["content"].encode()[:2048].decode(errors="replace")
@@ -254,7 +271,8 @@ class _Handler(BaseHTTPRequestHandler):
         if answer != LOSE_ANSWER:
             self.send_response(502 if answer == BAD_GATEWAY else 200)
             self.end_headers()
-            self.wfile.write(b"<html>" if answer == BAD_GATEWAY else json.dumps(answer).encode())
+            content = answer if isinstance(answer, bytes) else json.dumps(answer).encode()
+            self.wfile.write(b"<html>" if answer == BAD_GATEWAY else content)
 
     do_POST = do_GET
 

@@ -32,6 +32,10 @@ class NotFetched(Exception):
     """The service did not give the file. The user is asked to send it again."""
 
 
+class TooLarge(NotFetched):
+    """Sending it again would not help."""
+
+
 @dataclass(frozen=True)
 class Door:
     """One bot or app, with the forms behind it."""

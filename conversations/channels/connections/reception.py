@@ -5,17 +5,17 @@
 
 import hashlib
 from collections.abc import Sequence
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 
 from django.utils.translation import gettext as _
 
 from conversations.channels import interface, routing
 from conversations.channels.connections import menus
-from conversations.channels.connections.incoming import Door, Incoming, NotFetched
+from conversations.channels.connections.incoming import Door, Incoming, Json, NotFetched, TooLarge
 from conversations.channels.connections.menus import Held
 from conversations.channels.connections.models import Menu, Receipt
-from conversations.files import chats
+from conversations.files import chats, judging
 from conversations.models import Conversation, Turn
 from conversations.outgoing import outbox
 from conversations.turns import attaching, inbox
@@ -36,9 +36,7 @@ class Plan:
     menu: Sequence[LiveForm] = ()  # if it is shown, the messages wait for the choice
     likely: Sequence[LiveForm] = ()
     remark: str = ""  # said to the user, and no part of any conversation
-    fetched: dict[str, list[bytes]] = field(
-        default_factory=dict
-    )  # by message id; a file that could not be had is left out
+    fetched: dict[str, list[bytes | NotFetched]] = field(default_factory=dict)  # by message id
 
 
 def take(door: Door, message: Incoming) -> None:
@@ -59,15 +57,15 @@ def plan(door: Door, message: Incoming, current: LiveForm | None = None) -> Plan
     planned = _clicked(door, message, menu) if message.click else _written(door, message, menu, current)
     if planned.menu:  # files stay with the service until a form is chosen
         return planned
-    return replace(planned, fetched={each.message_id: _fetch(door, each) for each in planned.messages if each.files})
+    files = {each.message_id: each.files[:MOST_FILES] for each in planned.messages if each.files}
+    return replace(planned, fetched={key: [_fetch(door, file) for file in each] for key, each in files.items()})
 
 
-def _fetch(door: Door, message: Held) -> list[bytes]:
-    contents = []
-    for file in message.files[:MOST_FILES]:
-        with suppress(NotFetched):
-            contents.append(door.fetch(file))
-    return contents
+def _fetch(door: Door, file: Json) -> bytes | NotFetched:
+    try:
+        return door.fetch(file)
+    except NotFetched as failure:
+        return failure
 
 
 def _digest(text: str) -> str:
@@ -119,7 +117,9 @@ def _written(door: Door, message: Incoming, menu: Menu | None, current: LiveForm
     if not words:
         takers = [form for form in forms if attaching.file_fields(form.spec)]
         return Plan(door, message, current, [own]) if current else _asking(door, message, takers, [own])
-    meant = routing.route(forms, door.name, user, message.text, current=current, message_id=own.message_id, now=at)
+    meant = routing.route(
+        forms, door.name, user, message.text, current=current, message_id=own.message_id, now=at, has_menu=True
+    )
     if meant.form is None:
         return _asking(door, message, meant.forms, [own])
     form, own = meant.form, replace(own, text=meant.text)
@@ -174,9 +174,11 @@ def _say_the_rest(planned: Plan, conversation: Conversation) -> None:
 
 def _hand_in(planned: Plan, each: Held) -> None:
     whose = planned.form, planned.door.name, planned.message.user
-    files = planned.fetched.get(each.message_id, [])
+    fetched = planned.fetched.get(each.message_id, [])
+    files = [content for content in fetched if isinstance(content, bytes)]
     if len(files) < len(each.files):
-        cause = _("A picture or file did not reach me. Please send it again.")
+        large = any(isinstance(failure, TooLarge) for failure in fetched)
+        cause = judging.too_large() if large else _("A picture or file did not reach me. Please send it again.")
         interface.answer_directly(*whose, f"lost {_digest(each.message_id)}", each.sent_at, _("[not read]"), cause)
     try:
         if files:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from django.contrib import messages
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -10,9 +11,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from conversations.channels.links import is_only_here, public_url
-from conversations.channels.wecom import api, errors
+from conversations.channels.wecom import api, errors, serving
 from conversations.channels.wecom.errors import WeComError
-from conversations.channels.wecom.forms import AppForm, ChoicesForm
+from conversations.channels.wecom.forms import AppForm, ChoicesForm, ServesForm
 from conversations.channels.wecom.models import Account, Setting
 from conversations.models import Turn
 from slots import catalog
@@ -31,6 +32,7 @@ def setup(request: HttpRequest, form: Form) -> HttpResponse:
     action, app = request.POST.get("action"), catalog.live(form).spec.wecom
     values = AppForm(form, request.POST if action == "values" else None)
     choices = ChoicesForm(request.POST if action == "choices" else None, initial={"handoff": setting.handoff})
+    serves = ServesForm(setting, request.POST if action == "serves" else None)
     if values.save(request.user.get_username()):
         messages.success(request, _("The values are saved. Now give WeCom the callback address."))
     elif choices.is_valid():
@@ -38,18 +40,24 @@ def setup(request: HttpRequest, form: Form) -> HttpResponse:
         with writing():
             setting.save()
         messages.success(request, _("The handoff settings are saved."))
+    elif serves.is_valid():
+        serves.save()
+        messages.success(request, _("The choice of forms is saved."))
     elif action == "test":
         _test(request, app or WeCom())
     elif action == "disconnect":
         _disconnect(request, form)
     else:
         address = public_url(request, reverse("wecom", args=[form.slug]))
-        turns = Turn.objects.filter(conversation__form=form, conversation__channel__startswith="wecom", speaker="user")
+        through = Q(conversation__form=form) | Q(conversation__wecom_entrance__host=form)
+        turns = Turn.objects.filter(through, conversation__channel__regex="^wecom(-kf)?:", speaker="user")
         troubled = Account.objects.filter(form=form).values_list("trouble", flat=True)
         context = {
             "app": app,
             "values": values,
             "choices": choices,
+            "entries": serves,
+            "host": None if app else next(serving.hosts_of(form.slug), None),
             "address": address,
             "local": is_only_here(address),
             "last_message": turns.order_by("-id").values_list("received_at", flat=True).first(),

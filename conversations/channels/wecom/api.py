@@ -9,8 +9,10 @@ from urllib.parse import urlencode
 from django.conf import settings
 from django.utils import timezone
 
+from conversations.channels.connections.incoming import NotFetched, TooLarge
 from conversations.channels.wecom import errors
 from conversations.channels.wecom.errors import WeComError
+from conversations.files.judging import MOST_BYTES
 from slots.platform import outbound, vault
 from slots.spec import WeCom
 
@@ -45,6 +47,28 @@ def call(app: WeCom, path: str, body: Json | None = None, **query: str) -> Json:
             if error.code not in errors.BAD_TOKEN:
                 raise
     return request(path, query | {"access_token": renew(app)}, body)
+
+
+def download(app: WeCom, file: Json) -> bytes:
+    """A picture or file that a user sent, up to just over the size that is kept. Raises `NotFetched`."""
+    try:
+        token = vault.get(_name(app)) or renew(app)
+        for _try in range(3):
+            query = urlencode({"access_token": token, "media_id": file["media_id"]})
+            url = f"{settings.SLOTSHEET_WECOM_API}/media/get?{query}"
+            answer = outbound.call("GET", url, most_bytes=MOST_BYTES + 1)
+            code = answer.json().get("errcode") if answer.body.startswith(b"{") else None  # a refusal is HTTP 200 too
+            if code is None and answer.status == 200:
+                return answer.body
+            if code in errors.BAD_TOKEN:
+                token = renew(app)
+            elif code == errors.TOO_LARGE:
+                raise TooLarge
+            elif code not in errors.PASSING and not outbound.is_passing(answer.status):
+                break
+    except (outbound.NoAnswer, WeComError):
+        pass
+    raise NotFetched
 
 
 def renew(app: WeCom) -> str:

@@ -10,16 +10,18 @@ from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from conversations.channels import interface
-from conversations.channels.wecom import messages, pulling, tasks, text
+from conversations.channels.connections import reception
+from conversations.channels.connections.incoming import Incoming
+from conversations.channels.wecom import messages, pulling, serving, tasks, text
 from conversations.channels.wecom.crypto import Forged, unseal
+from conversations.channels.wecom.employees import Employees
 from conversations.turns import inbox
 from slots import catalog
 from slots.catalog import LiveForm
 from slots.platform.database import after_commit
 from slots.platform.refusals import Refused
 from slots.spec import WeCom
-from slots.text import clean
+from slots.text import MAX_MESSAGE, clean
 
 logger = logging.getLogger(__name__)
 MAX_BODY = 64 * 1024
@@ -81,13 +83,14 @@ def _message(request: HttpRequest, app: WeCom) -> dict[str, str]:
 
 def _take(form: LiveForm, app: WeCom, message: dict[str, str]) -> None:
     kind, sent_at = message.get("MsgType"), _time(message.get("CreateTime", ""))
-    channel = messages.channel(messages.EMPLOYEES, app.corp_id)
-    user, message_id = message.get("FromUserName", ""), message.get("MsgId", "")
     try:
-        if kind == "text":
-            inbox.accept(form, channel, user, text.unquoted(message.get("Content", "")), message_id, sent_at)
-        elif kind != "event":
-            interface.ask_for_text(form, channel, user, message_id, sent_at)
+        if kind != "event":
+            words = text.unquoted(message.get("Content", "")) if kind == "text" else ""
+            if kind == "text" and (len(words) > MAX_MESSAGE or not clean(words)):
+                raise Refused(f"A text needs 1 to {MAX_MESSAGE} characters.")
+            user, message_id = message.get("FromUserName", ""), message.get("MsgId", "")
+            files = messages.files_in(kind, message.get("MediaId", ""))
+            reception.take(serving.door(Employees(), form), Incoming(user, message_id, words, files, sent_at=sent_at))
         elif message.get("Event") == "kf_msg_or_event":
             open_kfid = message.get("OpenKfId", "")
             inbox.check_id("OpenKfId", open_kfid)

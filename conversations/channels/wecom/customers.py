@@ -2,13 +2,13 @@
 
 import datetime as dt
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from conversations.channels import interface, lengths
-from conversations.channels.wecom import api, errors, messages, text
+from conversations.channels.wecom import api, errors, messages, serving, text
 from conversations.channels.wecom.errors import WeComError
-from conversations.channels.wecom.models import Customer, Setting
+from conversations.channels.wecom.models import Customer, Entrance, Setting
 from conversations.models import Conversation, Delivery, Turn
 from conversations.outgoing import outbox
 from conversations.turns import inbox
@@ -34,7 +34,7 @@ class Customers(messages.WeComChannel):
     def send(self, form: FormSpec, delivery: Delivery) -> None:
         customer = Customer.objects.select_related("conversation").get(pk=delivery.conversation_id)
         with messages.reported():
-            app = self.app_for(form, delivery.conversation)
+            app = self.app_for(delivery.conversation)
             if delivery.payload.get("transfer"):
                 _transfer(app, customer)
             elif delivery.payload["staff"] or not customer.with_agents:
@@ -46,13 +46,23 @@ def transfer_if_due(conversation: Conversation) -> None:
         outbox.enqueue(KIND, interface.new_key(), conversation, {"transfer": True}, ticket=conversation.ticket)
 
 
+def behind(host_id: int, channel: str) -> QuerySet[Customer]:
+    """The rows of all who write through this form's app, whichever form they are in."""
+    own = Q(conversation__form=host_id, conversation__wecom_entrance=None)
+    mine = own | Q(conversation__wecom_entrance__host=host_id)
+    return Customer.objects.select_related("conversation").filter(mine, conversation__channel=channel)
+
+
+def _rows_of(customer: Customer) -> QuerySet[Customer]:
+    talk = customer.conversation
+    host_id = Entrance.objects.filter(conversation=talk).values_list("host", flat=True).first() or talk.form_id
+    return behind(host_id, talk.channel).filter(conversation__user=talk.user)
+
+
 def _belongs_with_agents(conversation: Conversation) -> bool:
-    return Customer.objects.filter(
-        conversation=conversation,
-        with_agents=False,
-        conversation__ticket__state=State.HANDOFF,
-        conversation__form__wecom_setting__handoff=Setting.Handoff.AGENTS,
-    ).exists()
+    waiting = Customer.objects.filter(conversation=conversation, with_agents=False)
+    host = serving.host_of(conversation) if waiting.filter(conversation__ticket__state=State.HANDOFF).exists() else None
+    return host is not None and Setting.objects.filter(form=host.id, handoff=Setting.Handoff.AGENTS).exists()
 
 
 def agents_have(app: WeCom, customer: Customer) -> bool:
@@ -66,7 +76,7 @@ def _session(customer: Customer) -> api.Json:
 
 def note_agents(customer: Customer, *, have: bool) -> None:
     with writing():
-        Customer.objects.filter(pk=customer.pk).update(with_agents=have)
+        _rows_of(customer).update(with_agents=have)
 
 
 def _transfer(app: WeCom, customer: Customer) -> None:
@@ -91,7 +101,7 @@ def _reply(app: WeCom, customer: Customer, delivery: Delivery) -> None:
         if error.code != errors.REPEATED:  # an earlier try arrived, and only its answer was lost
             raise
     with writing():
-        Customer.objects.filter(pk=customer.pk, message_id=customer.message_id).update(replies=F("replies") + 1)
+        _rows_of(customer).filter(message_id=customer.message_id).update(replies=F("replies") + 1)
 
 
 def _pending(customer: Customer) -> QuerySet[Turn]:

@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations.background import rates
-from conversations.channels.wecom import api, errors, messages
+from conversations.channels.wecom import api, errors, messages, serving
 from conversations.channels.wecom.errors import WeComError
 from conversations.models import Conversation, Delivery
 from conversations.outgoing import outbox
@@ -22,20 +22,24 @@ class Employees(messages.WeComChannel):
 
     def send(self, form: FormSpec, delivery: Delivery) -> None:
         with messages.reported():
-            app = self.app_for(form, delivery.conversation)
+            app = self.app_for(delivery.conversation)
             _write(app, delivery.conversation.user, delivery.payload["text"], outbox.tried_since(delivery))
 
     def vouched_id(self, conversation: Conversation) -> str:
         return conversation.user
 
     def has_members(self, form: FormSpec) -> bool:
-        return form.wecom is not None
+        return _app_of(form) is not None
 
     def tell_member(self, form: FormSpec, member: str, text: str, tried_since: dt.datetime | None) -> None:
         if re.search(r"^@|[|\s]", member):  # to WeCom, `@all` is everybody and `a|b` is two people
             raise outbox.GiveUp(_("That is not one member's account in WeCom."))
         with messages.reported():
-            _write(form.wecom or WeCom(), member, text, tried_since)
+            _write(_app_of(form) or WeCom(), member, text, tried_since)
+
+
+def _app_of(form: FormSpec) -> WeCom | None:
+    return form.wecom or next((host.spec.wecom for host in serving.hosts_of(form.slug)), None)
 
 
 def _write(app: WeCom, member: str, text: str, tried_since: dt.datetime | None) -> None:

@@ -6,6 +6,8 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from conversations.channels.connections.forms import forms_to_tick
+from conversations.channels.connections.models import Serves
 from conversations.channels.wecom.models import Setting
 from slots import catalog
 from slots.checks import FormError, checked
@@ -58,3 +60,20 @@ class AppForm(forms.Form):
 
 class ChoicesForm(forms.Form):
     handoff = forms.ChoiceField(choices=Setting.Handoff.choices, widget=forms.RadioSelect)
+
+
+class ServesForm(forms.Form):
+    serves = forms.ChoiceField(
+        choices=[("", _("Only this form")), *Serves.choices], required=False, widget=forms.RadioSelect
+    )
+    forms = forms_to_tick()
+
+    def __init__(self, setting: Setting, data: Any = None) -> None:
+        self.setting = setting
+        super().__init__(data, initial={"serves": setting.serves, "forms": [setting.form, *setting.forms.all()]})
+
+    def save(self) -> None:
+        self.setting.serves = self.cleaned_data["serves"]
+        with writing():
+            self.setting.save()
+            self.setting.forms.set(self.cleaned_data["forms"])

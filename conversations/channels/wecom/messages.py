@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from conversations.channels import lengths
+from conversations.channels.connections.incoming import Json
 from conversations.channels.interface import Channel
-from conversations.channels.wecom import errors, text
+from conversations.channels.wecom import errors, serving, text
 from conversations.channels.wecom.errors import WeComError
 from conversations.models import Conversation
 from conversations.outgoing import outbox
-from slots.spec import FormSpec, WeCom
+from slots.spec import WeCom
 
 EMPLOYEES, CUSTOMERS = "wecom", "wecom-kf"
 
@@ -18,16 +19,16 @@ class WeComChannel(Channel):
     def parts(self, words: str) -> list[str]:
         return lengths.split(text.inert(words), text.MAX_BYTES)
 
-    def app_for(self, form: FormSpec, conversation: Conversation) -> WeCom:
-        """The form's app, if it still belongs to this user's company."""
-        if form.wecom is None or conversation.channel != channel(self.kind, form.wecom.corp_id):
+    def app_for(self, conversation: Conversation) -> WeCom:
+        host = serving.host_of(conversation)
+        if host is None or host.spec.wecom is None:
             raise WeComError(errors.INCOMPLETE)
-        return form.wecom
+        return host.spec.wecom
 
 
-def channel(kind: str, corp_id: str) -> str:
-    """Two companies may each have a `zhangsan`, so the company is part of the channel's name."""
-    return f"{kind}:{corp_id[:80]}"
+def files_in(kind: object, media_id: str) -> list[Json]:
+    """Voice comes without a transcript here, so only pictures and files are fetched."""
+    return [{"media_id": media_id}] if kind in ("image", "file") else []
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from conversations.channels.connections.models import Serves
 from conversations.models import Conversation
 from slots.models import Form
 
@@ -16,9 +17,21 @@ class Setting(models.Model):
 
     form = models.OneToOneField(Form, models.CASCADE, primary_key=True, related_name="wecom_setting")
     handoff = models.CharField(max_length=10, choices=Handoff, default=Handoff.DESK)
+    serves = models.CharField(max_length=10, choices=Serves, blank=True)  # besides its own form; empty for no other
+    forms = models.ManyToManyField(Form, related_name="wecom_hosts")
 
     def __str__(self) -> str:
         return f"WeCom setting of form {self.pk}"
+
+
+class Entrance(models.Model):
+    """That the user last reached this conversation through another form's app, which therefore answers them."""
+
+    conversation = models.OneToOneField(Conversation, models.CASCADE, primary_key=True, related_name="wecom_entrance")
+    host = models.ForeignKey(Form, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"entrance of conversation {self.pk}"
 
 
 class Account(models.Model):
@@ -42,6 +55,8 @@ class Account(models.Model):
 
 
 class Customer(models.Model):
+    """A customer has one row for each form. WeChat counts by the person, so those behind one app are kept alike."""
+
     conversation = models.OneToOneField(Conversation, models.CASCADE, primary_key=True, related_name="+")
     open_kfid = models.CharField(max_length=200)  # the account that they last wrote to
     message_id = models.CharField(max_length=200)  # of their last message

@@ -2,7 +2,9 @@
 
 import datetime as dt
 import logging
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -10,13 +12,13 @@ from django.utils.translation import gettext as _
 
 from conversations.background import leases
 from conversations.channels import interface
-from conversations.channels.wecom import api, customers, errors, messages, text
+from conversations.channels.connections import menus, reception
+from conversations.channels.connections.incoming import Door, Incoming
+from conversations.channels.wecom import api, customers, errors, messages, serving, text
 from conversations.channels.wecom.errors import WeComError
 from conversations.channels.wecom.models import Account, Customer
-from conversations.engine.reply import welcome
 from conversations.models import Conversation, Delivery
 from conversations.outgoing import outbox
-from conversations.turns import inbox
 from slots import catalog
 from slots.catalog import LiveForm
 from slots.platform.database import writing
@@ -24,7 +26,7 @@ from slots.spec import WeCom
 from slots.vocabulary import State
 
 logger = logging.getLogger(__name__)
-PAGE = 100  # a page is one transaction
+PAGE = 100  # a page without files is one transaction
 LEASE = 60
 FIRST_MESSAGE = dt.timedelta(minutes=1)  # how long before an account's first callback its message may have been sent
 TOKEN_LIFE = dt.timedelta(minutes=9)  # of WeCom's ten
@@ -78,17 +80,40 @@ def _pull_page(account: Account) -> None:
     recalled = {item.get("event", {}).get("recall_msgid") for item in items}
     items = [item for item in items if item.get("msgid", "") not in recalled]  # recalled before it was read
     _check_sessions(app, account, items)
+    door = serving.door(customers.Customers(), form, partial(_entered, account))
+    *earlier, last = _runs(items)
+    for run in earlier:
+        planned = _planned(account, door, run)
+        with nullcontext() if any(map(_has_file, run)) else writing():
+            for item, plan in planned:
+                _take(account, item, plan)
+    planned = _planned(account, door, last)
     with writing():
         if not row.filter(cursor=account.cursor).update(cursor=page.get("next_cursor") or account.cursor, trouble=None):
             return  # our lease ran out, and another worker has taken this page
-        for item in items:
-            _take(form, account, item)
+        for item, plan in planned:
+            _take(account, item, plan)
         if not page.get("has_more"):
             row.filter(called_at=account.called_at).update(due_at=None)
     for item in items:
         if code := item.get("event", {}).get("welcome_code"):
             with suppress(WeComError):  # the code lasts 20 seconds, so there is no trying again
-                api.call(app, "kf/send_msg_on_event", {"code": code, **api.text_message(welcome(form.spec))})
+                api.call(app, "kf/send_msg_on_event", {"code": code, **api.text_message(menus.greeting(door.forms))})
+
+
+def _has_file(item: api.Json) -> bool:
+    return bool(messages.files_in(item.get("msgtype"), ""))
+
+
+def _runs(items: list[api.Json]) -> list[list[api.Json]]:
+    """A run is stored at once, so that the replies to a burst can be joined. A file is a run by itself."""
+    runs: list[list[api.Json]] = [[]]
+    for item in items:
+        if _has_file(item):
+            runs += [[item], []]
+        else:
+            runs[-1].append(item)
+    return runs
 
 
 def _fetch(app: WeCom, account: Account) -> api.Json:
@@ -103,10 +128,7 @@ def _fetch(app: WeCom, account: Account) -> api.Json:
 
 
 def _customers(account: Account) -> QuerySet[Customer]:
-    return Customer.objects.select_related("conversation").filter(
-        conversation__form_id=account.form_id,
-        conversation__channel=messages.channel(messages.CUSTOMERS, account.corp_id),
-    )
+    return customers.behind(account.form_id, serving.channel_name(messages.CUSTOMERS, account.corp_id))
 
 
 def _check_sessions(app: WeCom, account: Account, items: list[api.Json]) -> None:
@@ -123,60 +145,96 @@ def _check_sessions(app: WeCom, account: Account, items: list[api.Json]) -> None
         customers.note_agents(customer, have=have)
 
 
-def _take(form: LiveForm, account: Account, item: api.Json) -> None:
+@contextmanager
+def _passing_over(item: api.Json) -> Iterator[None]:
     """An item of a shape that we don't know is passed over, or it would hold up every customer behind it."""
     try:
-        with writing():
-            if item.get("origin") == FROM_CUSTOMER:
-                _take_message(form, account, item)
-            elif "event" in item:
-                _take_event(form, account, item)
+        yield
     except (KeyError, TypeError, ValueError) as error:
         logger.warning("Passed over WeCom message %s: %s", item.get("msgid"), type(error).__name__)
 
 
-def _take_message(form: LiveForm, account: Account, item: api.Json) -> None:
-    channel = messages.channel(messages.CUSTOMERS, account.corp_id)
-    user, message_id = item["external_userid"], item["msgid"]
-    sent_at = dt.datetime.fromtimestamp(item["send_time"], dt.UTC)
-    conversation = Conversation.objects.get_or_create(form_id=form.id, channel=channel, user=user)[0]
-    if conversation.turns.filter(message_id=message_id).exists():
-        return
-    window = {"open_kfid": account.open_kfid, "message_id": message_id, "wrote_at": sent_at, "replies": 0}
-    if Customer.objects.update_or_create(conversation=conversation, defaults=window)[0].with_agents:
-        return  # said to a person in WeCom, and no answer to the form
-    if item["msgtype"] != "text":
-        interface.ask_for_text(form, channel, user, message_id, sent_at)
-        return
-    with outbox.in_language_of(form.spec):
-        try:
-            inbox.accept(form, channel, user, text.unquoted(item["text"]["content"]), message_id, sent_at)
-        except inbox.BadMessage as error:
-            interface.answer_directly(form, channel, user, message_id, sent_at, _("[not read]"), str(error))
-    customers.transfer_if_due(conversation)
+def _incoming(item: api.Json) -> Incoming:
+    kind = item["msgtype"]
+    return Incoming(
+        item["external_userid"],
+        item["msgid"],
+        text.unquoted(item["text"]["content"]) if kind == "text" else "",
+        messages.files_in(kind, item[kind]["media_id"]) if _has_file(item) else [],
+        sent_at=dt.datetime.fromtimestamp(item["send_time"], dt.UTC),
+    )
 
 
-def _take_event(form: LiveForm, account: Account, item: api.Json) -> None:
+def _planned(account: Account, door: Door, run: list[api.Json]) -> list[tuple[api.Json, reception.Plan | None]]:
+    """Each item, with where it goes if it is a customer's message. That is found outside any transaction."""
+    planned, places = [], dict[str, LiveForm]()
+    for item in run:
+        plan = None
+        with _passing_over(item):
+            if item.get("origin") == FROM_CUSTOMER:
+                message = _incoming(item)
+                if not (message.files and _with_agents(account, message.user)):
+                    plan = reception.plan(door, message, places.get(message.user))
+                if plan and not (plan.menu or plan.remark):
+                    places[message.user] = plan.form
+            planned.append((item, plan))
+    return planned
+
+
+def _with_agents(account: Account, user: str) -> bool:
+    return _customers(account).filter(conversation__user=user, with_agents=True).exists()
+
+
+def _window(account: Account, message: Incoming) -> api.Json:
+    return {"open_kfid": account.open_kfid, "message_id": message.message_id, "wrote_at": message.sent_at, "replies": 0}
+
+
+def _entered(account: Account, conversation: Conversation, message: Incoming) -> None:
+    Customer.objects.update_or_create(conversation=conversation, defaults=_window(account, message))
+    _customers(account).filter(conversation__user=message.user).update(**_window(account, message))
+
+
+def _take(account: Account, item: api.Json, plan: reception.Plan | None) -> None:
+    with _passing_over(item), nullcontext() if _has_file(item) else writing():
+        if item.get("origin") == FROM_CUSTOMER:
+            _take_message(account, _incoming(item), plan)
+        elif "event" in item:
+            _take_event(account, item)
+
+
+def _take_message(account: Account, message: Incoming, plan: reception.Plan | None) -> None:
+    rows = _customers(account).filter(conversation__user=message.user)
+    if _with_agents(account, message.user):  # said to a person in WeCom, and no answer to a form
+        with writing():
+            rows.update(**_window(account, message))
+    elif plan:
+        reception.store(plan)
+        for customer in rows.filter(conversation__form=plan.form.id):
+            customers.transfer_if_due(customer.conversation)
+
+
+def _take_event(account: Account, item: api.Json) -> None:
     event = item["event"]
-    customer = _customers(account).filter(conversation__user=event.get("external_userid", "")).first()
+    rows = _customers(account).filter(conversation__user=event.get("external_userid", ""))
+    customer = rows.first()
     if customer is None:
         return
     if event["event_type"] == "session_status_change":
         customers.note_agents(customer, have=event["change_type"] != SESSION_ENDED)
     elif event["event_type"] == "user_recall_msg":
-        _note_recall(form, customer.conversation, item)
+        for each in rows.filter(conversation__turns__message_id=event["recall_msgid"]):
+            _note_recall(each.conversation, item)
     elif event["event_type"] == "msg_send_fail":
-        with outbox.in_language_of(form.spec):
+        with outbox.in_language_of(catalog.required(account.form_id).spec):
             cause = errors.late_cause(event["fail_type"])
         # Under its old id, WeCom would ignore another try.
-        lost = Delivery.objects.filter(conversation_id=customer.pk, key=event["fail_msgid"])
+        lost = Delivery.objects.filter(conversation__in=rows.values("pk"), key=event["fail_msgid"])
         lost.update(status=Delivery.Status.FAILED, cause=cause, key=interface.new_key())
 
 
-def _note_recall(form: LiveForm, conversation: Conversation, item: api.Json) -> None:
+def _note_recall(conversation: Conversation, item: api.Json) -> None:
     """The message has been read. Nothing is undone on a guess: staff see the recall, and the bot says what to do."""
-    if not conversation.turns.filter(message_id=item["event"]["recall_msgid"]).exists():
-        return
+    form = catalog.required(conversation.form_id)
     with_staff = conversation.ticket is not None and conversation.ticket.state == State.HANDOFF
     sent_at = dt.datetime.fromtimestamp(item["send_time"], dt.UTC)
     with outbox.in_language_of(form.spec):

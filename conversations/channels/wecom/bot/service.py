@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from conversations.background import rates
 from conversations.channels import lengths, markdown
 from conversations.channels.connections import holding, menus
-from conversations.channels.connections.incoming import Json, NotFetched
+from conversations.channels.connections.incoming import Json, NotFetched, TooLarge
 from conversations.channels.connections.link import Link
 from conversations.channels.connections.models import Connection
 from conversations.channels.connections.service import Outgoing, Service, Trouble
@@ -132,8 +132,8 @@ class Bot(Service):
             answer = outbound.call("GET", file["url"], most_bytes=MOST_BYTES + 64)
             if answer.status != 200:
                 raise NotFetched
-            if len(answer.body) > MOST_BYTES + 32:  # it is cut short and cannot be opened, and is refused for its size
-                return answer.body
+            if len(answer.body) > MOST_BYTES + 32:  # with its padding
+                raise TooLarge
             return crypto.decrypt(file["aeskey"], answer.body)
         except (outbound.NoAnswer, ValueError):
             raise NotFetched from None

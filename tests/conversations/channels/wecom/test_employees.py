@@ -27,7 +27,7 @@ def test_the_same_question_twice_arrives_twice(form, wecom):
     assert wecom.received["li"][1] == wecom.received["li"][2]
 
 
-@pytest.mark.parametrize("kind", ["image", "voice"])
+@pytest.mark.parametrize("kind", ["video", "voice"])
 def test_what_is_not_text_gets_one_request_for_text(form, wecom, kind):
     wecom.employee_says("li", kind=kind)
     wecom.post(*wecom.last_callback)

@@ -1,0 +1,77 @@
+import datetime as dt
+import subprocess
+import sys
+
+import pytest
+from django.utils import timezone
+
+from conversations.channels.connections import holding, standing
+from conversations.channels.connections.models import Connection
+from desk import health
+from slots.platform.models import Secret
+from tests.conversations.channels.bots import say, state_of
+from tests.server import eventually
+from tests.support import ROOT
+
+ADD = "/admin/chat-apps/add/wecom-bot/"
+
+
+@pytest.fixture
+def worker(monkeypatch):
+    """Stands in for the timer that takes up connections, while the page waits."""
+    test = standing.test
+    monkeypatch.setattr(standing, "test", lambda connection: holding.take_up() or test(connection))
+
+
+@pytest.mark.parametrize(
+    ("wrong", "words"), [({"secret": "mistyped"}, "refused the keys"), ({"account": "aibOther"}, "knows no bot")]
+)
+def test_a_wrong_key_is_named_and_mending_it_connects_at_once(bot, forms, admin_client, worker, wrong, words):
+    page = admin_client.post(ADD, bot.keys | wrong | {"serves": "listed"}, follow=True)
+    assert words in page.text and words in admin_client.get("/desk/health/").text
+    assert "重新复制" in admin_client.get("/desk/health/", headers={"Accept-Language": "zh-hans"}).text
+    ids = [form.pk for form in forms]
+    before = health.count(ids)
+    Connection.objects.update(since=timezone.now() - dt.timedelta(minutes=2))
+    assert health.count(ids) == before + 1
+
+    padded = {name: f" {key}\n" for name, key in bot.keys.items()}
+    page = admin_client.post(page.request["PATH_INFO"], padded | {"serves": "listed"}, follow=True)
+    assert "Send the bot a message" in page.text and health.count(ids) == before
+    assert bot.keys["secret"] not in page.text + str(list(Secret.objects.values()))
+
+
+def test_testing_and_choosing_forms_leave_the_connection_open(bot, connection, forms, admin_client):
+    say(bot, "li", "你好")
+    address = f"/admin/chat-apps/{connection.pk}/"
+    assert "Send the bot a message" in admin_client.post(address, {"action": "test"}, follow=True).text
+    admin_client.post(address, {"serves": "chosen", "forms": [forms[1].pk]})
+    assert "301" in say(bot, "li", "报修")
+    assert (bot.sockets.opened, list(connection.forms.all())) == (1, [forms[1]])
+
+
+def test_one_bot_cannot_be_connected_twice(bot, connection, admin_client):
+    assert "connected already" in admin_client.post(ADD, bot.keys | {"serves": "listed"}).text
+
+
+@pytest.mark.parametrize(("action", "secrets"), [("off", 1), ("remove", 0)])
+def test_switching_off_or_disconnecting_hangs_up(bot, connection, admin_client, action, secrets):
+    admin_client.post(f"/admin/chat-apps/{connection.pk}/", {"action": action})
+    eventually(lambda: not bot.connected)
+    assert Secret.objects.count() == secrets
+
+
+def test_an_unreachable_service_and_a_missing_worker_say_what_to_do(bot, admin_client, settings, monkeypatch):
+    monkeypatch.setattr(standing, "TEST_WAIT", 0)
+    assert "worker is running" in admin_client.post(ADD, bot.keys | {"serves": "listed"}, follow=True).text
+    settings.SLOTSHEET_WECOM_BOT_URL = "nowhere:"
+    holding.take_up()
+    eventually(lambda: "firewall" in state_of(Connection.objects.get()).cause)
+
+
+def test_starting_loads_no_socket_library():
+    code = (
+        "import sys, django; django.setup(); import botadmin.urls, botadmin.worker; print('websockets' in sys.modules)"
+    )
+    started = [sys.executable, "-c", f"import os; os.environ['DJANGO_SETTINGS_MODULE'] = 'tests.settings'; {code}"]
+    assert subprocess.run(started, cwd=ROOT, capture_output=True, text=True, check=True).stdout == "False\n"
