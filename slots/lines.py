@@ -13,7 +13,7 @@ _LINE = re.compile(r"(.+?)[×=](-?\d+(?:\.\d+)?|\?)(?:、|$)", re.ASCII)
 def lines_in(value: str) -> dict[str, str]:
     """Each option with its number. It needs no form, so it still reads a line whose option is gone."""
     lines, position = {}, 0
-    while line := _LINE.match(value, position):
+    while (line := _LINE.match(value, position)) and line[1] not in lines:
         lines[line[1]], position = line[2], line.end()
     return lines if position == len(value) else {}
 

@@ -67,8 +67,9 @@ def after_clash(spec: FieldSpec, value: str, option: str, *, any_left: bool) -> 
     return Answer(Status.INVALID, held="" if alone else join_lines(spec, held), clashed=value)
 
 
-def line_question(language: Language, spec: FieldSpec, held: str) -> str | None:
-    if (option := open_line(held)) is None:
+def line_question(language: Language, spec: FieldSpec, answer: Answer) -> str | None:
+    if (option := open_line(answer.held)) is None:
         return None
-    name = "ask_instead" if lines_in(held)[option] == NONE_LEFT else "ask_amount" if spec.amounts else "ask_quantity"
-    return phrase(language, name, option=option.replace("?", "").replace("？", ""))
+    name, so_far = "ask_amount" if spec.amounts else "ask_quantity", lines_in(answer.value or "").get(option)
+    name = "ask_instead" if lines_in(answer.held)[option] == NONE_LEFT else "ask_in_all" if so_far else name
+    return phrase(language, name, so_far=so_far, option=option.replace("?", "").replace("？", ""))

@@ -172,7 +172,7 @@ def question(form: FormSpec, ticket: Ticket, spec: FieldSpec, labels: Sequence[s
     if spec.key in ticket.offer:
         value = shown(language, spec, ticket.offer[spec.key]).replace("?", "").replace("？", "")
         return phrase(language, "ask_typo", label=spec.label, value=value)
-    if spec.type is FieldType.ITEMS and (line := line_question(language, spec, held)):
+    if spec.type is FieldType.ITEMS and (line := line_question(language, spec, ticket.answer(spec.key))):
         return line
     if period := period_in(held):
         return phrase(language, "ask_day_in", label=spec.label, first=period[0], last=period[1])

@@ -71,7 +71,7 @@ def _quantities(text: str, things: Sequence[Thing], now: dt.datetime) -> Iterato
     for each in numbers:
         if each.kind == "number" or (each.unit == "块" and text[each.end - 1] == "块"):  # 5块橡皮
             yield each
-    for one in WORDS.rule(rf"{{one}}(?=(?:\ [a-z]+){{0,3}}\ {TAKEN})").finditer(text):
+    for one in WORDS.rule(rf"{{one}}(?=(?:\ [a-z]+){{0,3}}\ ?{TAKEN})").finditer(text):
         noun = min(thing.start for thing in things if thing.start > one.start())
         if not any(each.end > one.start() and each.start < noun for each in numbers):
             yield Found(*one.span(), "number", "1")
@@ -146,8 +146,8 @@ def lines(field: FieldSpec, text: str, now: dt.datetime) -> str | None:
             return None
         numbers.setdefault(thing.option, []).append(thing.number.value)
         start, end = thing.whole
-        folded = folded[:start] + " " * (end - start) + folded[end:]
-    rest = WORDS.pattern("padding").sub(" ", folded)
-    if find_amounts(rest) or any(len(_UNITS.findall(word)) > 1 for word in rest.split()):
-        return None  # a thing that is no option must not vanish without a word
+        folded = folded[:start] + TAKEN + folded[end:]
+    for piece in WORDS.pattern("joins").split(WORDS.pattern("padding").sub(" ", folded)):
+        if find_amounts(piece) or len(_UNITS.findall(piece)) > piece.count(TAKEN):  # each line may have a unit
+            return None  # a thing that is no option must not vanish without a word
     return join_lines(field, {option: total(each) for option, each in numbers.items()}) or None

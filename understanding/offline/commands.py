@@ -12,6 +12,7 @@ from slots.words import any_of
 from understanding import changes as said
 from understanding.matching import match_faq
 from understanding.offline.clauses import Clause, Mood
+from understanding.offline.items import names_an_item
 from understanding.offline.lexicon import WORDS, Phrases, content, weight
 from understanding.offline.message import Claim, Message, claim
 from understanding.offline.vocabulary import Holds, Traits
@@ -56,8 +57,9 @@ def keywords(message: Message) -> Iterator[Claim]:
 
 
 def commands(message: Message) -> Iterator[Claim]:
-    readers = (_contact, _person, _about_a_field, _about_the_ticket, _passing, _small_talk)
     for clause in (each for each in message.open_clauses if len(each.text) <= LONGEST):
+        steering = () if names_an_item(message, clause) else (_about_a_field, _about_the_ticket, _passing, _small_talk)
+        readers = (_contact, _person, *steering)
         faq = match_faq(message.vocabulary.form, clause.text)
         asked = claim(clause, said.Question(faq.best, words=message.words(clause)))
         if faq.sure and clause.mood is Mood.INQUIRES and not WORDS.ask_progress.within(clause.text):

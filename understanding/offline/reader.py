@@ -13,6 +13,7 @@ from understanding.offline.answers import answers
 from understanding.offline.assigning import assign
 from understanding.offline.clauses import PICTURE, Clause, Mood
 from understanding.offline.finding import find
+from understanding.offline.items import without_items
 from understanding.offline.lexicon import WORDS
 from understanding.offline.message import READ, Claim, Message, Pair, Stance, claim, masked
 from understanding.offline.names import find_names
@@ -30,7 +31,7 @@ def read(form: FormSpec, text: str, context: Context) -> Reading:
     """What a cleaned and redacted message proposes. It never proposes a value for a field that is not asked."""
     message = find(vocabulary_of(form), text, context)
     message = _through(message, commands.keywords, commands.exact_option, texts.quoted, replies.other_types)
-    message = _through(_with_intent(_through(message, commands.commands)), moments.shifts)
+    message = _through(without_items(_with_intent(_through(message, commands.commands))), moments.shifts)
     pairs = assign(message, _candidates(message))
     message = message.after(answers(message, pairs))
     message = message.after([*moments.implied(message, pairs), *moments.without_an_end(message, pairs)])

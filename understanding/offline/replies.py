@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from slots.spec import LISTED, NO, NUMERIC, TEMPORAL, YES, FieldSpec, FieldType, join_options
+from slots.spec import LISTED, NO, NUMERIC, TEMPORAL, WITH_OPTIONS, YES, FieldSpec, FieldType, join_options
 from slots.text import fold
 from slots.values import find_period, find_values, parse_value
 from understanding import changes as said
@@ -14,7 +14,7 @@ from understanding.offline.moments import settled
 from understanding.offline.vocabulary import Traits
 
 _ORDINALS = (("一", "1", "first", "前", "former"), ("二", "2", "second"), ("三", "3", "third"), ("四", "4", "fourth"))
-_KNOWN_TYPES = {*LISTED, *NUMERIC, *TEMPORAL, FieldType.TEXT, FieldType.BOOLEAN, FieldType.PHONE, FieldType.EMAIL}
+_KNOWN_TYPES = {*WITH_OPTIONS, *NUMERIC, *TEMPORAL, FieldType.TEXT, FieldType.BOOLEAN, FieldType.PHONE, FieldType.EMAIL}
 
 
 def _polarity(text: str) -> tuple[str, str] | None:

@@ -1,0 +1,178 @@
+"""Items, as conversations: each case is what the user says, and the lines that the ticket then has."""
+
+import pytest
+
+from conversations.trials.rehearsal import Rehearsal
+from slots.document import from_document
+from slots.values import parse_value
+from tests.support import NOW
+
+
+def form_with(options, *others, language="zh", limits=(), **settings):
+    title, label = {"zh": ("领用", "物品"), "en": ("order", "Dishes")}[language]
+    listed = [{"value": each, "synonyms": []} if isinstance(each, str) else each for each in options]
+    field = {"key": "things", "label": label, "type": "items", "options": listed, **settings}
+    document = {"slug": "f", "title": title, "triggers": [title], "language": language, "limits": list(limits)}
+    return from_document(document | {"fields": [field, *others]})
+
+
+THINGS = ["A4纸", "签字笔", "文件夹", "订书机", "橡皮", "5号电池"]
+SUPPLIES = form_with(THINGS, max=50)
+WITH_MORE = form_with(
+    THINGS,
+    {"key": "day", "label": "领取日期", "type": "date"},
+    {"key": "people", "label": "使用人数", "type": "integer", "unit": "人"},
+    {"key": "use", "label": "用途", "type": "text"},
+)
+COSTS = [{"value": "交通", "synonyms": ["打车", "高铁"]}, {"value": "住宿", "synonyms": ["酒店"]}, "餐饮"]
+TOTAL = {"key": "total", "label": "合计", "type": "money", "compute": {"op": "sum", "of": ["things"]}}
+CLAIM = form_with(COSTS, TOTAL, amounts="money")
+LUNCH = form_with(["Soup", "Wrap", "Green salad", "Sandwich"], language="en")
+STOCK = form_with(THINGS, limits=[{"type": "capacity", "same": ["things"], "max": {"订书机": 3, "橡皮": 0}}])
+BOTH, MEAL = "2包A4纸和5支签字笔", "a soup and two wraps"
+
+
+def talk(form, *texts, rehearsal=None):
+    rehearsal = rehearsal or Rehearsal(form)
+    return [rehearsal.say(text, NOW) for text in (form.triggers[0], *texts)][-1]
+
+
+@pytest.mark.parametrize(
+    ("form", "texts", "lines"),
+    [
+        (SUPPLIES, ["两包A4纸、签字笔×5"], "A4纸×2、签字笔×5"),
+        (SUPPLIES, ["2包A4纸5支签字笔"], "A4纸×2、签字笔×5"),
+        (SUPPLIES, ["A4纸2包签字笔5支"], "A4纸×2、签字笔×5"),
+        (SUPPLIES, ["签字笔 5 a4纸 2"], "A4纸×2、签字笔×5"),
+        (SUPPLIES, ["签字笔x12，文件夹*3"], "签字笔×12、文件夹×3"),
+        (SUPPLIES, ["麻烦给我拿三支黑色的签字笔，再来一个订书机"], "签字笔×3、订书机×1"),
+        (SUPPLIES, ["签字笔和文件夹各两个"], "签字笔×2、文件夹×2"),
+        (SUPPLIES, ["4节5号电池，5块橡皮"], "橡皮×5、5号电池×4"),
+        (SUPPLIES, ["两包纸五支笔"], "A4纸×2、签字笔×5"),
+        (SUPPLIES, ["一打签字笔"], "签字笔×12"),
+        (SUPPLIES, ["签字笔，来5支吧"], "签字笔×5"),
+        (SUPPLIES, ["1. A4纸 2包\n2. 签字笔 5支"], "A4纸×2、签字笔×5"),
+        (SUPPLIES, ["5支签字笔，不对，3支"], "签字笔×3"),
+        (SUPPLIES, ["签字笔", "4支"], "签字笔×4"),
+        (SUPPLIES, ["签字笔", "4"], "签字笔×4"),
+        (SUPPLIES, ["A4纸和签字笔", "两包", "来五支吧"], "A4纸×2、签字笔×5"),
+        (SUPPLIES, ["A4纸和签字笔", "各3个"], "A4纸×3、签字笔×3"),
+        (SUPPLIES, ["2包A4纸和签字笔", "不要了"], "A4纸×2"),
+        (SUPPLIES, ["2包A4纸和签字笔", "不知道"], "A4纸×2"),
+        (SUPPLIES, [BOTH, "再加两个文件夹"], "A4纸×2、签字笔×5、文件夹×2"),
+        (SUPPLIES, [BOTH, "再加个文件夹"], "A4纸×2、签字笔×5、文件夹×1"),
+        (SUPPLIES, [BOTH, "还要3个文件夹"], "A4纸×2、签字笔×5、文件夹×3"),
+        (SUPPLIES, [BOTH, "签字笔再加2支"], "A4纸×2、签字笔×7"),
+        (SUPPLIES, [BOTH, "再加一包A4纸和两支签字笔"], "A4纸×3、签字笔×7"),
+        (SUPPLIES, [BOTH, "再加点签字笔", "7支"], "A4纸×2、签字笔×7"),
+        (SUPPLIES, [BOTH, "签字笔加到8支"], "A4纸×2、签字笔×8"),
+        (SUPPLIES, [BOTH, "签字笔少两支"], "A4纸×2、签字笔×3"),
+        (SUPPLIES, [BOTH, "去掉一包A4纸"], "A4纸×1、签字笔×5"),
+        (SUPPLIES, [BOTH, "签字笔改成3支，A4纸不要了"], "签字笔×3"),
+        (SUPPLIES, [BOTH, "签字笔不是5支，是3支"], "A4纸×2、签字笔×3"),
+        (SUPPLIES, [BOTH, "不要签字笔了"], "A4纸×2"),
+        (SUPPLIES, [BOTH, "笔不要了"], "A4纸×2"),
+        (SUPPLIES, [BOTH, "取消A4纸"], "签字笔×5"),
+        (SUPPLIES, [BOTH, "只要签字笔"], "签字笔×5"),
+        (SUPPLIES, [BOTH, "签字笔只要3支"], "A4纸×2、签字笔×3"),
+        (SUPPLIES, [BOTH, "把签字笔换成文件夹"], "A4纸×2、文件夹×5"),
+        (SUPPLIES, [BOTH, "A4纸换成3个文件夹"], "签字笔×5、文件夹×3"),
+        (SUPPLIES, [BOTH, "改成3支", "签字笔", "3"], "A4纸×2、签字笔×3"),
+        (SUPPLIES, [BOTH, "A4纸不要了", "撤回"], "A4纸×2、签字笔×5"),
+        (SUPPLIES, [BOTH, "1个橡皮", "A4纸和签字笔都不要了"], "橡皮×1"),
+        (SUPPLIES, [BOTH, "签字笔改成80支"], "A4纸×2、签字笔×5"),
+        (SUPPLIES, [BOTH, "文件夹是什么颜色的？"], "A4纸×2、签字笔×5"),
+        (SUPPLIES, ["5支签字笔", "改成3支"], "签字笔×3"),
+        (SUPPLIES, [BOTH, "确认", "再加两个文件夹"], "A4纸×2、签字笔×5、文件夹×2"),
+        (SUPPLIES, [BOTH, "确认", "A4纸不要了"], "签字笔×5"),
+        (SUPPLIES, [BOTH, "确认", "我要再领用两个文件夹"], "文件夹×2"),
+        (CLAIM, ["住宿760，交通553.5"], "交通=553.5、住宿=760"),
+        (CLAIM, ["高铁553酒店760"], "交通=553、住宿=760"),
+        (CLAIM, ["3月5日酒店住了两晚一共760元，餐饮花了1,200"], "住宿=760、餐饮=1200"),
+        (CLAIM, ["85块的打车费"], "交通=85"),
+        (CLAIM, ["打车35，回来打车40，高铁500"], "交通=575"),
+        (CLAIM, ["打车去机场，花了85"], "交通=85"),
+        (CLAIM, ["酒店每晚380", "760"], "住宿=760"),
+        (CLAIM, ["住宿和交通一共1300", "500", "800"], "交通=500、住宿=800"),
+        (CLAIM, ["住宿760，交通553，一共1313"], "交通=553、住宿=760"),
+        (CLAIM, ["住宿760，交通553", "住宿写错了，是670"], "交通=553、住宿=670"),
+        (LUNCH, [MEAL], "Soup×1、Wrap×2"),
+        (LUNCH, ["2x soup, sandwiches x3"], "Soup×2、Sandwich×3"),
+        (LUNCH, ["can I get a large salad and 3 boxes of sandwiches please?"], "Green salad×1、Sandwich×3"),
+        (LUNCH, ["wraps", "three please"], "Wrap×3"),
+        (LUNCH, [MEAL, "add another soup"], "Soup×2、Wrap×2"),
+        (LUNCH, [MEAL, "two more wraps"], "Soup×1、Wrap×4"),
+        (LUNCH, [MEAL, "make it 3 wraps"], "Soup×1、Wrap×3"),
+        (LUNCH, [MEAL, "change the wraps to 5"], "Soup×1、Wrap×5"),
+        (LUNCH, [MEAL, "actually no soup"], "Wrap×2"),
+        (LUNCH, [MEAL, "cancel the soup"], "Wrap×2"),
+        (LUNCH, [MEAL, "remove one wrap"], "Soup×1、Wrap×1"),
+        (LUNCH, [MEAL, "swap the soup for a salad"], "Wrap×2、Green salad×1"),
+        (LUNCH, [MEAL, "sandwiches instead of the wraps"], "Soup×1、Sandwich×2"),
+        (STOCK, ["5支签字笔和4个订书机", "那就1个订书机"], "签字笔×5、订书机×1"),
+        (STOCK, ["5支签字笔和4个订书机", "3个吧"], "签字笔×5、订书机×3"),
+        (STOCK, ["5支签字笔和1块橡皮", "这项不要了"], "签字笔×5"),
+        (STOCK, ["5支签字笔和1块橡皮", "换成2个文件夹"], "签字笔×5、文件夹×2"),
+    ],
+)
+def test_the_lines_that_are_read_back(form, texts, lines):
+    ticket = talk(form, *texts).ticket
+    assert (ticket["values"].get("things"), ticket["state"]) == (lines, "confirming")
+
+
+def test_a_first_message_gives_lines_beside_other_values():
+    ticket = talk(WITH_MORE, "重新开始", "我们3个人要领用2包A4纸和5支签字笔，3月20日领").ticket
+    assert {key: value[-5:] for key, value in ticket["values"].items()} == {
+        "things": "签字笔×5",
+        "people": "3",
+        "day": "03-20",
+    }
+
+
+def test_a_thing_in_the_answer_to_another_question_is_no_line():
+    values = talk(WITH_MORE, BOTH, "3月20日", "3人", "整理文件夹里的合同").ticket["values"]
+    assert (values["things"], values["use"]) == ("A4纸×2、签字笔×5", "整理文件夹里的合同")
+
+
+def test_a_thing_that_is_no_option_is_not_dropped_without_a_word():
+    exchange = talk(SUPPLIES, "2包A4纸和3个鼠标")
+    assert exchange.ticket["values"] == {"things": "A4纸×2"}
+    assert "只能从这些里选" in exchange.reply
+
+
+def test_a_line_past_its_bound_is_named_and_asked_for_again():
+    exchange = talk(SUPPLIES, "2包A4纸和80支签字笔")
+    assert (exchange.ticket["values"], exchange.ticket["asking"]) == ({"things": "A4纸×2"}, "things")
+    assert exchange.reply.endswith("签字笔不能超过 50。签字笔要多少？")
+
+
+def test_amounts_are_summed():
+    assert talk(CLAIM, "住宿760，交通553.5").ticket["values"]["total"] == "1313.5"
+
+
+def test_stock_runs_out_and_says_what_is_left():
+    rehearsal = Rehearsal(STOCK)
+    assert talk(STOCK, "2个订书机", "确认", rehearsal=rehearsal).ticket["state"] == "done"
+    assert rehearsal.say("订书机还有多少", NOW).reply == "订书机还剩 1。"
+    second = talk(STOCK, "2个订书机", rehearsal=rehearsal)
+    assert (second.ticket["statuses"]["things"], second.reply) == ("invalid", "订书机只剩 1。订书机要多少？")
+
+
+@pytest.mark.parametrize(
+    ("form", "cell", "value"),
+    [
+        (SUPPLIES, "签字笔*2，文件夹 1个", "签字笔×2、文件夹×1"),
+        (SUPPLIES, "文件夹 x 1\nａ4纸Ｘ２", "A4纸×2、文件夹×1"),
+        (SUPPLIES, "2包A4纸; 签字笔（5支）", "A4纸×2、签字笔×5"),
+        (SUPPLIES, "签字笔×2、签字笔×3", "签字笔×5"),
+        (SUPPLIES, "签字笔", None),
+        (SUPPLIES, "签字笔×0", None),
+        (SUPPLIES, "签字笔×2、鼠标×1", None),
+        (SUPPLIES, "签字笔×2、鼠标", None),
+        (CLAIM, "住宿：1,200元 打车 35.5", "交通=35.5、住宿=1200"),
+        (LUNCH, "2 wraps, Soup x1", "Soup×1、Wrap×2"),
+        (LUNCH, "2 wraps, pizza", None),
+    ],
+)
+def test_a_cell_as_staff_type_it(form, cell, value):
+    assert parse_value(form.fields[0], cell, NOW) == value
