@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from conversations.engine.limits import described, spans_taken, worded
-from conversations.engine.places import ALWAYS, DAY, Claim, claims_in, left_of, minute_of, span_of
+from conversations.engine.places import ALWAYS, DAY, Claim, claims_in, left_of, minute_of, span_of, stock_field
 from conversations.engine.ticket import OPEN
 from conversations.engine.wording import MOST_OPTIONS_LISTED, listing
 from conversations.turns.scene import Plan, Scene
@@ -19,13 +19,16 @@ from understanding.changes import Context, Human, Keyword, Set
 def request(scene: Scene, text: str) -> Plan | None:
     form, in_hand = scene.form, scene.tickets.in_hand
     limits = [limit for limit in form.limits if limit.type != "unique"]
-    subject = ticket_talk.vacancy_in(text) if limits else None
+    stocked = any(stock_field(form, limit) for limit in limits)
+    subject = ticket_talk.vacancy_in(text, stock=stocked) if limits else None
     if subject is None or (in_hand is not None and in_hand.state is State.HANDOFF):
         return None
     changes = scene.read(form, subject, Context(scene.now)).changes if subject else ()
     if any(isinstance(change, Human | Keyword) for change in changes):
         return None
     named = {change.field: change.value for change in changes if isinstance(change, Set)}
+    if stocked and subject and not named and ticket_talk.vacancy_in(text) is None:
+        return None  # 年假还有多少 is about something else
     filling = in_hand.user_values(form) if in_hand is not None and in_hand.state in OPEN else {}
     lines = [line for limit in limits for line in _lines(scene, limit, filling, named)]
     return Plan(says="\n".join(lines))

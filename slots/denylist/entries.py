@@ -8,13 +8,13 @@ from functools import cached_property, lru_cache
 
 from slots.denylist import addresses, id_numbers, illness, numbers
 from slots.denylist.matching import WORDS, Finding, after_links, back_over, clause_end, rule
-from slots.spec import LISTED, TEMPORAL, FieldSpec, FieldType, FormSpec, Language
+from slots.spec import TEMPORAL, WITH_OPTIONS, FieldSpec, FieldType, FormSpec, Language
 from slots.text import CUT, fold
 from slots.words import any_of
 
 _RULES = {"id_number": id_numbers, "address": addresses, "illness": illness}
 # These cannot hold a number or an address, whatever they are called: 是否带了身份证, 身份证有效期.
-_NO_ROOM = {FieldType.BOOLEAN, FieldType.EMAIL, *LISTED, *TEMPORAL}
+_NO_ROOM = {FieldType.BOOLEAN, FieldType.EMAIL, *WITH_OPTIONS, *TEMPORAL}
 _PASSES = 4
 _CODE = r"[$¥£€]?[a-z]{0,4}\d(?:[a-z0-9]|[./-](?=\d)|,(?=\d{3}(?!\d))){0,40}+[万千百亿多元块岁]{0,3}"
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice, pairwise
 
-from slots.spec import LISTED, FormSpec
+from slots.spec import WITH_OPTIONS, FormSpec
 from slots.text import fold
 from slots.words import any_of
 from understanding.matching.faqs import match_faq
@@ -85,7 +85,9 @@ def tasks_of(forms: tuple[FormSpec, ...]) -> Subjects:
 
 
 def option_names(form: FormSpec) -> list[str]:
-    options = [option for field in form.fields if field.type in LISTED for option in field.options[:_MOST_OPTIONS]]
+    options = [
+        option for field in form.fields if field.type in WITH_OPTIONS for option in field.options[:_MOST_OPTIONS]
+    ]
     return [name for option in options for name in (option.value, *option.synonyms) if len(name) > 1]
 
 

@@ -2,10 +2,11 @@
 
 import re
 
-from slots.spec import NUMERIC, FieldSpec, FieldType, FormSpec, split_options
+from slots.lines import lines_in
+from slots.spec import NUMERIC, FieldSpec, FieldType, FormSpec, options_in
 from slots.text import CUT, fold
 from slots.values import Found, allows_past, find_values, parse_value
-from understanding.changes import Add, Change, Context, Question, Remove, Set, Suggest
+from understanding.changes import Add, Change, Context, Question, Remove, Set, SetLines, Suggest
 from understanding.matching.features import WORDS
 from understanding.model.prompt import askable
 from understanding.model.proposals import Proposal
@@ -39,6 +40,8 @@ def _as_change(proposal: Proposal, form: FormSpec, text: str, context: Context) 
     if field.type is FieldType.TEXT:
         own = _own_words(field, value, words, text, context)
         return Set(field.key, own, words=own) if own else None
+    if field.type is FieldType.ITEMS:
+        return _lines(field, value, kind, words, text, context)
     if field.options or field.type is FieldType.BOOLEAN:
         if evidence := naming(field, value, quote, text):
             return kind(field.key, value, words=evidence)
@@ -51,12 +54,22 @@ def _as_change(proposal: Proposal, form: FormSpec, text: str, context: Context) 
     return None
 
 
+def _lines(
+    field: FieldSpec, value: str, kind: type[Set | Add | Remove], words: str, text: str, context: Context
+) -> Change | None:
+    """A model speaks of the lines that it names, and each one's option and number must be in the message."""
+    numbers = {found.value for found in find_values(text, context.now)}
+    if set(lines_in(value).values()) <= numbers and naming(field, value, fold(words), text):
+        return (SetLines if kind is Set else kind)(field.key, value, words=words)
+    return None
+
+
 def parsed_value(proposal: Proposal, form: FormSpec, context: Context) -> tuple[FieldSpec, str] | None:
     """The field and its canonical value, if the user may give that field and the value is one of its type."""
     field = next((each for each in askable(form) if each.key == proposal.field), None)
     if field is None or proposal.action not in KINDS:
         return None
-    if proposal.action != "set" and field.type not in (*NUMERIC, FieldType.MULTICHOICE):
+    if proposal.action != "set" and field.type not in (*NUMERIC, FieldType.MULTICHOICE, FieldType.ITEMS):
         return None
     value = parse_value(field, proposal.value, context.now)
     return None if value is None else (field, value)
@@ -82,7 +95,7 @@ def _own_words(field: FieldSpec, value: str, quote: str, text: str, context: Con
 
 def naming(field: FieldSpec, value: str, quote: str, text: str) -> str | None:
     """The words that name each option of the value. A name inside another option's name does not count."""
-    wanted = split_options(field, value) if field.type is FieldType.MULTICHOICE else [value]
+    wanted = options_in(field, value)
     names = [(name, option.value) for option in field.options for name in (option.value, *option.synonyms)]
     places: dict[str, tuple[int, int]] = {}
     rest = text

@@ -32,7 +32,8 @@ def trusted(proposal: Proposal, form: FormSpec, text: str, context: Context) -> 
         return None
     if proposal.action == COMMAND:
         return replace(_COMMANDS[proposal.value], words=words) if proposal.value in _COMMANDS else None
-    if proposal.action == "faq":
+    listing = proposal.field in form.by_key and form.by_key[proposal.field].type is FieldType.ITEMS
+    if proposal.action == "faq" or listing:
         return evidence.supported(proposal, form, text, context)
     if (parsed := evidence.parsed_value(proposal, form, context) or _half(proposal, form, context)) is None:
         return None

@@ -14,7 +14,7 @@ from slots.values.items import Thing, numbered
 from understanding import changes as said
 from understanding.offline.clauses import Clause, Mood
 from understanding.offline.lexicon import HAN, WORDS, content, is_han
-from understanding.offline.message import Claim, Message, Span, Stance, claim, inside, overlap
+from understanding.offline.message import NUMBERS, Claim, Message, Span, Stance, claim, inside, overlap
 
 _CHANGES = {Stance.GIVEN: said.SetLines, Stance.MORE: said.Add, Stance.LESS: said.Remove, Stance.DENIED: said.Remove}
 
@@ -86,9 +86,8 @@ def _claims(message: Message, spec: FieldSpec) -> Iterator[Claim]:
     for match, options in _by_head(spec, message.text, [each.value for each in spec.options]):
         head = Thing(*match.span(), options[0])
         held = [each for each in options if each in known]
-        if any(overlap(head, each) for each in (*message.spans, *message.labels) if not getattr(each, "weak", False)):
-            continue
-        if any(overlap(head, each) for each in things) or not (clause := _clause_of(message, head.start)):
+        taken = [*things, *message.labels, *(e for e in message.spans if not e.weak and e.kind not in NUMBERS)]
+        if any(overlap(head, each) for each in taken) or not (clause := _clause_of(message, head.start)):
             continue
         if len(meant := held or options) == 1 and clause.mood is not Mood.INQUIRES:
             things.append(replace(head, option=meant[0]))
@@ -106,9 +105,20 @@ def _claims(message: Message, spec: FieldSpec) -> Iterator[Claim]:
         yield from _bare(message, spec, known, spare)
         return
     lines, spare = _amended(message, lines, spare)
-    yield from (Claim(each.start, each.end, answer=True) for each in lines)
+    yield from (Claim(_with_verb(message, each), each.end, answer=True) for each in lines)
+    if any(WORDS.either.whole(message.text[one.end : other.start]) for one, other in pairwise(lines)):
+        yield Claim(0, 0, (said.Undecided(spec.key, words=message.original[:200]),))
+        return
     yield Claim(0, 0, tuple(_changes(message, spec, lines, known)))
     yield from _unknown_things(message, spec, lines, spare)
+
+
+def _with_verb(message: Message, line: Line) -> int:
+    """Where the line begins with the words that only ask for it: 要领用2包纸."""
+    clause = _clause_of(message, line.start)
+    ends = [each.end for each in (*message.spans, *message.labels) if each.end <= line.start]
+    start = max([clause.start if clause else line.start, *ends])
+    return start if set(content(message.text[start : line.start])) <= message.vocabulary.task else line.start
 
 
 def _may_be_meant(message: Message, span: Span) -> bool:
@@ -179,13 +189,14 @@ def _counts(message: Message, spec: FieldSpec, line: Line, known: dict[str, str]
         return not (doubtful and message.writing)
     if line.stance is Stance.DENIED:
         return option in known or not doubtful
-    if spec.key in message.context.asked:
-        return option not in known or len(message.clauses) == 1
+    if spec.key in message.context.asked and len(message.clauses) == 1:
+        return True
     others = [each for each in message.spans if not each.weak and spec.key in each.values]
     alone = clause is not None and message.leftover(clause, without=others) <= 2 * (not message.writing)
     if option in known:
         return not doubtful and (line.stance is Stance.MORE or (alone and len(message.clauses) == 1))
-    return not doubtful and (alone or not (message.writing or known))
+    remark = clause is not None and WORDS.denies.within(clause.text)
+    return (alone or not (message.writing or known or remark)) and (not doubtful or spec.key in message.context.asked)
 
 
 def _amended(message: Message, lines: list[Line], spare: list[Found]) -> tuple[list[Line], list[Found]]:
@@ -209,9 +220,8 @@ def _changes(message: Message, spec: FieldSpec, lines: list[Line], known: dict[s
     for line in lines:
         option, kind = line.thing.option, _CHANGES[line.stance]
         given = wanted.get(said.SetLines, {})
-        if line.stance is Stance.DENIED and option not in known:
-            if given.pop(option, None) or not known:
-                continue  # it was only named in this message
+        if line.stance is Stance.DENIED and option not in known and (given.pop(option, None) or not known):
+            continue  # it was only named in this message
         if line.stance is Stance.MORE and not known:
             kind = said.SetLines
         earlier = wanted.setdefault(kind, {}).get(option, UNSAID)
@@ -281,6 +291,11 @@ def _names_more(message: Message, number: Found, clause: Clause) -> bool:
 
 def _unknown_things(message: Message, spec: FieldSpec, lines: list[Line], spare: list[Found]) -> Iterator[Claim]:
     """A number with a thing that is no option must not vanish without a word: 2包A4纸和3个鼠标."""
+    for line in lines:  # "two soups and a pizza"
+        if one := WORDS.and_one.opens(message.text[line.end :]):
+            noun = Found(line.end + one.start(), line.end + one.end(), "number", "1")
+            if not any(overlap(noun, each) for each in (*lines, *message.spans, *message.labels)):
+                yield claim(noun, said.Invalid(spec.key, words=message.words(noun)), answer=True)
     for number in spare:
         clause = _clause_of(message, number.start)
         between = [

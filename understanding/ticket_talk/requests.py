@@ -128,12 +128,14 @@ def answer_to_cancel(form: FormSpec, text: str) -> bool | None:
     return True if whole.matches("agrees") else False if whole.matches("keeps") else None
 
 
-def vacancy_in(text: str) -> str | None:
-    """Of a question about what is free, the words that say what and when. None for any other message."""
-    folded = fold(text)
-    if len(text) > _LONGEST or not WORDS.pattern("vacancy").search(folded) or WORDS.pattern("books").search(folded):
+def vacancy_in(text: str, *, stock: bool = False) -> str | None:
+    """Of a question about what is free or in `stock`, the words that say what and when. None for any other message."""
+    folded, more = fold(text), ["in_stock"] * stock
+    asks = len(text) <= _LONGEST and WORDS.pattern("vacancy", *more).search(folded)
+    if not asks or WORDS.pattern("books").search(folded):
         return None
-    return " ".join(WORDS.pattern("vacancy_words").sub(" ", folded).split())
+    subject = WORDS.pattern("in_stock").sub(" ", folded) if stock else folded
+    return " ".join(WORDS.pattern("vacancy_words").sub(" ", subject).split())
 
 
 def asks_for_another(form: FormSpec, text: str) -> bool:
