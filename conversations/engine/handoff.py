@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from conversations.engine.draft import Draft
+from conversations.engine.lines import keep_finished_lines
 from conversations.engine.states import HANDOFF, move
 from slots.spec import HandoffRule
 from slots.vocabulary import Status
@@ -19,6 +20,7 @@ class Cause:
 
 
 def hand_over(draft: Draft, cause: Cause) -> None:
+    keep_finished_lines(draft)
     move(draft, HANDOFF, cause.reason)
     draft.note(cause.message or draft.phrase("handed_over", number=draft.ticket.number))
 

@@ -1,18 +1,19 @@
 """A user's changes to an items field, one line at a time.
 
-The value holds the finished lines. `Answer.held` has those that wait for a number, and after a clash all of them.
+The bot never asks for a field that has a value. So while one line waits for its number, all wait in `Answer.held`.
 """
 
 from dataclasses import replace
 from decimal import Decimal
 
 from conversations.engine.draft import Draft
-from conversations.engine.events import EventKind
+from conversations.engine.events import Actor, EventKind
+from conversations.engine.settling import settle
 from conversations.engine.ticket import Answer
-from conversations.engine.wording import complaint, phrase
+from conversations.engine.wording import complaint, phrase, shown
 from slots.bounds import Fault, fault_of
 from slots.lines import NONE_LEFT, UNSAID, lines_in, open_line, total
-from slots.spec import FieldSpec, Language, amount_field, join_lines
+from slots.spec import FieldSpec, FieldType, Language, amount_field, join_lines
 from slots.vocabulary import Status
 from understanding.changes import Add, Remove, Set, SetLines
 
@@ -44,8 +45,10 @@ def change_lines(draft: Draft, spec: FieldSpec, change: Set | Add | Remove) -> N
         else:
             waiting.pop(option, None)
             done[option] = wanted
-    value = join_lines(spec, {option: number for option, number in done.items() if number != "0"}) or None
-    held = join_lines(spec, waiting)
+    done = {option: number for option, number in done.items() if number != "0" and option not in waiting}
+    value, held = (None, join_lines(spec, done | waiting)) if waiting else (join_lines(spec, done) or None, "")
+    if waiting and (new := {option: done[option] for option in named if option in done}):
+        draft.say("noted", pairs=shown(draft.form.language, spec, join_lines(spec, new)))
     if (value, held) != (old.value, old.held):
         draft.put(spec.key, Answer(Status.FILLED if value else Status.ASKED, value, draft.now.isoformat(), held))
     if value != old.value:
@@ -67,9 +70,19 @@ def after_clash(spec: FieldSpec, value: str, option: str, *, any_left: bool) -> 
     return Answer(Status.INVALID, held="" if alone else join_lines(spec, held), clashed=value)
 
 
+def keep_finished_lines(draft: Draft) -> None:
+    """Staff take over with all that is known: the lines that have their numbers become the value."""
+    for spec in (each for each in draft.form.fields if each.type is FieldType.ITEMS):
+        lines = lines_in(draft.ticket.answer(spec.key).held)
+        if value := join_lines(spec, {option: n for option, n in lines.items() if n not in (UNSAID, NONE_LEFT)}):
+            draft.put(spec.key, Answer(Status.FILLED, value, draft.now.isoformat()))
+            draft.record(EventKind.SET, spec.key, actor=Actor.SYSTEM, new=value)
+            settle(draft)
+
+
 def line_question(language: Language, spec: FieldSpec, answer: Answer) -> str | None:
     if (option := open_line(answer.held)) is None:
         return None
-    name, so_far = "ask_amount" if spec.amounts else "ask_quantity", lines_in(answer.value or "").get(option)
-    name = "ask_instead" if lines_in(answer.held)[option] == NONE_LEFT else "ask_in_all" if so_far else name
-    return phrase(language, name, so_far=so_far, option=option.replace("?", "").replace("？", ""))
+    name = "ask_amount" if spec.amounts else "ask_quantity"
+    name = "ask_instead" if lines_in(answer.held)[option] == NONE_LEFT else name
+    return phrase(language, name, option=option.replace("?", "").replace("？", ""))

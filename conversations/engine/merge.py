@@ -14,8 +14,8 @@ from conversations.engine.ticket import BLANK, Answer, Ticket, applies
 from conversations.engine.wording import complaint, is_date, period_in
 from slots.bounds import Fault, fault_of, outside_opening, well_formed
 from slots.computing import LENGTHS, end_after
-from slots.lines import UNSAID, open_line
-from slots.spec import JOINER, NUMERIC, FieldSpec, FieldType, FormSpec, join_lines, join_options, split_options
+from slots.lines import UNSAID, lines_in, open_line
+from slots.spec import NUMERIC, FieldSpec, FieldType, FormSpec, join_lines, join_options, split_options
 from slots.text import fold
 from slots.vocabulary import Status
 from understanding.changes import (
@@ -210,7 +210,7 @@ def _clear(draft: Draft, spec: FieldSpec, words: str) -> None:
 
 def _pass(draft: Draft, spec: FieldSpec, change: Unknown | Refuse | Decline) -> None:
     old, unknown = draft.ticket.answer(spec.key), isinstance(change, Unknown)
-    if spec.type is FieldType.ITEMS and (option := open_line(old.held)) and (old.value or old.held.count(JOINER)):
+    if spec.type is FieldType.ITEMS and (option := open_line(old.held)) and len(lines_in(old.held)) > 1:
         # Without its number the line cannot stay, and the others must not wait for it for ever.
         change_lines(draft, spec, Remove(spec.key, join_lines(spec, {option: UNSAID}), words=change.words))
         draft.say("line_left_out", option=option)

@@ -69,7 +69,7 @@ def acknowledge(draft: Draft, before: Mapping[str, str], *, new_values: bool) ->
     kinds = (EventKind.SET, EventKind.CLEARED, EventKind.UNDONE)
     for key, kind in {event.field: event.kind for event in draft.events if event.kind in kinds}.items():
         spec, value, undone = draft.form.by_key[key], after.get(key), kind is EventKind.UNDONE
-        if value == before.get(key) or draft.ticket.answer(key).clashed:
+        if value == before.get(key) or (answer := draft.ticket.answer(key)).clashed or open_line(answer.held):
             continue
         if value is None:
             draft.say("undone_to_empty" if undone else "cleared", label=spec.label)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from slots.bounds import well_formed
-from slots.spec import FieldSpec, FieldType, FormSpec
+from slots.spec import FieldSpec, FormSpec
 from slots.vocabulary import State, Status
 from understanding.changes import Context
 
@@ -95,7 +95,7 @@ class Ticket:
         return [
             spec
             for spec in form.fields
-            if (spec.key not in values or (spec.type is FieldType.ITEMS and self.answer(spec.key).held))
+            if spec.key not in values
             and spec.asked
             and applies(form, spec, values)
             and not self.answer(spec.key).waived

@@ -65,7 +65,7 @@ def download(form: LiveForm, tickets: QuerySet[TicketRecord] | None = None) -> b
         for pk, opened, finished in chosen.values_list("pk", "created_at", "finished_at")
     }
     rows = (replace(row, cells={**row.cells, **dates.get(pk, {})}) for pk, row in rows_of(form, chosen))
-    return render(form.spec, rows, [yielding_column(form.spec, key) for key in (OPENED, FINISHED)])
+    return render(form.spec, rows, [yielding_column(form.spec, key) for key in (OPENED, FINISHED)], itemised=True)
 
 
 def _local(moment: dt.datetime | None) -> dt.datetime | None:

@@ -25,6 +25,7 @@ from desk import filters, periods, work
 from desk.filters import Filter, Show, Tally
 from desk.own_rows import Own
 from desk.timeline import page_language, state_name
+from desk.totals import totals
 from desk.views.pages import Request, form_at, logged_in, page, plain, stamp_of, unchanged
 from slots.platform.refusals import Refused
 from slots.spec import FieldSpec, FormSpec
@@ -128,6 +129,7 @@ def show(request: Request, slug: str) -> HttpResponse:
         table=table,
         wanted=wanted,
         order=order,
+        totals=totals(wanted),
         own=own.listing(wanted, request.GET.get("own")),
         scopes=[
             (Show.WORK.value, _("Submitted or with staff"), total - unfinished),

@@ -14,11 +14,12 @@ from typing import TypeVar
 from sheets.backend import Cause, Freshness, Trouble, TryAgain
 from sheets.deadline import within
 from sheets.excel.blank import blank
+from sheets.excel.item_sheets import with_item_sheets
 from sheets.excel.patching import patched
 from sheets.excel.reading import read_all, read_sheet
 from sheets.grid import ABSENT, Plan, Sheet, empty_grid
 from sheets.row import Column, Row, columns_of
-from slots.spec import FormSpec
+from slots.spec import FieldType, FormSpec
 
 MAX_FILE = 100 * 2**20
 Result = TypeVar("Result")
@@ -121,9 +122,12 @@ class Workbook:
         draft.replace(self.path)
 
 
-def render(form: FormSpec, rows: Iterable[Row], more: Iterable[Column] = ()) -> bytes:
-    """A new workbook with these rows, and any `more` columns at the right."""
+def render(form: FormSpec, rows: Iterable[Row], more: Iterable[Column] = (), *, itemised: bool = False) -> bytes:
+    """A new workbook with these rows, and any `more` columns at the right. `itemised` adds the sheets of items."""
+    content = blank(form)
+    if itemised and any(field.type is FieldType.ITEMS for field in form.fields):
+        content = with_item_sheets(content, form, rows := list(rows))
     grid = empty_grid(form, {**columns_of(form), **{column.key: column for column in more}})
     plan = grid.plan(rows)
     plan.redress = True
-    return patched(blank(form), grid.sheet, plan)
+    return patched(content, grid.sheet, plan)

@@ -24,6 +24,7 @@ _SLUGS = (
     "study-room",
     "class-signup",
     "workshop-signup",
+    "expenses",
 )
 
 

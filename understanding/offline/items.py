@@ -195,8 +195,9 @@ def _counts(message: Message, spec: FieldSpec, line: Line, known: dict[str, str]
     alone = clause is not None and message.leftover(clause, without=others) <= 2 * (not message.writing)
     if option in known:
         return not doubtful and (line.stance is Stance.MORE or (alone and len(message.clauses) == 1))
-    remark = clause is not None and WORDS.denies.within(clause.text)
-    return (alone or not (message.writing or known or remark)) and (not doubtful or spec.key in message.context.asked)
+    remark = clause is not None and (WORDS.denies.within(clause.text) or WORDS.last_time.within(clause.text))
+    named = not remark and (alone or not (message.writing or known))
+    return named and (not doubtful or spec.key in message.context.asked)
 
 
 def _amended(message: Message, lines: list[Line], spare: list[Found]) -> tuple[list[Line], list[Found]]:

@@ -49,6 +49,8 @@ def talk(form, *texts, rehearsal=None):
         (SUPPLIES, ["签字笔和文件夹各两个"], "签字笔×2、文件夹×2"),
         (SUPPLIES, ["4节5号电池，5块橡皮"], "橡皮×5、5号电池×4"),
         (SUPPLIES, ["两包纸五支笔"], "A4纸×2、签字笔×5"),
+        (SUPPLIES, ["上次领的签字笔不好用，这次要2个文件夹"], "文件夹×2"),
+        (SUPPLIES, ["10个文件夹10支笔，谢谢"], "签字笔×10、文件夹×10"),
         (SUPPLIES, ["一打签字笔"], "签字笔×12"),
         (SUPPLIES, ["签字笔，来5支吧"], "签字笔×5"),
         (SUPPLIES, ["1. A4纸 2包\n2. 签字笔 5支"], "A4纸×2、签字笔×5"),
@@ -142,8 +144,13 @@ def test_a_thing_that_is_no_option_is_not_dropped_without_a_word():
 
 def test_a_line_past_its_bound_is_named_and_asked_for_again():
     exchange = talk(SUPPLIES, "2包A4纸和80支签字笔")
-    assert (exchange.ticket["values"], exchange.ticket["asking"]) == ({"things": "A4纸×2"}, "things")
-    assert exchange.reply.endswith("签字笔不能超过 50。签字笔要多少？")
+    assert (exchange.ticket["values"], exchange.ticket["asking"]) == ({}, "things")
+    assert exchange.reply == "签字笔不能超过 50。已记下A4纸×2。签字笔一共要多少？"
+
+
+def test_staff_get_the_lines_that_were_finished():
+    ticket = talk(SUPPLIES, "2包A4纸和签字笔", "转人工").ticket
+    assert (ticket["state"], ticket["values"]) == ("handoff", {"things": "A4纸×2"})
 
 
 def test_amounts_are_summed():
@@ -155,7 +162,7 @@ def test_stock_runs_out_and_says_what_is_left():
     assert talk(STOCK, "2个订书机", "确认", rehearsal=rehearsal).ticket["state"] == "done"
     assert rehearsal.say("订书机还有多少", NOW).reply == "订书机还剩 1。"
     second = talk(STOCK, "2个订书机", rehearsal=rehearsal)
-    assert (second.ticket["statuses"]["things"], second.reply) == ("invalid", "订书机只剩 1。订书机要多少？")
+    assert (second.ticket["statuses"]["things"], second.reply) == ("invalid", "订书机只剩 1。订书机一共要多少？")
 
 
 @pytest.mark.parametrize(

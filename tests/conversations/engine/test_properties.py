@@ -10,6 +10,7 @@ from conversations.engine import commands as do
 from conversations.engine.ticket import applies
 from slots.bounds import fault_of
 from slots.examples import examples
+from slots.spec import join_lines
 from tests.conversations.engine.support import Run, sets, with_webhook
 from tests.support import NOW
 from understanding import changes as said
@@ -31,6 +32,9 @@ OF_A_FIELD = [said.Clear, said.Undo, said.Unknown, said.Refuse, said.Decline, sa
 
 
 def good(field):
+    if field.type == "items":
+        first, second = (option.value for option in field.options[:2])
+        return [join_lines(field, lines) for lines in ({first: "2"}, {first: "1", second: "3"}, {second: "?"})]
     return [option.value for option in field.options] or GOOD[field.type]
 
 
