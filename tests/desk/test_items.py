@@ -6,11 +6,13 @@ import io
 import openpyxl
 import pytest
 
+from conversations.tickets import editing
 from slots.document import from_document
 
 OPTIONS = [{"value": each, "synonyms": []} for each in ("交通", "住宿", "=餐饮")]
 CLAIM = {
-    "slug": "claim", "title": "报销", "triggers": ["报销"], "stages": [{"name": "待审"}, {"name": "退回", "frees": True}],
+    "slug": "claim", "title": "报销", "triggers": ["报销"],
+    "stages": [{"name": "待审"}, {"name": "退回", "frees": True}],
     "fields": [
         {"key": "lines", "label": "费用", "type": "items", "amounts": "money", "options": OPTIONS},
         {"key": "day", "label": "日期", "type": "date"},
@@ -22,12 +24,20 @@ CLAIM = {
 @pytest.fixture
 def office(open_office):
     office = open_office(from_document(CLAIM))
-    claims = {"a": "交通100.5，住宿300", "b": "交通100.5，住宿300", "c": "交通9，=餐饮1", "gone": "住宿7", "back": "住宿50"}
+    claims = {
+        "a": "交通100.5，住宿300",
+        "b": "交通100.5，住宿300",
+        "c": "交通9，=餐饮1",
+        "gone": "住宿7",
+        "back": "住宿50",
+    }
     for user, lines in claims.items():
         office.say(user, "我要报销", lines, "2031年3月5日", "确认")
     office.say("gone", "取消这个工单")
     office.say("unfinished", "我要报销", "交通8000")
-    office.ann.post(f"{office.url}move/", {"stage": "退回", "ticket": office.record("back").number})
+    back = office.record("back")
+    ticked = f"{back.number}:{editing.fingerprint(office.form.spec, back.ticket)}"
+    office.ann.post(f"{office.url}move/", {"stage": "退回", "ticket": ticked})
     return office
 
 

@@ -10,6 +10,7 @@ from conversations.engine import commands as do
 from conversations.engine.ticket import applies
 from slots.bounds import fault_of
 from slots.examples import examples
+from slots.fieldtypes.attachments import sample_id
 from slots.spec import join_lines
 from tests.conversations.engine.support import Run, sets, with_webhook
 from tests.support import NOW
@@ -19,7 +20,7 @@ FORMS = [variant for form in examples() for variant in (form, with_webhook(form)
 GOOD = {
     "text": ["X1", "周禾"], "boolean": ["yes", "no"], "integer": ["2", "12", "35"], "money": ["1500", "2000"],
     "date": ["2026-03-09", "2026-03-12"], "time": ["09:30", "11:00", "19:00"], "datetime": ["2026-05-01 18:00"],
-    "number": ["1.5", "3"], "phone": ["13900417726"], "email": ["a@example.com"],
+    "number": ["1.5", "3"], "phone": ["13900417726"], "email": ["a@example.com"], "file": [sample_id(1)],
 }  # fmt: skip
 ODD = ["", "x", "0", "-3", "1.5", "200000", "99999999", "2026-02-30", "2026-03-09", "18:00", "素食"]
 PLAIN = [
