@@ -16,6 +16,16 @@ _DAY = dt.timedelta(days=1)
 _SERIAL_DATES = (10_000, 400_000)  # 1927 to 2995. A smaller number in a date column is more likely 3.5 for 5 March.
 
 
+class Link(str):
+    """Text that leads to a web page, in a table that can have links. In every other way it is plain text."""
+
+    url = ""
+
+    def to(self, url: str) -> "Link":
+        self.url = url
+        return self
+
+
 def native(field: FieldSpec, value: str | None, language: Language) -> Cell:
     """A canonical value as a cell. What a spreadsheet would round, or no longer fits the field, stays text."""
     kind = kind_of(field)

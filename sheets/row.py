@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from sheets.cells import Cell, from_serial, native, spell, to_serial
+from sheets.cells import Cell, Link, from_serial, native, spell, to_serial
 from slots.fieldtypes import kind_of, kinds
 from slots.spec import TEMPORAL, FieldSpec, FieldType, FormSpec
 from slots.text import fold
@@ -153,8 +153,13 @@ def make_row(
     updated: dt.datetime,
     stage: str = "",
     submitted: dt.datetime | None = None,
+    page: str = "",
 ) -> Row:
+    """`page` is the address of the ticket on the desk, to which the cells of its files link."""
     cells: dict[str, Cell] = {field.key: native(field, values.get(field.key), form.language) for field in form.fields}
+    for field in form.fields if page else ():
+        if field.type is FieldType.FILE and cells[field.key]:
+            cells[field.key] = Link(cells[field.key]).to(page)
     cells |= {STATE: STATE_NAMES[form.language][state], REASON: reason} | ({STAGE: stage} if form.all_stages else {})
     texts = {key: text for key, cell in cells.items() if (text := spell(cell))}
     mark = stamp(number, revision, texts)

@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -26,3 +27,8 @@ class MailSetting(models.Model):
     @classmethod
     def stored(cls) -> "MailSetting":
         return cls.objects.filter(pk=1).first() or cls(pk=1)
+
+
+def site_url() -> str:
+    """Where links in notices and tables lead. Without a setting, that address works only on this computer."""
+    return settings.SLOTSHEET_URL or MailSetting.stored().site_url or settings.SLOTSHEET_LOCAL_URL

@@ -6,13 +6,16 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from django.db.models import QuerySet
+from django.urls import reverse
 from django.utils import timezone
 
 from conversations.engine import Ticket
 from conversations.models import TicketRecord
+from conversations.outgoing.models import site_url
 from sheets.excel import render
 from sheets.row import FINISHED, OPENED, Row, make_row, to_minute, yielding_column
 from slots.catalog import LiveForm
+from slots.spec import FieldType
 from slots.vocabulary import State
 
 Item = TypeVar("Item")
@@ -23,14 +26,22 @@ def rows_of(form: LiveForm, tickets: QuerySet[TicketRecord], most: int | None = 
     found = tickets.order_by("id").values_list(
         "id", "revision", "conversation__user", "updated_at", "submitted_at", "data"
     )
+    site = site_url() if any(field.type is FieldType.FILE for field in form.spec.fields) else ""
     for batch in batches(list(tickets.order_by("id").values_list("id", flat=True)[:most])):
         for ticket_id, revision, user, updated, submitted, data in found.filter(pk__in=batch):
-            yield ticket_id, _row(form, revision, user, updated, submitted, data)
+            yield ticket_id, _row(form, revision, user, updated, submitted, data, site)
 
 
 def _row(
-    form: LiveForm, revision: int, user: str, updated: dt.datetime, submitted: dt.datetime | None, data: dict[str, Any]
+    form: LiveForm,
+    revision: int,
+    user: str,
+    updated: dt.datetime,
+    submitted: dt.datetime | None,
+    data: dict[str, Any],
+    site: str,
 ) -> Row:
+    """`site` is this server's address, if the row may have links."""
     ticket = Ticket.from_json(data | {"steps": ()})  # the undo history is most of a ticket, and no part of its row
     missing = ticket.missing(form.spec)
     statuses = ticket.statuses(form.spec) if missing else {}
@@ -46,6 +57,7 @@ def _row(
         updated=timezone.localtime(updated),
         stage=ticket.stage,
         submitted=_local(submitted),
+        page=site and site + reverse("desk:ticket", args=[ticket.number]),
     )
 
 

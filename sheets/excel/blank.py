@@ -5,7 +5,7 @@ import re
 
 from sheets.excel.tags import LAST_ROW, letters
 from sheets.row import STATE, STATE_COLOURS, columns_of
-from slots.spec import FormSpec
+from slots.spec import FieldType, FormSpec
 from slots.vocabulary import STATE_NAMES
 
 
@@ -24,6 +24,8 @@ def blank(form: FormSpec) -> bytes:
         cell.alignment = Alignment(vertical="center")
         dimension = sheet.column_dimensions[cell.column_letter]
         dimension.width, dimension.number_format = column.width, column.format
+        if column.field and column.field.type is FieldType.FILE:  # its cells are links
+            dimension.font = Font(name="Calibri", size=11, color="0563C1", underline="single")
     sheet.row_dimensions[1].height = 22
     sheet.freeze_panes = "B2"
     sheet.auto_filter.ref = sheet.dimensions

@@ -5,8 +5,10 @@ import posixpath
 import re
 import zipfile
 import zlib
+from collections.abc import Sequence
 from html import unescape
 from xml.etree import ElementTree
+from xml.sax.saxutils import quoteattr
 
 from sheets.backend import Cause, Trouble
 from sheets.excel import dialects
@@ -22,6 +24,11 @@ _AUTHOR = re.compile(rb"<(\w+:lastModifiedBy)\b[^>]*>([^<]*)</\1>")
 _STOCK_NAME = re.compile(r"admin(istrator)?|((microsoft office|windows|wps|微软)\s*)?(user|用户)|wps office", re.I)
 _STYLES_TYPE = b"application/vnd.openxmlformats-officedocument.spreadsheetml.styles+xml"
 _STYLES_LINK = b"http://schemas.openxmlformats.org/officeDocument/2006/relationships/styles"
+_TARGETS = b'<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">%b</Relationships>'
+_WEB_TARGET = (
+    b'<Relationship Id="%b" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/hyperlink"'
+    b' Target=%b TargetMode="External"/>'
+)
 # How a zip that is cut short, corrupt, encrypted or no workbook fails.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, KeyError, ValueError, ElementTree.ParseError)
 
@@ -93,6 +100,17 @@ class Package:
 
     def referrers(self, picture: str) -> int:
         return sum(picture in self.related(part, "image").values() for part in self.parts)
+
+    def add_web_targets(self, part: str, urls: Sequence[str]) -> list[bytes]:
+        """Makes `part` refer to these addresses, and gives the references' ids."""
+        name = _links_of(part)
+        known = self.parts.get(name, b"")
+        old = b"".join(found[0] for found in element(b"Relationship").finditer(known))
+        first = max(map(int, re.findall(rb'\sId="rId(\d+)"', old)), default=0) + 1
+        ids = [b"rId%d" % number for number in range(first, first + len(urls))]
+        new = b"".join(_WEB_TARGET % (each, quoteattr(url).encode()) for each, url in zip(ids, urls, strict=True))
+        self.parts[name] = _TARGETS % (old + new)
+        return ids
 
     def drop_unused_links(self, part: str) -> None:
         """Removes the web and mail addresses, and the pictures, that `part` no longer mentions."""

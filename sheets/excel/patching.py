@@ -6,6 +6,7 @@ from sheets.cells import spell
 from sheets.excel import ranges
 from sheets.excel.deleting import delete_rows, make_room
 from sheets.excel.filling import fill_down
+from sheets.excel.links import add_links
 from sheets.excel.package import Package, split_sheet
 from sheets.excel.reading import opened
 from sheets.excel.scrubbing import scrub, scrub_filters
@@ -23,6 +24,7 @@ def patched(content: bytes, sheet: Sheet, plan: Plan) -> bytes:
     if plan.models:
         fill_down(package, part, plan.models, plan.added, plan.places)
     write_cells(package, part, plan.cells, plan.top)
+    add_links(package, part, plan.cells)
     ranges.follow(package, part, plan, sheet)
     if plan.removed:
         delete_rows(package, sheet.tab, plan.removed)

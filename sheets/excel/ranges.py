@@ -157,9 +157,14 @@ def _drop_downs(tail: bytes, plan: Plan) -> bytes:
     block = b'<dataValidations count="%d">%b</dataValidations>' % (len(rules), b"".join(rules)) if rules else b""
     if old:
         return tail[: old.start()] + block + tail[old.end() :]
-    before = _BEFORE_RULES.match(tail[: tail.rfind(b"<extLst") if tail.endswith(b"</extLst></worksheet>") else None])
-    at = next(_AFTER_RULES.finditer(tail, before.end() if before else 0)).start()
+    at = after_rules(tail)
     return tail[:at] + block + tail[at:]
+
+
+def after_rules(tail: bytes) -> int:
+    """Where the elements that must follow the drop-downs begin, in what comes after a worksheet's rows."""
+    before = _BEFORE_RULES.match(tail[: tail.rfind(b"<extLst") if tail.endswith(b"</extLst></worksheet>") else None])
+    return next(_AFTER_RULES.finditer(tail, before.end() if before else 0)).start()
 
 
 def _can_list(column: Column) -> bool:

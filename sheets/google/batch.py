@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from sheets.cells import Cell, to_serial
+from sheets.cells import Cell, Link, to_serial
 from sheets.grid import Plan, runs_of
 from sheets.layout import Line, cell_at
 from sheets.row import STATE, STATE_COLOURS, Column
@@ -50,6 +50,14 @@ def requests_to_show_dates(tab: int, plan: Plan, lines: Sequence[Line]) -> Itera
             yield _format(_below(tab, plan.added.start - 1, place) | {"endRowIndex": plan.added.stop}, column)
 
 
+def requests_to_link(tab: int, plan: Plan) -> Iterator[Request]:
+    """They follow `requests_for`, which may have removed rows above."""
+    for index, cells in plan.cells.items():
+        for place, cell in cells.items():
+            if isinstance(cell, Link) and index not in plan.removed:
+                yield _link(tab, index - sum(gone < index for gone in plan.removed), place, cell.url)
+
+
 def requests_to_begin(tab: int, columns: Sequence[Column]) -> Iterator[Request]:
     """The headings and their look, in an empty tab."""
     yield _insert(tab, "COLUMNS", range(len(columns)), inherit=False)
@@ -93,6 +101,12 @@ def _cells(tab: int, row: int, column: int, lines: list[list[Cell]]) -> Request:
             "fields": "userEnteredValue",
         }
     }
+
+
+def _link(tab: int, row: int, column: int, url: str) -> Request:
+    cell = {"userEnteredFormat": {"textFormat": {"link": {"uri": url}}}}
+    where = _below(tab, row - 1, column) | {"endRowIndex": row + 1}
+    return {"repeatCell": {"range": where, "cell": cell, "fields": "userEnteredFormat.textFormat.link"}}
 
 
 def _span(tab: int, dimension: str, span: range) -> dict[str, Any]:

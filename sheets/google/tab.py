@@ -9,7 +9,14 @@ from collections.abc import Callable, Collection
 
 from sheets.backend import Cause, Freshness, Trouble, TryAgain
 from sheets.cells import UNREADABLE
-from sheets.google.batch import Request, requests_for, requests_to_begin, requests_to_dress, requests_to_show_dates
+from sheets.google.batch import (
+    Request,
+    requests_for,
+    requests_to_begin,
+    requests_to_dress,
+    requests_to_link,
+    requests_to_show_dates,
+)
 from sheets.google.client import Client, NoSuchTab
 from sheets.google.repair import repair
 from sheets.grid import ABSENT, Plan, Sheet
@@ -75,7 +82,8 @@ class Tab:
         # After "Convert to table" Google refuses a format or drop-down on its columns, and with it the whole batch.
         looks = [list(requests_to_dress(self.tab, plan, places)) for places in (plan.places, plan.new_columns, ())]
         dates = list(requests_to_show_dates(self.tab, plan, sheet.lines))
-        looks = [*(look + dates for look in looks), []]
+        links = list(requests_to_link(self.tab, plan))
+        looks = [*(look + dates + links for look in looks), dates, []]
         batches = [requests + look for index, look in enumerate(looks) if look not in looks[:index]]
         if not batches[0]:
             return sheet.version

@@ -53,7 +53,7 @@ class File(FieldKind):
         "en": "{label} needs a picture or a PDF, not words.",
     }
     column_format = "@"
-    column_width = 26
+    column_width = 18
 
     def well_formed(self, field: FieldSpec, value: str) -> bool:
         ids = ids_in(value)
@@ -64,6 +64,8 @@ class File(FieldKind):
 
     def show(self, field: FieldSpec, value: str, language: Language) -> str:
         return counted(ids_in(value), language) or value
+
+    cell = show
 
     def samples(
         self, field: FieldSpec, near: Sequence[str], place: int, language: Language, now: dt.datetime

@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 
 from conversations.engine import EventKind
 from conversations.models import TicketRecord
+from conversations.outgoing.models import site_url
 from conversations.outgoing.notices import readers
-from conversations.outgoing.notices.message import site_url
 from conversations.outgoing.notices.readers import Reader
 from slots.platform.refusals import Refused
 from slots.spec import FormSpec

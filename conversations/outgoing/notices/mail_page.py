@@ -18,9 +18,9 @@ from conversations.channels.interface import new_key
 from conversations.channels.links import is_only_here
 from conversations.models import Delivery
 from conversations.outgoing import outbox
-from conversations.outgoing.models import MailSetting
+from conversations.outgoing.models import MailSetting, site_url
 from conversations.outgoing.notices import mail
-from conversations.outgoing.notices.message import Message, site_url
+from conversations.outgoing.notices.message import Message
 from slots.platform.access import is_administrator
 from slots.platform.database import writing
 from slots.schema.addresses import is_address

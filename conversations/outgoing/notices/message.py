@@ -3,13 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.conf import settings
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from conversations.engine import Ticket
 from conversations.engine.wording import listing, phrase, shown
-from conversations.outgoing.models import MailSetting
+from conversations.outgoing.models import site_url
 from conversations.outgoing.notices.readers import Reader
 from slots.spec import FormSpec, Occasion, Via
 
@@ -20,11 +19,6 @@ class Message:
     lines: list[str] = field(default_factory=list)
     link: str = ""  # with the words that lead to it
     data: dict[str, Any] = field(default_factory=dict)  # what a webhook gets instead
-
-
-def site_url() -> str:
-    """Where links in notices lead. Without a setting, that is an address that works only on this computer."""
-    return settings.SLOTSHEET_URL or MailSetting.stored().site_url or settings.SLOTSHEET_LOCAL_URL
 
 
 def compose(form: FormSpec, ticket: Ticket, user: str, occasion: str, reader: Reader) -> Message:
