@@ -63,6 +63,7 @@ INSTALLED_APPS = [
     "memory.episodes",
     "conversations",
     "conversations.tables",
+    "conversations.tables.bitable",
     "conversations.tables.ledger",
     "conversations.limits",
     "conversations.outgoing",

@@ -25,6 +25,19 @@ class Cause(StrEnum):
     QUOTA = "quota"
     UNREACHABLE = "unreachable"
     REFUSED = "refused"
+    NO_FEISHU = "no_feishu"
+    FEISHU_KEYS = "feishu_keys"
+    FEISHU_SCOPE = "feishu_scope"
+    FEISHU_NOT_SHARED = "feishu_not_shared"
+    FEISHU_HIDDEN = "feishu_hidden"
+    FEISHU_NOT_FOUND = "feishu_not_found"
+    FEISHU_FULL = "feishu_full"
+    FEISHU_MISFIT = "feishu_misfit"
+    FEISHU_BUSY = "feishu_busy"
+    FEISHU_BUDGET = "feishu_budget"  # the administrator's
+    FEISHU_QUOTA = "feishu_quota"  # the company's plan
+    FEISHU_UNREACHABLE = "feishu_unreachable"
+    FEISHU_REFUSED = "feishu_refused"
     FAULT = "fault"  # ours
 
 
@@ -42,13 +55,19 @@ class TryAgain(Exception):
 
 @dataclass(frozen=True)
 class Freshness:
-    """How a back end learns of staff's edits, in seconds. Without `poll`, every turn asks it for its `version`."""
+    """How a back end learns of staff's edits, in seconds. Unless it is `remote`, a turn reads each new `version`."""
 
     poll: float = 0  # between reads of an idle table
     poll_a_table: float = 0  # where all tables share one quota: the least such pause, for each table that there is
     wait: float = 0  # the longest that a confirming turn waits for a read
     backoff: float = 0  # the longest extra pause between tries, while the trouble lasts
     absence: float = 0  # how long a table may be missing only because somebody is saving it
+    announced: bool = False  # its `version` moves when the service tells of a change, but reading takes calls
+
+    @property
+    def remote(self) -> bool:
+        """Whether reading waits for a network, so that only the writer does it."""
+        return self.announced or bool(self.poll)
 
 
 class Backend(Protocol):

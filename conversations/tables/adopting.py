@@ -113,7 +113,8 @@ def _adopt(form: LiveForm, table: Table, grid: Grid) -> None:
     stored = TicketRecord.objects.filter(form=form.id)
     edited: dict[int, set[str]] = {}
     for record in KeptRevision.objects.filter(seen__isnull=False, ticket__form=form.id).only("ticket", "stamp"):
-        edited.setdefault(record.ticket_id, set()).add(record.stamp)
+        if table.seen:  # a place that the table has moved back to lacks the edits made since, and undoes none
+            edited.setdefault(record.ticket_id, set()).add(record.stamp)
     revisions = _shown_revisions(form, grid)
     suspects, stale, strangers = {}, [], set(grid.rows)
     for ticket_id, number, revision, archived in stored.values_list("id", "number", "revision", "archived__volume"):

@@ -42,6 +42,43 @@ EXPLANATIONS = {
         "Google refused the request. The file must be a Google spreadsheet, not an uploaded Excel file, "
         "with no protected cells in the bot's columns."
     ),
+    Cause.NO_FEISHU: _("Slotsheet has no keys for Feishu. An administrator must connect Feishu under Chat apps."),
+    Cause.FEISHU_KEYS: _("Feishu refused the app's keys. Paste its App ID and App Secret again under Chat apps."),
+    Cause.FEISHU_SCOPE: _(
+        "The Feishu app lacks a permission. In Feishu's developer console give it bitable:app, and for an address "
+        "with /wiki/ also wiki:node:read. Then publish a new version of the app."
+    ),
+    Cause.FEISHU_NOT_SHARED: _(
+        "The Feishu app may not edit this Bitable. In the Bitable choose ⋯, More, Add Applications, and give the app "
+        "“Can manage”."
+    ),
+    Cause.FEISHU_HIDDEN: _(
+        "The Bitable's advanced permissions hide its rows from the Feishu app. Nothing was taken as deleted. "
+        "Give the app “Can manage” on the Bitable."
+    ),
+    Cause.FEISHU_NOT_FOUND: _("Feishu has no such Bitable or table. Check its address, and that it was not deleted."),
+    Cause.FEISHU_FULL: _(
+        "The table in the Bitable is full, so new tickets wait in Slotsheet. Archive finished tickets sooner, on the "
+        "form's Table page, or choose a Feishu plan with more rows."
+    ),
+    Cause.FEISHU_MISFIT: _(
+        "A column that the Bitable had before cannot hold what a ticket says, such as a name in a column of people "
+        "or a word in a column of numbers. Change that column's type to Text."
+    ),
+    Cause.FEISHU_BUSY: _("Feishu is busy with this Bitable. The table catches up by itself."),
+    Cause.FEISHU_BUDGET: _(
+        "This month's budget of calls to Feishu is spent, so Bitables are neither read nor written. No ticket is lost. "
+        "They catch up on the 1st, or once an administrator raises the budget on a form's Table page."
+    ),
+    Cause.FEISHU_QUOTA: _(
+        "Your company has used all the calls that its Feishu plan allows this month. No ticket is lost. The table "
+        "catches up next month, or on a larger plan."
+    ),
+    Cause.FEISHU_UNREACHABLE: _("Feishu is not answering. If this lasts, check the server's network or proxy."),
+    Cause.FEISHU_REFUSED: _(
+        "Feishu refused the request. The table must be an ordinary one, not synced from another source, with room "
+        "for the bot's columns."
+    ),
     Cause.FAULT: _("Slotsheet met an error of its own. The server's log has the details."),
 }
 _SENTENCES = {

@@ -82,9 +82,10 @@ def move(
 ) -> bool:
     """Takes a checked path, or a checked spreadsheet and tab of that `kind`. False if the table is there already."""
     kind, new_tab = (kind, str(tab)) if spreadsheet else (EXCEL, "")
-    places.load(form)
+    old = places.load(form)
     if Table(pk=form.id, kind=kind, path=path, spreadsheet=spreadsheet, tab=new_tab).unmoved().exists():
         return False
+    places.KINDS[old.kind].recheck(old)
     sync.read_edits(form, confirming=True)  # the last ones at the old place
     point_at(form, Table(kind=kind, path=path, spreadsheet=spreadsheet, tab=new_tab))
     return True
@@ -107,6 +108,8 @@ def archive_after(form: LiveForm, days: int | None) -> None:
 
 
 def try_now(form: LiveForm) -> None:
+    if table := Table.objects.filter(pk=form.id).first():
+        places.KINDS[table.kind].recheck(table)
     with writing():
         Table.objects.filter(pk=form.id).update(retry_at=None, tidy_at=timezone.now())
     wake(form.id)

@@ -8,9 +8,12 @@ from pathlib import Path
 from django.conf import settings
 
 from conversations.tables import google
+from conversations.tables.bitable import following
+from conversations.tables.bitable.models import BITABLE
 from conversations.tables.cache import cache_of
 from conversations.tables.models import EXCEL, Table
 from sheets.backend import Backend, Freshness
+from sheets.bitable import tab as bitable
 from sheets.excel import Workbook
 from sheets.google import Tab, parse_address
 from slots.catalog import LiveForm
@@ -28,6 +31,8 @@ class Kind:
     location: Callable[[str, Table], str]  # a path, or the address of a page
     # The document's id and its tab's, from a pasted address of this kind. It may raise Trouble.
     find: Callable[[str], tuple[str, str] | None] = lambda _address: None
+    # Where changes are announced: makes the next read take in everything, in case an announcement was lost.
+    recheck: Callable[[Table], None] = lambda _table: None
 
 
 def default_path(slug: str) -> Path:
@@ -36,7 +41,7 @@ def default_path(slug: str) -> Path:
 
 def path_of(slug: str, table: Table) -> Path:
     """The workbook. For a table in an online service, only the archives are there."""
-    return Path(table.path) if table.path else default_path(slug)
+    return default_path(slug).parent / table.path if table.path else default_path(slug)
 
 
 def workbook_at(path: Path) -> Workbook:
@@ -62,6 +67,13 @@ KINDS = {
         lambda _, table: Tab(google.client_for(table.spreadsheet), int(table.tab)),
         lambda _, table: f"https://docs.google.com/spreadsheets/d/{table.spreadsheet}/edit#gid={table.tab}",
         _google_tab,
+    ),
+    BITABLE: Kind(
+        bitable.Tab.freshness,
+        lambda _, table: following.connect(table),
+        lambda _, table: following.location(table),
+        following.find,
+        following.recheck,
     ),
 }
 
@@ -92,6 +104,6 @@ def load(form: LiveForm) -> Table:
         with writing():
             table = Table.objects.get_or_create(form_id=form.id)[0]
     cache = cache_of(form.id)
-    cache.watched = None if freshness_of(table).poll else backend_of(form, table)
+    cache.watched = None if freshness_of(table).remote else backend_of(form, table)
     cache.table, cache.loaded_at = table, time.monotonic()
     return table

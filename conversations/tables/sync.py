@@ -49,13 +49,13 @@ def read_edits(form: LiveForm, *, confirming: bool) -> bool:
     """Adopts what staff changed in the table. True if a ticket changed. Call it outside any transaction.
 
     No trouble with the table makes it raise. It costs one look at the version while nobody else has touched the table.
-    Where the back end has to be polled instead, only a `confirming` turn waits for a read.
+    Where the back end is remote, only a `confirming` turn waits for a read.
     """
     cache = cache_of(form.id)
     if (table := cache.table) is None or time.monotonic() - cache.loaded_at > SETTINGS_SECONDS:
         table = places.load(form)
     if (backend := cache.watched) is None:
-        return confirming and _await_read(form, places.freshness_of(table).wait)
+        return confirming and _may_have_news(form, table) and _await_read(form, places.freshness_of(table).wait)
     adoptions = cache.adoptions
     for _ in range(3):
         try:
@@ -73,6 +73,12 @@ def read_edits(form: LiveForm, *, confirming: bool) -> bool:
             break
     wake(form.id)  # the writer reports the cause
     return False
+
+
+def _may_have_news(form: LiveForm, table: Table) -> bool:
+    if not places.freshness_of(table).announced:
+        return True
+    return not table.unmoved().filter(seen=places.backend_of(form, table).version()).exists()
 
 
 def _read_watched(form: LiveForm, cache: TableCache) -> None:

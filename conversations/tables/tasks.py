@@ -20,7 +20,7 @@ _waiting: OrderedDict[int, None] = OrderedDict()  # forms, which the savers take
 
 @shared_task(name=waking.TASK)
 def write_table(form_id: int) -> None:
-    if (table := cache_of(form_id).table) and places.freshness_of(table).poll:  # it mostly waits for the network
+    if (table := cache_of(form_id).table) and places.freshness_of(table).remote:  # it mostly waits for the network
         _write(form_id)
         return
     _waiting[form_id] = None

@@ -1,5 +1,6 @@
-"""The admin's page for one form's table: its place, its Google key and its archive."""
+"""The admin's page for one form's table: its place, the keys and budget of online services, and its archive."""
 
+import re
 from typing import Any
 
 from django import forms
@@ -11,6 +12,8 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
 from conversations.tables import archive, google, moving, places, sync
+from conversations.tables.bitable import budget, following, setup
+from conversations.tables.bitable.models import BITABLE
 from conversations.tables.models import Table
 from sheets.google import parse_key
 from sheets.google.client import MAX_KEY
@@ -21,6 +24,7 @@ from slots.models import Form
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _DAYS = forms.IntegerField(required=False, min_value=1, max_value=3650)
+_CALLS = forms.IntegerField(min_value=budget.LEAST, max_value=budget.MOST)
 
 
 @setup_page
@@ -33,7 +37,7 @@ def page(request: HttpRequest, stored: Form) -> HttpResponse:
     if (action := request.POST.get("action", "")) in _ACTIONS:
         try:
             messages.success(request, _ACTIONS[action](request, form))
-            if action != "test":  # after a test the address stays in its box, ready to be used
+            if action not in ("test", "test_bitable"):  # after a test the address stays in its box, ready to be used
                 return redirect(request.path)
         except ValidationError as error:
             errors[action] = " ".join(error.messages)
@@ -50,6 +54,11 @@ def _shown(request: HttpRequest, form: LiveForm) -> dict[str, Any]:
         "share_with": google.address(),
         "path": request.POST.get("path", table.path),
         "address": request.POST.get("address", health.location if table.kind == places.GOOGLE else ""),
+        "feishu": following.connections().first(),
+        "bitable": request.POST.get("bitable", health.location if table.kind == BITABLE else ""),
+        "hearing": setup.hearing(table),
+        "spending": (spending := budget.spending()),
+        "calls": request.POST.get("calls", str(spending.budget)),
         "days": request.POST.get("days", table.archive_days or ""),
     }
 
@@ -87,9 +96,41 @@ def _use_google(request: HttpRequest, form: LiveForm) -> str:
     return _moved(moving.move(form, spreadsheet=spreadsheet, tab=tab))
 
 
+def _checked_bitable(request: HttpRequest, form: LiveForm) -> setup.Checked:
+    checked = setup.check(form, request.POST.get("bitable", ""))
+    if checked.warning:
+        messages.warning(request, checked.warning)
+    return checked
+
+
+def _test_bitable(request: HttpRequest, form: LiveForm) -> str:
+    name = _checked_bitable(request, form).name
+    moving.try_now(form)
+    return _("Connected. Slotsheet can read and write “%s”.") % name
+
+
+def _use_bitable(request: HttpRequest, form: LiveForm) -> str:
+    place = _checked_bitable(request, form).place
+    return _moved(moving.move(form, kind=BITABLE, spreadsheet=place.spreadsheet, tab=place.tab))
+
+
+def _budget(request: HttpRequest, form: LiveForm) -> str:
+    budget.set_calls(_CALLS.clean(re.sub(r"[\s,，]", "", request.POST.get("calls", ""))))
+    return _("The budget was saved.")
+
+
 def _archive(request: HttpRequest, form: LiveForm) -> str:
     moving.archive_after(form, _DAYS.clean(request.POST.get("days")))
     return _("The archive setting was saved.")
 
 
-_ACTIONS = {"workbook": _use_workbook, "key": _upload_key, "test": _test, "google": _use_google, "archive": _archive}
+_ACTIONS = {
+    "workbook": _use_workbook,
+    "key": _upload_key,
+    "test": _test,
+    "google": _use_google,
+    "test_bitable": _test_bitable,
+    "bitable": _use_bitable,
+    "budget": _budget,
+    "archive": _archive,
+}

@@ -36,13 +36,13 @@ def keep_watch(stop: threading.Event) -> None:
 
 
 def watched_tables() -> dict[int, Backend]:
-    """By form, the back ends that need no polling."""
+    """By form, the back ends that are not remote."""
     tables = Table.objects.select_related("form").only("kind", "path", "spreadsheet", "tab", "form__slug").in_bulk()
     drop_deleted(tables)
     return {
         pk: places.KINDS[table.kind].connect(table.form.slug, table)
         for pk, table in tables.items()
-        if not places.freshness_of(table).poll
+        if not places.freshness_of(table).remote
     }
 
 

@@ -171,8 +171,8 @@ class _Round:
         with self.cache.reading:
             self.table.refresh_from_db(fields=["seen", "scrubs", "form_version"])
             grid = adopting.look(self.form, self.table, self.backend)
-        if freshness.poll:
-            began = dt.datetime.fromtimestamp(grid.sheet.asked_at, dt.UTC) if grid else began
+        if freshness.remote:
+            began = dt.datetime.fromtimestamp(grid.sheet.asked_at, dt.UTC) if grid and freshness.poll else began
             with writing():
                 Table.objects.filter(pk=self.table.pk).update(read_at=began)
         if grid is None and self.table.seen:

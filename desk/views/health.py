@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST, require_safe
 from conversations.channels.connections import standing
 from conversations.outgoing import outbox
 from conversations.tables import sync
+from conversations.tables.bitable import setup
 from conversations.tables.models import Notice
 from conversations.turns import assist
 from desk import health, work
@@ -41,6 +42,7 @@ def show(request: Request) -> HttpResponse:
         failed_actions=health.failed_actions(ids).select_related("form")[:SHOWN],
         undelivered=health.undelivered(ids)[:SHOWN],
         retrying=health.retrying(ids)[:SHOWN],
+        bitables=setup.overview(ids),
         usage=assist.usage(ids),
     )
 

@@ -6,7 +6,10 @@ import pytest
 from conversations.tables import google, moving, places, waking, writer
 from sheets.backend import Freshness
 from sheets.google import parse_key
+from tests.conversations.tables.bitable.support import BitableStaff, connect_feishu, move_to_bitable
 from tests.conversations.tables.support import Bot, ExcelStaff, GoogleStaff
+from tests.fakes.feishu.bitable import FakeBitable
+from tests.fakes.feishu.server import FakeFeishu
 from tests.fakes.google_sheets import ID, FakeGoogle, key_file
 
 
@@ -41,6 +44,23 @@ def sheets(bot, fake):
     return GoogleStaff(fake)
 
 
-@pytest.fixture(params=["excel", "sheets"])
+@pytest.fixture
+def base(bot, settings, monkeypatch):
+    """A Bitable whose events reach us, as they do over the bot's connection."""
+    patient = replace(places.KINDS["bitable"].freshness, wait=0)  # no worker reads meanwhile
+    monkeypatch.setitem(places.KINDS, "bitable", replace(places.KINDS["bitable"], freshness=patient))
+    with FakeFeishu() as feishu:
+        settings.SLOTSHEET_FEISHU_API = feishu.url
+        connect_feishu(feishu, bot, monkeypatch)
+        yield FakeBitable(feishu)
+
+
+@pytest.fixture
+def bitable(bot, base):
+    move_to_bitable(bot)
+    return BitableStaff(base, bot)
+
+
+@pytest.fixture(params=["excel", "sheets", "bitable"])
 def staff(request):
     return request.getfixturevalue(request.param)

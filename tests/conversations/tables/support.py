@@ -110,6 +110,8 @@ def bytes_in(path):
 
 
 class Staff:
+    is_grid = True  # any cell may hold anything
+
     def rows(self):
         return as_rows(self.lines())
 

@@ -1,4 +1,4 @@
-"""What holds for a table wherever it is. Each test runs against a workbook and against Google's fake."""
+"""What holds for a table wherever it is. Each test runs against a workbook, Google's fake and Feishu's."""
 
 import datetime as dt
 import threading
@@ -17,6 +17,8 @@ from tests.conversations.tables.support import FORM, WHOLE, Bot, as_rows, bytes_
 from understanding.changes import Clear, Correcting, Human
 
 ID_NUMBER = "110101199003074514"
+# A Bitable's fields have ids, and no two have one name. See bitable/test_fields.py.
+grids_only = pytest.mark.parametrize("staff", ["excel", "sheets"], indirect=True)
 
 
 def kept_text():
@@ -37,7 +39,8 @@ def test_a_ticket_is_one_row_of_native_values(bot, staff):
     row = staff.row(number)
     assert (row["User"], row["State"], row["People"], row["Phone"]) == ("ann", "Confirming", 4, "+442079460958")
     assert (staff.shown(number, "Day"), staff.shown(number, "Start")) == ("2031-05-06", "14:30")
-    assert not any(isinstance(row[heading], str) for heading in ("Day", "Start", "Updated"))
+    assert not any(isinstance(row[heading], str) for heading in ("Day", "Updated"))
+    assert isinstance(row["Start"], str) != staff.is_grid  # a Bitable has no type for a time of day
     assert "Missing" not in row
     assert (bot.record(number).behind, bot.staff_edits(), bot.problems) == (False, [], [])
 
@@ -182,6 +185,7 @@ def test_a_doubt_stays_on_the_ticket_until_somebody_settles_it(bot, staff, how, 
     assert (staff.row(number)["Room"], bot.problems) == (room, [])
 
 
+@grids_only
 @pytest.mark.parametrize("theirs", [9, 3], ids=["another value", "a copy of ours"])
 def test_a_second_column_with_a_fields_heading_stays_staffs(bot, staff, theirs):
     number = bot.open("ann", people="3")
@@ -209,13 +213,15 @@ def test_a_sort_a_title_and_staffs_own_rows_and_columns_are_kept(bot, staff):
     staff.reverse()
     staff.edit(lambda lines: lines.extend([[None], ["T-OURS", "walk-in", None, "Pink"]]))
     staff.edit(lambda lines: [line.insert(2, {"Ticket": "Called", first: "Friday"}.get(line[0])) for line in lines])
-    staff.edit(lambda lines: lines.__setitem__(slice(0), [["Ticket log, March"], []]))
+    title = "Ticket log, March" if staff.is_grid else "Ticket"
+    if staff.is_grid:
+        staff.edit(lambda lines: lines.__setitem__(slice(0), [[title], []]))
     bot.say("ann", people="5")
     third = bot.open("cy", room="Green")
     assert [row["Ticket"] for row in staff.rows()] == [second, first, "T-OURS", third]
     assert (staff.row(first)["People"], staff.row(first)["Called"]) == (5, "Friday")
     assert "People" not in staff.row(second)
-    assert (staff.row("T-OURS")["Room"], staff.lines()[0][0], bot.problems) == ("Pink", "Ticket log, March", [])
+    assert (staff.row("T-OURS")["Room"], staff.lines()[0][0], bot.problems) == ("Pink", title, [])
 
 
 def test_a_new_row_goes_below_all_others_and_under_its_headings(bot, staff):
@@ -280,6 +286,7 @@ def test_a_duplicated_row_gives_no_edits_and_the_edited_twin_is_left_alone(bot, 
     assert bot.problems == [("duplicate", number)]
 
 
+@grids_only
 def test_without_its_headings_a_table_is_left_alone_and_the_lag_is_reported(bot, staff):
     number = bot.open("ann", room="Red")
     staff.edit(lambda lines: lines[0].__setitem__(0, "No."))

@@ -1,4 +1,4 @@
-"""The Stage and Submitted columns, and staff fields, in a workbook and in Google's fake."""
+"""The Stage and Submitted columns, and staff fields, in each kind of table."""
 
 from dataclasses import replace
 

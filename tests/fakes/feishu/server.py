@@ -62,7 +62,7 @@ class FakeFeishu:
         self.quota = 1_000_000  # of counted calls. The standing figure of the free plan is unconfirmed.
         self.calls = []  # the counted requests: all but those that take no token
         self.too_fast = 0  # calls refused for their rate
-        self.faults = defaultdict(list)  # for the end of a path, what happens to its next calls
+        self.faults = defaultdict(list)  # for the end of a path, perhaps after a method: what happens to its next calls
         self.listeners = []  # each is called with an event's whole JSON, as the long connection would carry it
         self.lock = threading.RLock()
         self._routes, self._times = [], defaultdict(deque)
@@ -109,7 +109,8 @@ class FakeFeishu:
         try:
             if route.signed:
                 self._admit(route, request, authorization)
-            waiting = (faults for end, faults in self.faults.items() if faults and request.path.endswith(end))
+            ends = ((end.removeprefix(f"{request.method} "), faults) for end, faults in self.faults.items())
+            waiting = (faults for end, faults in ends if faults and request.path.endswith(end))
             fault = next(waiting, [None]).pop(0)
             if fault == BAD_GATEWAY:
                 return 502, b"<html>Bad Gateway</html>"

@@ -1,0 +1,65 @@
+"""The month's calls to Feishu. The bot's messages count too, but only tables and lists stop when they are spent."""
+
+import datetime as dt
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from conversations.tables.bitable.models import Budget
+from slots.platform import feishu
+from slots.platform.database import writing
+
+LEAST, MOST = 100, 1_000_000_000
+POLL_CALLS, POLL_SHARE = 4_000, 0.4  # the slow poll's calls a month, and the most of a small budget that it takes
+MONTH = dt.timedelta(days=31)
+LOW = 0.9
+
+
+@dataclass(frozen=True)
+class Spending:
+    budget: int
+    tables: int
+    chat: int
+
+    @property
+    def used(self) -> int:
+        return self.tables + self.chat
+
+    @property
+    def spent(self) -> bool:
+        return self.used >= self.budget
+
+    @property
+    def low(self) -> bool:
+        return self.used >= LOW * self.budget
+
+    @property
+    def renews(self) -> dt.date:
+        return (feishu.this_month() + MONTH).replace(day=1)
+
+
+def current() -> Budget:
+    return Budget.objects.first() or Budget(pk=1)
+
+
+def spending() -> Spending:
+    calls = feishu.calls_this_month()
+    tables = sum(calls.get(api, 0) for api in ("bitable", "drive", "wiki"))
+    return Spending(current().calls, tables, sum(calls.values()) - tables)
+
+
+def set_calls(calls: int) -> None:
+    with writing():
+        Budget.objects.update_or_create(pk=1, defaults={"calls": calls, "next_poll": timezone.now()})
+
+
+def poll_pause(calls: int) -> dt.timedelta:
+    """How long the slow poll must rest after a read of that many calls."""
+    return MONTH * calls / min(POLL_CALLS, POLL_SHARE * current().calls)
+
+
+def rest_poll(calls: int) -> None:
+    until = timezone.now() + poll_pause(calls)
+    with writing():
+        Budget.objects.get_or_create(pk=1)
+        Budget.objects.filter(next_poll__lt=until).update(next_poll=until)

@@ -1,0 +1,10 @@
+from celery import shared_task
+
+from conversations.background import timers
+from conversations.tables.bitable import news
+
+
+@timers.every(60)
+@shared_task
+def poll_bitables() -> None:
+    news.poll()
