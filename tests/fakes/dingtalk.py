@@ -119,8 +119,9 @@ class FakeDingTalk:
             "sessionWebhookExpiredTime": int((now + self.session_life) * 1000),
             "msgtype": kind,
         }
-        if self.published and user in self.members:
-            self.last["senderStaffId"] = user
+        if self.published:  # "li@other" is the member "li" of another organisation
+            member, _, organisation = user.partition("@")
+            self.last |= {"senderStaffId": member, "senderCorpId": f"ding{organisation}", "chatbotCorpId": "ding"}
         if group:
             self.last |= {"isInAtList": True, "atUsers": [{"dingtalkId": "$:LWCP_v1:$robot=="}]}
         if self.has_quota:

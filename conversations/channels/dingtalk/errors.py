@@ -1,14 +1,23 @@
 """DingTalk's error codes, worded for whoever can fix them. Its own message is never kept: it may quote the request."""
 
-from django.utils.translation import gettext
+from typing import TYPE_CHECKING
+
+from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
 from slots.platform import outbound
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
 
 NO_ANSWER = "no answer"  # our own code: nothing came, or nothing that DingTalk wrote
 BAD_TOKEN, TOO_FAST, NO_SUCH_MEMBER = "InvalidAuthentication", "send.too.fast", "staffId.notExisted"
 MESSAGES_SPENT = "20001"  # comes inside a user's message, in place of its words
 
+NOT_A_MEMBER = _(
+    "DingTalk gave no member's id for this person, so the robot can only answer soon after they write to it. "
+    "They are a guest, or the app is not published."
+)
 _BAD_KEYS = ("invalidClientIdOrSecret", "authFailed")
 _NO_ROBOT = ("robot.oto.notExist", "invalidParameter.robotCode.notExsit", "chatbotId.notAllow.sendOTO")  # so spelled
 _BUSY = (
@@ -50,8 +59,9 @@ class DingTalkError(Exception):
         return self.code in (NO_ANSWER, BAD_TOKEN, *_BUSY) or outbound.is_passing(self.status)
 
     @property
-    def cause(self) -> str:
-        """In the language that is active."""
-        known = (str(cause) for codes, cause in _CAUSES.items() if self.code in codes)
-        cause = next(known, gettext("DingTalk refused the request."))
-        return cause if self.code == NO_ANSWER else f"{cause} {gettext('(DingTalk error %s)') % self.code}"
+    def cause(self) -> "StrOrPromise":
+        known = (words for codes, words in _CAUSES.items() if self.code in codes)
+        words = next(known, _("DingTalk refused the request."))
+        if self.code == NO_ANSWER:
+            return words
+        return format_lazy(_("{cause} (DingTalk error {code})"), cause=words, code=self.code)

@@ -9,13 +9,18 @@ from dataclasses import dataclass, field
 from tests.fakes.feishu.long_connection import LongConnection
 from tests.fakes.feishu.server import APP_ID, APP_SECRET, FakeFeishu, Refusal, Whole
 
-BOT = "ou_0b07fake0b07"
+BOT, TENANT = "ou_0b07fake0b07", "736588c9260f175e"
 SEND_SCOPE, FILE_SCOPE = "im:message:send_as_bot", "im:message:readonly"
 MOST_BYTES = {"text": 150_000, "post": 30_000, "interactive": 30_000}
 
 
 def open_id(user):
     return f"ou_{user.encode().hex()}"
+
+
+def _tenant(user):
+    """The user "li@other" is the member "li" of another organisation."""
+    return user.partition("@")[2] or TENANT
 
 
 @dataclass
@@ -27,6 +32,7 @@ class Shown:
     text: str
     marked_up: bool  # whether Feishu looks in the text for links, mentions and styles
     buttons: dict = field(default_factory=dict)  # each one's label and value
+    links: list = field(default_factory=list)  # the addresses in it that can be opened
 
 
 class FakeFeishuBot(FakeFeishu):
@@ -104,19 +110,21 @@ class FakeFeishuBot(FakeFeishu):
             ]
         self._chats[message["message_id"]] = group or user
         self.groups |= {group} if group else set()
-        self.last = {"sender": {"sender_id": self._ids(user), "sender_type": "user"}, "message": message}
+        sender = {"sender_id": self._ids(user), "sender_type": "user", "tenant_key": _tenant(user)}
+        self.last = {"sender": sender, "message": message}
         self.emit("im.message.receive_v1", self.last)
         return message["message_id"]
 
     def presses(self, user, label, card=-1):
         shown = self.shown[user][card]
-        event = {"operator": self._ids(user), "token": f"c-{secrets.token_hex(16)}", "host": "im_message"}
+        event = {"operator": self._ids(user) | {"tenant_key": _tenant(user)}, "token": f"c-{secrets.token_hex(16)}"}
         event |= {"action": {"tag": "button", "value": shown.buttons[label]}}
         event |= {"context": {"open_message_id": shown.id, "open_chat_id": f"oc_{user}"}}
         self.emit("card.action.trigger", event)
 
     def _ids(self, user):
-        return {"open_id": open_id(user), "union_id": f"on_{user}", "user_id": user if self.gives_user_ids else None}
+        member = user.partition("@")[0] if self.gives_user_ids else None
+        return {"open_id": open_id(user), "union_id": f"on_{user}", "user_id": member}
 
     # The API
 
@@ -176,7 +184,9 @@ def _seen(kind, content):
     if kind == "post":
         (lines,) = (version["content"] for version in content.values())
         text = "\n".join("".join(part["text"] for part in line) for line in lines)
-        return Shown(name, kind, text, any(part["tag"] != "text" for line in lines for part in line))
+        parts = [part for line in lines for part in line]
+        links = [part["href"] for part in parts if part["tag"] == "a" and part["href"] == part["text"]]
+        return Shown(name, kind, text, sum(part["tag"] != "text" for part in parts) > len(links), links=links)
     texts = [element["text"] for element in content["elements"] if element["tag"] == "div"]
     buttons = [button for element in content["elements"] for button in element.get("actions", [])]
     if not all(isinstance(button["value"], dict) for button in buttons):

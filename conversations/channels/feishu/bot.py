@@ -1,0 +1,127 @@
+"""Feishu as a chat service: its set-up steps, sending, files and the test."""
+
+from urllib.parse import quote
+
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from conversations.background import rates
+from conversations.channels import lengths
+from conversations.channels.connections.incoming import Json, NotFetched
+from conversations.channels.connections.link import Link
+from conversations.channels.connections.models import Connection
+from conversations.channels.connections.service import Choice, Outgoing, Service, Trouble
+from conversations.channels.feishu import content, errors
+from conversations.files.judging import MOST_BYTES
+from conversations.outgoing import outbox
+from slots.platform import feishu
+from slots.platform.feishu import FeishuError
+
+KIND = "feishu"
+MOST_A_SECOND = 5  # to one person or group
+NOBODY = "slotsheet0test0nobody"
+
+
+def app_of(connection: Connection) -> feishu.App:
+    return feishu.App(connection.account, connection.secret, lark=connection.options.get("edition") == "lark")
+
+
+class Feishu(Service):
+    kind = KIND
+    title = _("Feishu or Lark")
+    account_label, secret_label = "App ID", "App Secret"
+    most_buttons = content.MOST_BUTTONS
+    choices = {"edition": Choice(_("Edition"), [("feishu", _("Feishu (feishu.cn)")), ("lark", "Lark (larksuite.com)")])}
+    steps = (
+        _("Open open.feishu.cn/app (for Lark, open.larksuite.com/app), log in, and choose Create Custom App."),
+        _("Under Add Features, add Bot."),
+        _(
+            "Under Permissions & Scopes, search for each of these five and add it: im:message:send_as_bot, "
+            "im:message.p2p_msg:readonly, im:message.group_at_msg:readonly, im:message:readonly and "
+            "contact:user.employee_id:readonly."
+        ),
+        _("Under Credentials & Basic Info, copy the App ID and the App Secret."),
+    )
+    later_steps = (
+        _(
+            "Under Events & Callbacks, Event Configuration, choose “Receive events through persistent connection” "
+            "and save. Feishu allows that only while Slotsheet is connected. Add the event im.message.receive_v1."
+        ),
+        _("Under Callback Configuration, choose the persistent connection too, and add card.action.trigger."),
+        _(
+            "Under Version Management & Release, create a version, choose who may use it, and publish it. "
+            "The test below fails until your Feishu administrator has approved it."
+        ),
+    )
+    caveat = _(
+        "Feishu tries a message again for about seven hours. One sent while this computer is off for longer is lost. "
+        "Use the app for nothing else that connects to Feishu, or that would get some of the messages."
+    )
+
+    def parts(self, text: str) -> list[str]:
+        return lengths.split(text, content.MOST_BYTES)
+
+    def run(self, link: Link) -> None:
+        from conversations.channels.feishu import listening  # it loads protobuf
+
+        listening.listen(link, app_of(link.connection))
+
+    def post(self, connection: Connection, message: Outgoing) -> None:
+        # A little more than a second, since messages bunch up on their way.
+        if wait := rates.book(f"{connection.channel} {message.group or message.user}", MOST_A_SECOND, 1.2):
+            raise outbox.Paced(gettext("Feishu takes only five messages a second for one chat."), wait)
+        app, body = app_of(connection), content.message(message.text, message.buttons) | {"uuid": message.key}
+        try:
+            if message.group:
+                feishu.call(app, "POST", f"im/v1/messages/{quote(message.reply_to['message'], safe='')}/reply", body)
+            else:
+                _write_to(app, message.user, body)
+        except FeishuError as error:
+            cause = str(errors.cause(error, _scopes_for(message)))
+            raise outbox.TryLater(cause, error.retry_after) if errors.passes(error) else outbox.GiveUp(cause) from None
+
+    def fetch(self, connection: Connection, file: Json) -> bytes:
+        try:
+            return _download(app_of(connection), file)
+        except FeishuError:
+            raise NotFetched from None
+
+    def check(self, connection: Connection) -> None:
+        """Feishu checks a permission before it looks for the receiver, so calls about nobody show what is missing."""
+        if not connection.served():  # the app is only for a table
+            return
+        app, hello = app_of(connection), content.message("test", ())
+        trials = {
+            errors.SEND_SCOPE: lambda: _write_to(app, f"ou_{NOBODY}", hello),
+            errors.MEMBER_SCOPE: lambda: _write_to(app, NOBODY, hello),
+            errors.FILE_SCOPE: lambda: _download(app, {"message": f"om_{NOBODY}", "type": "image", "key": NOBODY}),
+        }
+        try:
+            feishu.call(app, "GET", "bot/v3/info")
+        except FeishuError as error:
+            raise Trouble(errors.cause(error)) from None
+        for scope, trial in trials.items():
+            try:
+                trial()
+            except FeishuError as error:
+                if error.code in (feishu.NO_SCOPE, feishu.NO_ANSWER, feishu.QUOTA_SPENT, *errors.NO_BOT):
+                    raise Trouble(errors.cause(error, scope)) from None
+
+
+def _is_open_id(user: str) -> bool:
+    return user.startswith("ou_")
+
+
+def _scopes_for(message: Outgoing) -> str:
+    by_member_id = not (message.group or _is_open_id(message.user))
+    return f"{errors.SEND_SCOPE} / {errors.MEMBER_SCOPE}" if by_member_id else errors.SEND_SCOPE
+
+
+def _write_to(app: feishu.App, user: str, body: Json) -> None:
+    query = {"receive_id_type": "open_id" if _is_open_id(user) else "user_id"}
+    feishu.call(app, "POST", "im/v1/messages", body | {"receive_id": user}, query=query)
+
+
+def _download(app: feishu.App, file: Json) -> bytes:
+    path = f"im/v1/messages/{quote(file['message'], safe='')}/resources/{quote(file['key'], safe='')}"
+    return feishu.download(app, path, query={"type": file["type"]}, most_bytes=MOST_BYTES)
