@@ -35,6 +35,8 @@ class Shown:
 
 
 class FakeDingTalk:
+    kind, keys = "dingtalk", (CLIENT_ID, CLIENT_SECRET)
+
     def __init__(self):
         self.shown, self.received = defaultdict(list), defaultdict(list)  # by member or group: Shown, and its text
         self.members = {"wang", "li", "zhao"}
@@ -48,7 +50,7 @@ class FakeDingTalk:
         self.keeps_while_away = False  # whether a message sent with no connection open comes later
         self.most_bytes = 15_000  # of a message. That is the documented figure for groups.
         self.bad_token_status = 400  # the SDK expects 401
-        self._times, self._lock = defaultdict(list), threading.RLock()
+        self._times, self.lock = defaultdict(list), threading.RLock()
         self.sockets = Sockets(self._admit, self._hear)
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.fake, self.url = self, f"http://127.0.0.1:{self._http.server_port}"
@@ -193,7 +195,7 @@ class FakeDingTalk:
             SEND: lambda: self._send(body, token),
             SESSION: lambda: {"errcode": self._answer_session(query, body)},
         }
-        with self._lock:
+        with self.lock:
             try:
                 fault = self.faults[path].pop(0) if self.faults[path] else None
                 if fault == BAD_GATEWAY:

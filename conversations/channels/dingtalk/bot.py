@@ -43,7 +43,9 @@ class DingTalk(Service):
             "Open open-dev.dingtalk.com and log in as an administrator, or as a member with the developer's permission. "
             "Under Application Development, choose Create Application."
         ),
-        _("Under Add Capabilities, add Robot. Switch it on, choose Stream mode for receiving messages, and publish it."),
+        _(
+            "Under Add Capabilities, add Robot. Switch it on, choose Stream mode for receiving messages, and publish it."
+        ),
         _("Under Permissions, check that qyapi_robot_sendmsg is granted."),
         _("Under Version Management and Release, create a version, choose who may see it, and publish it."),
         _("Under Credentials and Basic Information, copy the Client ID and the Client Secret."),

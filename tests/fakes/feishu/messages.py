@@ -36,6 +36,8 @@ class Shown:
 
 
 class FakeFeishuBot(FakeFeishu):
+    kind, keys = "feishu", (APP_ID, APP_SECRET)
+
     def __init__(self):
         super().__init__()
         self.shown, self.received = defaultdict(list), defaultdict(list)  # by member or group: Shown, and its text
@@ -43,7 +45,8 @@ class FakeFeishuBot(FakeFeishu):
         self.has_bot = self.gives_user_ids = True  # the second is the scope contact:user.employee_id:readonly
         self.files, self.last, self._chats, self._uuids, self._sent = {}, None, {}, {}, defaultdict(list)
         self.connection = LongConnection(self)
-        self.env, self.drop = {"SLOTSHEET_FEISHU_API": self.url}, self.connection.sockets.drop
+        self.sockets = self.connection.sockets
+        self.env, self.drop = {"SLOTSHEET_FEISHU_API": self.url}, self.sockets.drop
         one = "/open-apis/im/v1/messages/(?P<message>[^/]+)"
         self.route("POST", "/open-apis/im/v1/messages", self._create, scope=SEND_SCOPE, a_second=50)
         self.route("POST", f"{one}/reply", self._reply, scope=SEND_SCOPE, a_second=50)
@@ -60,7 +63,7 @@ class FakeFeishuBot(FakeFeishu):
 
     @property
     def connected(self):
-        return bool(self.connection.sockets.open)
+        return bool(self.sockets.open)
 
     @property
     def secrets(self):
