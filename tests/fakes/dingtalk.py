@@ -35,7 +35,7 @@ class Shown:
 
 
 class FakeDingTalk:
-    kind, keys = "dingtalk", (CLIENT_ID, CLIENT_SECRET)
+    kind, keys = "dingtalk", {"account": CLIENT_ID, "secret": CLIENT_SECRET}
 
     def __init__(self):
         self.shown, self.received = defaultdict(list), defaultdict(list)  # by member or group: Shown, and its text

@@ -1,12 +1,15 @@
-"""A bot of this process, connected to a fake service."""
+"""For the fakes of Feishu and DingTalk, which keep each message as it is `shown`, and may pace or refuse a reply."""
 
 from contextlib import contextmanager
 
-from conversations.channels.connections import holding, standing
+from django.utils import translation
+
+from conversations.channels.connections import standing
 from conversations.channels.connections.models import Connection
 from conversations.models import Delivery
 from conversations.outgoing import outbox
 from slots.platform.refusals import Refused
+from tests.conversations.channels.bots import held
 from tests.server import eventually
 
 
@@ -15,14 +18,9 @@ def dialled(fake, settings):
     with fake:
         for name, value in fake.env.items():
             setattr(settings, name, value)
-        account, secret = fake.keys
-        Connection.objects.create(kind=fake.kind, account=account, secret=secret)
-        try:
-            holding.take_up()
-            eventually(lambda: fake.connected and Connection.objects.get().is_open)
+        with held(fake):
+            eventually(lambda: fake.connected)
             yield fake
-        finally:
-            holding.release()
 
 
 def sent(check):
@@ -51,7 +49,8 @@ def say(fake, user, *texts):
 def failed_test():
     """What the test button says is wrong."""
     try:
-        standing.test(Connection.objects.get())
+        with translation.override("en"):
+            standing.test(Connection.objects.get())
     except Refused as refused:
         return refused.cause
     return None

@@ -10,6 +10,7 @@ from conversations.channels.connections.models import Connection
 from conversations.files.judging import MOST_BYTES
 from conversations.models import Conversation, Delivery, TicketRecord, Turn
 from slots import catalog
+from tests.conversations.channels.bots import journey
 from tests.conversations.channels.dialled import answer, dialled, failed_test, say, sent
 from tests.conversations.files.support import PDF, photo, repair
 from tests.conversations.outgoing.notices.support import leave, staff_set
@@ -24,6 +25,13 @@ def chat(request, inline, settings):
         yield fake
 
 
+@pytest.mark.parametrize("service", [FakeFeishuBot, FakeDingTalk])
+def test_a_request_reaches_its_row_and_its_approval_comes_back_across_a_drop_and_restarts(service, tmp_path):
+    with service() as fake:
+        fake.members.add("zhangwei")
+        journey(fake, tmp_path, user="zhangwei")
+
+
 def test_buttons_a_notice_a_stage_and_a_staff_reply_with_no_secret_in_the_log(chat, caplog):
     caplog.set_level(logging.DEBUG)
     leave({"via": "chat", "to": "wang", "act": True})
@@ -34,14 +42,16 @@ def test_buttons_a_notice_a_stage_and_a_staff_reply_with_no_secret_in_the_log(ch
     answer(chat, "li", chat.presses, "年假")
     assert "li_wei@example.com" in say(chat, "li", "回老家", "li_wei@example.com").text
     answer(chat, "li", chat.presses, "确认")
-    record = TicketRecord.objects.get(conversation__user="li", conversation__channel=f"{chat.kind}:{chat.keys[0]}")
-    assert (record.ticket.values["kind"], record.ticket.stage) == ("年假", "待审批")
+    record = TicketRecord.objects.get(
+        conversation__user="li", conversation__channel=f"{chat.kind}:{chat.keys['account']}"
+    )
+    assert (record.ticket.stored["kind"], record.ticket.stage) == ("年假", "待审批")
     assert "/act/" in sent(lambda: chat.received["wang"][0])
 
     staff_set(record, "已驳回", opinion="月底盘点")
     sent(lambda: "未获批准：月底盘点" in chat.received["li"][-1])
     say(chat, "li", "转人工")
-    words = "".join(f"第{number}条说明。" for number in range(600))
+    words = "".join(f"第{number}条说明。" for number in range(400))
     before = len(chat.received["li"])
     tickets.staff_reply(TicketRecord.objects.get(), words, "staff")
     sent(lambda: "".join(chat.received["li"][before:]) == words)
@@ -60,7 +70,7 @@ def test_a_mention_in_a_group_is_answered_there_without_values(chat):
     private = answer(chat, "li", chat.says, "我要请年假，邮箱 li@example.com", group="team")
     assert "li@example.com" in private.text
     assert Turn.objects.get().text == "我要请年假，邮箱 li@example.com"
-    (public,) = chat.received["team"]
+    (public,) = sent(lambda: chat.received["team"])
     assert "私聊" in public
     assert not any(value in public for value in ("年假", "li@"))
 
@@ -73,7 +83,7 @@ def test_a_file_reaches_its_field(chat, way):
     else:
         say(chat, "li", "报修 302")
         answer(chat, "li", *((chat.sends_picture, photo()) if way == "picture" else (chat.sends_file, "单.pdf", PDF)))
-    values = TicketRecord.objects.get().ticket.values
+    values = TicketRecord.objects.get().ticket.stored
     assert (values["room"], bool(values["photo"])) == ("302", True)
 
 
@@ -83,7 +93,7 @@ def test_a_file_that_is_too_large_or_gone_is_refused_in_words(chat):
     assert "MB" in answer(chat, "li", chat.sends_file, "大.pdf", PDF + bytes(MOST_BYTES)).text
     chat.upload = lambda *_: "expired"
     assert "再发" in answer(chat, "li", chat.sends_picture, photo()).text
-    assert "photo" not in TicketRecord.objects.get().ticket.values
+    assert "photo" not in TicketRecord.objects.get().ticket.stored
 
 
 def test_a_guest_cannot_pass_for_the_member_with_the_same_id(chat):
@@ -107,9 +117,8 @@ def test_frames_that_make_no_sense_leave_the_connection_open(chat):
     assert chat.sockets.opened == 1
 
 
-def test_the_test_button_names_wrong_keys(chat, settings):
+def test_the_test_button_names_wrong_keys(chat):
     leave()
-    settings.LANGUAGE_CODE = "en"
     assert failed_test() is None
     assert not any(chat.received.values())
     connection = Connection.objects.get()

@@ -36,7 +36,7 @@ class Shown:
 
 
 class FakeFeishuBot(FakeFeishu):
-    kind, keys = "feishu", (APP_ID, APP_SECRET)
+    kind, keys = "feishu", {"account": APP_ID, "secret": APP_SECRET}
 
     def __init__(self):
         super().__init__()

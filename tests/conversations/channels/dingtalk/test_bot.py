@@ -45,7 +45,7 @@ def test_after_a_disconnect_a_new_ticket_is_used_at_once(dingtalk, kept):
 def test_voice_is_read_from_its_transcript(dingtalk):
     assert "打字" in answer(dingtalk, "li", dingtalk.speaks, "").text
     answer(dingtalk, "li", dingtalk.speaks, "我要请年假。")
-    assert TicketRecord.objects.get().ticket.values["kind"] == "年假"
+    assert TicketRecord.objects.get().ticket.stored["kind"] == "年假"
 
 
 def test_a_reply_goes_to_the_webhook_while_it_lasts_and_then_through_the_api(dingtalk):
@@ -122,5 +122,4 @@ def test_a_spent_quota_shows_on_the_connection(dingtalk):
 )
 def test_the_test_button_names_what_the_robot_lacks(dingtalk, lack, advice):
     setattr(dingtalk, lack, False)
-    with translation.override("en"):
-        assert advice in failed_test()
+    assert advice in failed_test()

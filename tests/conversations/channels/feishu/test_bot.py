@@ -1,6 +1,5 @@
 import pytest
 from django.db import OperationalError
-from django.utils import translation
 
 from conversations import tickets
 from conversations.channels.connections import link, reception
@@ -71,7 +70,7 @@ def test_a_double_click_and_an_old_button_change_nothing(feishu):
     answer(feishu, "li", feishu.presses, "年假")
     feishu.presses("li", "年假", card=0)
     assert "之前" in answer(feishu, "li", feishu.presses, "事假", card=0).text
-    assert (TicketRecord.objects.get().ticket.values["kind"], Turn.objects.count()) == ("年假", 2)
+    assert (TicketRecord.objects.get().ticket.stored["kind"], Turn.objects.count()) == ("年假", 2)
 
 
 def test_a_users_words_are_never_markup(feishu):
@@ -142,8 +141,7 @@ def test_a_line_that_answers_no_ping_is_dialled_again(feishu):
 )
 def test_the_test_button_names_what_a_bot_lacks_and_a_table_does_not_need(feishu, lack, advice):
     vars(feishu).update(lack)
-    with translation.override("en"):
-        assert advice in failed_test()
+    assert advice in failed_test()
     Connection.objects.update(serves=Serves.CHOSEN)
     assert failed_test() is None
 
