@@ -40,11 +40,12 @@ class DingTalk(Service):
     most_buttons = messages.MOST_BUTTONS
     steps = (
         _(
-            "Open open-dev.dingtalk.com and log in as an administrator, or as a member with the developer's permission. "
-            "Under Application Development, choose Create Application."
+            "Open open-dev.dingtalk.com and log in as an administrator, or as a member with the developer's "
+            "permission. Under Application Development, choose Create Application."
         ),
         _(
-            "Under Add Capabilities, add Robot. Switch it on, choose Stream mode for receiving messages, and publish it."
+            "Under Add Capabilities, add Robot. Switch it on, choose Stream mode for receiving messages, "
+            "and publish it."
         ),
         _("Under Permissions, check that qyapi_robot_sendmsg is granted."),
         _("Under Version Management and Release, create a version, choose who may see it, and publish it."),
