@@ -7,6 +7,7 @@ import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from typing import Any, NamedTuple
 
 from django import db
 from django.conf import settings
@@ -62,11 +63,11 @@ def stop() -> None:
     release()
 
 
-def open_link(connection: Connection) -> Link:
-    """For a service that sends over its socket. Raises what makes the outbox wait, or leave it to the holder."""
+def session_of(connection: Connection) -> Any:
+    """What the service gave to `Link.opened`. Raises what makes the outbox wait, or leave a message to the holder."""
     holder = _holders.get(connection.pk)
-    if holder and holder.link and holder.link.session is not None:
-        return holder.link
+    if holder and holder.link and (session := holder.link.session) is not None:
+        return session
     if holder is None and connection.is_open and leases.is_held(connection.lease):
         raise outbox.Elsewhere(gettext("Only the worker that holds the chat app's connection can send this."))
     raise outbox.Paced(gettext("The chat app is not connected. This is sent as soon as it is."), 5)
@@ -77,21 +78,27 @@ def pause_after(failures: int) -> float:
     return min(FIRST_PAUSE * 2 ** min(failures, 10), LONGEST_PAUSE) * random.uniform(0.75, 1)
 
 
+class _State(NamedTuple):
+    revision: int
+    is_open: bool = False
+    trouble: Trouble | None = None
+
+
 class _Holder(threading.Thread):
-    """Renews the lease and watches for changed settings, while a second thread dials and reads."""
+    """Renews the lease, stores the state and watches for changed settings, while a second thread dials and reads."""
 
     def __init__(self, connection: Connection) -> None:
         super().__init__(name=connection.lease, daemon=True)
         self.connection, self.token = connection, uuid.uuid4().hex
         self.service: Service = services()[connection.kind]
         self.link: Link | None = None
+        self._state = _State(connection.revision)
         self.done, self._redial = threading.Event(), threading.Event()
         self._lanes = [ThreadPoolExecutor(1, f"{connection.lease}-in") for _ in range(LANES)]
 
     def run(self) -> None:
         dialler = threading.Thread(target=self._keep_open, name=f"{self.name}-socket", daemon=True)
         try:
-            self._report(self.connection, is_open=False)
             dialler.start()
             with overtaking():
                 self._watch(dialler)
@@ -104,6 +111,7 @@ class _Holder(threading.Thread):
                 lane.submit(db.connections.close_all)
                 lane.shutdown()
             with suppress(db.Error):
+                self._report(_State(self.connection.revision))
                 leases.release(self.connection.lease, self.token)
             db.connections.close_all()
             with _lock:
@@ -115,13 +123,16 @@ class _Holder(threading.Thread):
             link.ending.set()
 
     def _watch(self, dialler: threading.Thread) -> None:
-        renewed = time.monotonic()
+        renewed, reported = time.monotonic(), None
         while dialler.is_alive() and not self.done.wait(TICK) and time.monotonic() - renewed < LEASE:
             try:
                 if (now := time.monotonic()) - renewed > LEASE / 4:
                     if not leases.take(self.connection.lease, self.token, LEASE):
                         return
                     renewed = now
+                if (state := self._state) is not reported:
+                    self._report(state)
+                    reported = state
                 stored = Connection.objects.filter(pk=self.connection.pk, enabled=True).first()
                 if stored is None:
                     return
@@ -138,13 +149,16 @@ class _Holder(threading.Thread):
         while not self.done.is_set():
             self._redial.clear()
             link = self.link = Link(self.service, self.connection, self._lanes, self._opened)
+            if link.connection.revision != self._state.revision or self._state.is_open:
+                self._state = _State(link.connection.revision)
             trouble = self._dial(link)
-            if self._redial.is_set() or (link.opened_at and time.monotonic() - link.opened_at > STEADY):
+            ended = self._redial.is_set() or self.done.is_set()
+            if ended or (link.opened_at and time.monotonic() - link.opened_at > STEADY):
                 failures = 0
-                if trouble is None or self._redial.is_set():
+                if trouble is None or ended:
                     continue
             trouble = trouble or Trouble(DROPPED)
-            self._report(link.connection, is_open=False, trouble=trouble)
+            self._state = _State(link.connection.revision, trouble=trouble)
             self._redial.wait(max(pause_after(failures), trouble.after))
             failures += 1
         db.connections.close_all()
@@ -164,18 +178,20 @@ class _Holder(threading.Thread):
         return None
 
     def _opened(self) -> None:
-        assert self.link is not None
-        self._report(self.link.connection, is_open=True)
+        self._state = _State(self._state.revision, is_open=True)
 
-    def _report(self, connection: Connection, *, is_open: bool, trouble: Trouble | None = None) -> None:
+    def _report(self, state: _State) -> None:
         causes = {}
-        for language, _name in settings.LANGUAGES if trouble else ():
+        for language, _name in settings.LANGUAGES if state.trouble else ():
             with translation.override(language):
-                causes[language] = str(trouble and trouble.cause)
-        row = Connection.objects.filter(pk=connection.pk)
-        with suppress(db.Error), writing():
-            if row.exclude(is_open=is_open).update(since=timezone.now()) and trouble:
-                logger.warning("Connection %s is down: %s", connection.pk, causes["en"])
-            row.update(is_open=is_open, trouble=causes, reported=connection.revision)
-            if is_open:
-                outbox.hurry(connection.kind)
+                causes[language] = str(state.trouble and state.trouble.cause)
+        row = Connection.objects.filter(pk=self.connection.pk)
+        with writing():
+            if not leases.take(self.connection.lease, self.token, LEASE):
+                return  # the state is another holder's by now
+            if causes and row.exclude(trouble=causes).exists():
+                logger.warning("Connection %s is down: %s", self.connection.pk, causes["en"])
+            row.exclude(is_open=state.is_open).update(since=timezone.now())
+            row.update(is_open=state.is_open, trouble=causes, reported=state.revision)
+            if state.is_open:
+                outbox.hurry(self.connection.kind)

@@ -38,7 +38,7 @@ class Link:
     ) -> None:
         self.service, self.connection = service, connection
         self.opened_at: float | None = None
-        self.session: Any = None  # for a service that sends over the socket: see `holding.open_link`
+        self.session: Any = None  # for a service that sends over the socket: see `holding.session_of`
         self.ending = threading.Event()
         self._lanes, self._on_open = lanes, on_open
         self._room = threading.Semaphore(MOST_WAITING)

@@ -18,7 +18,7 @@ from conversations.engine.reply import opening_words, welcome
 from conversations.engine.wording import listing
 from conversations.models import Conversation
 from conversations.outgoing import outbox
-from conversations.turns import screening
+from conversations.turns import assist, screening
 from slots.catalog import LiveForm
 from slots.platform import vault
 from slots.privacy import store
@@ -134,6 +134,12 @@ def _stands_alone(form: FormSpec, text: str, at: dt.datetime) -> bool:
             for each in _read(form, text, at)
         )
     )
+
+
+def means_nothing(form: FormSpec, text: str, at: dt.datetime) -> bool:
+    """Whether the form could only answer that it does not understand, were this its first message."""
+    lost = all(isinstance(each, said.Unclear) for each in _read(form, text, at))
+    return lost and assist.current_settings() is None and not _stands_alone(form, text, at)
 
 
 def ordered(forms: Sequence[LiveForm], likely: Sequence[LiveForm], text: str) -> list[LiveForm]:

@@ -120,7 +120,7 @@ def _written(door: Door, message: Incoming, menu: Menu | None, current: LiveForm
     meant = routing.route(
         forms, door.name, user, message.text, current=current, message_id=own.message_id, now=at, has_menu=True
     )
-    if meant.form is None:
+    if meant.form is None or (meant.form != current and menus.means_nothing(meant.form.spec, clean(meant.text), at)):
         return _asking(door, message, meant.forms, [own])
     form, own = meant.form, replace(own, text=meant.text)
     if menu is None or current:

@@ -106,10 +106,10 @@ class Bot(Service):
         return "" if _ENCRYPTED_ID.fullmatch(conversation.user) else conversation.user
 
     def require_way(self, connection: Connection) -> None:
-        holding.open_link(connection)
+        holding.session_of(connection)
 
     def post(self, connection: Connection, message: Outgoing) -> None:
-        session, chat = holding.open_link(connection).session, message.group or message.user
+        session, chat = holding.session_of(connection), message.group or message.user
         if wait := _wait_for(connection, chat):
             raise outbox.Paced(gettext("WeCom takes 30 messages a minute, and 1,000 an hour, for one chat."), wait)
         to = {"chatid": chat, "chat_type": 2 if message.group else 1}

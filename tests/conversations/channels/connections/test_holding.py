@@ -45,6 +45,7 @@ def test_a_message_waits_for_the_connection_and_is_left_to_the_process_that_has_
     waiting = Delivery.objects.filter(status="waiting", attempts=0)
     assert "尚未连接" in waiting.get().cause
 
+    assert not Connection.objects.get().is_open
     leases.take(connection.lease, "another process", 60)
     Connection.objects.update(is_open=True)
     outbox.hurry(bot.kind)
@@ -94,7 +95,7 @@ def test_a_message_is_acknowledged_only_once_it_is_stored(bot, connection, monke
 
     monkeypatch.setattr(reception, "take", briefly_away)
     monkeypatch.setattr(link, "PAUSES", (0,))
-    open_link = holding.open_link(connection)
+    open_link = holding._holders[connection.pk].link
     open_link.take(Incoming("li", "1", "报修"), lambda: stored_by_then.append(Turn.objects.count()))
     eventually(lambda: stored_by_then)
     failures += [db.OperationalError(), db.OperationalError()]

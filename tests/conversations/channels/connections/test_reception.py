@@ -96,6 +96,11 @@ def test_a_new_request_leaves_unrelated_waiting_words_behind(chat):
     assert [turn.text for turn in Turn.objects.all()] == ["请年假，我叫张伟"]
 
 
+def test_a_likely_form_that_would_not_understand_is_only_offered(chat):
+    chat.forms.append(catalog.save_form(example("device-repair")))
+    assert "1. 设备报修" in chat.take("明天下午三点 8个人")
+
+
 def test_the_menu_is_in_the_language_of_the_message(chat):
     assert chat.take("hello there").startswith(
         "Which of these do you need? Reply with its number or its name.\n1. Meet"
