@@ -6,10 +6,10 @@ from tests.fakes.wecom_bot import FakeWeComBot
 from tests.server import Server
 
 
-def test_an_administrator_pastes_two_keys_and_the_bot_answers(new_page, tmp_path):
+def test_an_administrator_pastes_two_keys_and_the_bot_answers(browser, tmp_path):
     with FakeWeComBot() as bot, Server(tmp_path, **bot.env) as server:
-        page = new_page()
-        log_in(page, f"{server.url}/admin/")
+        page = browser.new_page(base_url=server.url, locale="zh-CN")
+        log_in(page)
         page.get_by_role("link", name="聊天软件").click()
         page.get_by_role("link", name="企业微信智能机器人").click()
         page.get_by_label("Bot ID").fill(bot.keys["account"])
@@ -25,6 +25,6 @@ def test_an_administrator_pastes_two_keys_and_the_bot_answers(new_page, tmp_path
         page.get_by_role("button", name="保存并连接").click()
         expect(page.get_by_role("status")).to_contain_text("已连接")
         assert len(say(bot, "li", "你好").splitlines()) == 3
-        page.goto(f"{server.url}/desk/health/")
+        page.goto("/desk/health/")
         expect(page.locator("#health")).to_contain_text("已连接")
         page.close()

@@ -3,7 +3,8 @@
 A fake has `kind`, `keys` (account and secret), `env`, `secrets`, `connected`, `says`, `received` and `drop`.
 """
 
-from contextlib import contextmanager
+import sqlite3
+from contextlib import closing, contextmanager
 
 from conversations.channels.connections import holding, standing
 from conversations.channels.connections.models import Connection
@@ -47,6 +48,15 @@ def connected_server(fake, folder, **env):
     return server
 
 
+WAITING = "SELECT id FROM conversations_delivery WHERE status = 'waiting'"
+
+
+def _all_recorded(server):
+    """A reply that is cut off between its sending and its recording may rightly come twice."""
+    with closing(sqlite3.connect(server.home / "slotsheet.sqlite3")) as database:
+        eventually(lambda: not database.execute(WAITING).fetchall())
+
+
 def journey(fake, folder, user="zhangwei"):
     """A leave request from its first message to its row and its approval, on a real server with all the examples."""
     with connected_server(fake, folder) as server:
@@ -57,10 +67,12 @@ def journey(fake, folder, user="zhangwei"):
         assert "张伟" in asked
         assert "身份证号" in asked
 
+        _all_recorded(server)
         fake.drop()
         eventually(lambda: fake.connected)
         asked = say(fake, user, "年假")
 
+        _all_recorded(server)
         server.process.kill()
         server.process.wait()
         eventually(lambda: not fake.connected)

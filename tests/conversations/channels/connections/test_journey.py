@@ -1,4 +1,4 @@
-from tests.conversations.channels.bots import connected_server, journey, say
+from tests.conversations.channels.bots import WAITING, connected_server, journey, say
 from tests.fakes.wecom_bot import FakeWeComBot
 from tests.server import eventually
 from tests.services import Postgres, Redis
@@ -12,6 +12,7 @@ def test_a_request_through_the_wecom_bot_survives_a_drop_and_restarts(tmp_path):
 def test_one_of_two_workers_holds_the_connection_and_the_other_takes_over(tmp_path):
     with FakeWeComBot() as bot, Postgres() as postgres, Redis() as broker:
         database = postgres.new_database()
+        name = database.rpartition("/")[2]
         with connected_server(
             bot, tmp_path, DATABASE_URL=database, CELERY_BROKER_URL=broker.url, PYTHONUNBUFFERED="1"
         ) as server:
@@ -22,9 +23,10 @@ def test_one_of_two_workers_holds_the_connection_and_the_other_takes_over(tmp_pa
                 assert "哪一种假" in say(bot, user, "请假，我叫张伟")
             assert bot.sockets.opened == 1
 
+            eventually(lambda: not postgres.run(WAITING, name))
             server.process.kill()
             eventually(lambda: not bot.connected)
-            postgres.run("UPDATE conversations_lease SET until = now()", database.rpartition("/")[2])
+            postgres.run("UPDATE conversations_lease SET until = now()", name)
             eventually(lambda: bot.connected)
             assert "年假" in say(bot, "a", "年假")
             assert (bot.sockets.opened, [len(bot.received[user]) for user in "bcdef"]) == (2, [1] * 5)
