@@ -36,7 +36,7 @@ def show(request: Request) -> HttpResponse:
         fine=len(ids) - len(tables),
         sees_paths=administrator,
         locked_secrets=vault.warning() if administrator else "",
-        chat_apps=standing.for_forms(ids),
+        chat_apps=standing.of_all() if administrator else standing.for_forms(ids),
         unanswered=health.unanswered(ids),
         set_aside=health.set_aside(ids)[:SHOWN],
         failed_actions=health.failed_actions(ids).select_related("form")[:SHOWN],

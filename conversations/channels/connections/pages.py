@@ -42,9 +42,7 @@ def _show(request: HttpRequest, name: str, title: str, **context: Any) -> HttpRe
 
 @_for_administrators
 def overview(request: HttpRequest) -> HttpResponse:
-    known = services()
-    rows = [standing.of(each) for each in Connection.objects.filter(kind__in=list(known)).order_by("pk")]
-    return _show(request, "overview", _("Chat apps"), standings=rows, services=known.values())
+    return _show(request, "overview", _("Chat apps"), standings=standing.of_all(), services=services().values())
 
 
 @_for_administrators

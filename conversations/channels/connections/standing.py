@@ -52,6 +52,10 @@ def of(connection: Connection) -> Standing:
     return Standing(connection, service, "down", cause)
 
 
+def of_all() -> list[Standing]:
+    return [of(each) for each in Connection.objects.filter(kind__in=list(services())).order_by("pk")]
+
+
 def for_forms(form_ids: list[int]) -> list[Standing]:
     if not Connection.objects.exists():
         return []

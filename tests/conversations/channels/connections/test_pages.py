@@ -50,6 +50,11 @@ def test_testing_and_choosing_forms_leave_the_connection_open(bot, connection, f
     assert (bot.sockets.opened, list(connection.forms.all())) == (1, [forms[1]])
 
 
+def test_health_shows_an_administrator_a_connection_that_serves_no_form(bot, connection, admin_client):
+    Connection.objects.update(serves="chosen")
+    assert f"/admin/chat-apps/{connection.pk}/" in admin_client.get("/desk/health/").text
+
+
 def test_one_bot_cannot_be_connected_twice(bot, connection, admin_client):
     assert "connected already" in admin_client.post(ADD, bot.keys | {"serves": "listed"}).text
 
