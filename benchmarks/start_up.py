@@ -35,10 +35,9 @@ def main() -> None:
     for checkout, runs in zip(checkouts, zip(*rounds, strict=True), strict=True):
         packages = {name.partition(".")[0] for name in runs[0]["names"]}
         first = first or packages
-        print(
-            f"{checkout.name}: {len(runs[0]['names'])} modules, {median(run['bytes'] for run in runs) / 2**20:.1f} MiB, "
-            f"{median(run['seconds'] for run in runs):.2f} s of processor time, further packages: {sorted(packages - first)}"
-        )
+        size, seconds = (median(run[figure] for run in runs) for figure in ("bytes", "seconds"))
+        print(f"{checkout.name}: {len(runs[0]['names'])} modules, {size / 2**20:.1f} MiB, {seconds:.2f} s")
+        print("  packages that the first does not load:", sorted(packages - first))
 
 
 if __name__ == "__main__":

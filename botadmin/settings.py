@@ -71,10 +71,11 @@ INSTALLED_APPS = [
     "conversations.files",
     "conversations.forgetting",
     "conversations.channels.connections",
-    "conversations.channels.dingtalk",
     "conversations.channels.embed",
-    "conversations.channels.feishu",
+    # A notice to a member goes through the first of these that serves its form, so a newer one comes last.
     "conversations.channels.wecom",
+    "conversations.channels.feishu",
+    "conversations.channels.dingtalk",
     "desk",
     "classroom",
     "django_htmx",

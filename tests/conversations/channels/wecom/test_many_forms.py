@@ -6,6 +6,8 @@ import pytest
 
 from conversations import tickets
 from conversations.channels import interface
+from conversations.channels.connections.models import Connection
+from conversations.channels.connections.service import services
 from conversations.channels.wecom.models import Setting
 from conversations.models import Delivery, TicketRecord
 from slots import catalog
@@ -59,6 +61,12 @@ def test_a_form_whose_own_app_is_gone_is_answered_for_by_the_one_that_serves_it(
     catalog.save_form(leave)
     interface.with_members(leave).tell_member(leave, "boss", "有新的请假", None)
     assert wecom.received["boss"] == ["有新的请假"]
+
+
+def test_connecting_another_chat_app_leaves_notices_with_the_wecom_app(form):
+    for kind in services():
+        Connection.objects.create(kind=kind, account="new")
+    assert interface.with_members(catalog.live(form).spec).kind == "wecom"
 
 
 def test_a_customers_five_replies_are_counted_across_forms(forms, wecom):
