@@ -76,7 +76,8 @@ def give_way(draft: Draft, breach: Breach, before: Ticket) -> bool:
 def _refuse(draft: Draft, key: str, message: str, before: Ticket) -> None:
     value, old = draft.ticket.answer(key).value or "", before.answer(key)
     words = next((event.words for event in draft.events if event.field == key), "")
-    draft.events = [event for event in draft.events if event.field != key]
+    earlier = (EventKind.UNDONE, EventKind.EXPIRED)  # `before` has these in it already
+    draft.events = [event for event in draft.events if event.field != key or event.kind in earlier]
     draft.record(EventKind.REJECTED, key, new=value, words=words)
     invalid = old.value is None and draft.actor is Actor.USER
     draft.put(key, replace(old, status=Status.INVALID, held="") if invalid else old)

@@ -31,6 +31,11 @@ class FieldKind:
     column_format: ClassVar[str] = "General"
     column_width: ClassVar[int] = 13  # in characters
 
+    @property
+    def ordered(self) -> bool:
+        """Whether one value can be more than another. The bounds of items are those of each line."""
+        return "bounds" in self.takes and "options" not in self.takes
+
     def well_formed(self, field: FieldSpec, value: str) -> bool:
         """Whether the value is a canonical one, whatever the field's bounds."""
         raise NotImplementedError

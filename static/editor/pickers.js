@@ -7,6 +7,7 @@ const EQUALITIES = ["=", "!=", "in"];
 const TYPES = JSON.parse(document.querySelector("[data-editor]").dataset.types);
 
 export const takes = (type, setting) => TYPES[type].takes.includes(setting);
+const isOrdered = (type) => takes(type, "bounds") && !takes(type, "options");
 export const isNumeric = (type) => ["integer", "number", "money"].includes(type);
 export const isTemporal = (type) => ["date", "time", "datetime"].includes(type);
 export const example = (type, words) => TYPES[type].example + (type.startsWith("date") ? ` / ${words.today}` : "");
@@ -95,7 +96,7 @@ export function nameOps(op, type, inTime) {
     option.dataset.plain ??= option.text;
     const text = (isTemporal(type) && inTime[option.value]) || option.dataset.plain;
     if (option.text !== text) option.text = text;
-    option.hidden = option.disabled = !takes(type, "bounds") && !EQUALITIES.includes(option.value);
+    option.hidden = option.disabled = !isOrdered(type) && !EQUALITIES.includes(option.value);
   }
   if (op.selectedOptions[0].disabled) op.value = "=";
 }
@@ -117,7 +118,7 @@ export function fillDerivation(row, fields, words) {
   row.querySelector("[data-derivation]").hidden = !source;
   if (!source) return;
   for (const pair of rowsOf(row, "pairs")) {
-    box(pair, "op").hidden = !takes(source.type, "bounds");
+    box(pair, "op").hidden = !isOrdered(source.type);
     nameOps(input(pair, "op"), source.type, testsInTime(words));
     fillValue(pair, "given", source, source.type === "multichoice", words);
     fillValue(pair, "result", own, own.type === "multichoice", words);

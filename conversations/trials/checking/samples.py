@@ -33,7 +33,7 @@ def _landmarks(form: FormSpec, field: FieldSpec) -> list[str]:
     tested = [value for test in tests if test and test.field == field.key for value in test.values]
     maps = [each.derive.pairs for each in form.fields if each.derive and each.derive.source == field.key]
     causes = (cause for pairs in maps for cause, _result in pairs)
-    ranged = "bounds" in kind_of(field).takes
+    ranged = kind_of(field).ordered
     return [*(found[2] if ranged and (found := RANGE.fullmatch(cause)) else cause for cause in causes), *tested]
 
 
