@@ -6,6 +6,7 @@ from django.dispatch import Signal
 
 from slots.authoring.renames import Renames, stated_renames
 from slots.document import from_document, to_document
+from slots.lists.store import attached
 from slots.models import Form, FormVersion
 from slots.platform import sql, vault
 from slots.platform.database import after_commit, writing
@@ -44,8 +45,13 @@ def live(form: Form) -> LiveForm:
     cached = _parsed.get(form.pk)
     if cached is None or cached[0] != stamp:
         spec = from_document(vault.with_secrets(form.pk, form.definition))
-        cached = _parsed[form.pk] = stamp, LiveForm(form.pk, form.version, spec)
+        cached = _parsed[form.pk] = stamp, _with_lists(form, spec)
     return cached[1]
+
+
+def _with_lists(form: Form, spec: FormSpec) -> LiveForm:
+    """A student's form reaches no list."""
+    return LiveForm(form.pk, form.version, spec if not spec.list_fields or form.practice else attached(spec))
 
 
 def by_slug(slug: str) -> LiveForm | None:
@@ -73,9 +79,7 @@ def save_form(spec: FormSpec, author: str = "", *, renames: Renames | None = Non
             vault.keep_for_form(form.pk, before or {}, public, whole)
             FormVersion.objects.create(form=form, number=form.version, definition=public, author=author)
             renames = stated_renames(old or spec, spec) if renames is None else renames
-            form_saving.send(
-                Form, form=LiveForm(form.pk, form.version, spec), before=old, renames=renames, author=author
-            )
+            form_saving.send(Form, form=_with_lists(form, spec), before=old, renames=renames, author=author)
             after_commit(lambda: form_saved.send(Form, form=live(form)))
     return form
 

@@ -46,7 +46,8 @@ _EMPTY: tuple[object, ...] = (None, "", [], {})
 
 @cache
 def _attributes(holder: Any) -> list[tuple[dataclasses.Field, str]]:
-    return [(each, _KEYS.get((holder, each.name), each.name)) for each in dataclasses.fields(holder)]
+    stored = (each for each in dataclasses.fields(holder) if each.metadata.get("stored", True))
+    return [(each, _KEYS.get((holder, each.name), each.name)) for each in stored]
 
 
 def secrets_of(record: Any) -> dict[str, str]:
@@ -69,7 +70,10 @@ def _loaded(hint: Any, value: Any) -> Any:
         values = value["value"] if isinstance(value["value"], list) else [value["value"]]
         return Condition(value["field"], Op(value["op"]), tuple(map(_text, values)))
     if hint is Derivation:
-        return Derivation(value["from"], tuple((cause, _text(effect)) for cause, effect in value["map"].items()))
+        pairs = tuple((cause, _text(effect)) for cause, effect in value.get("map", {}).items())
+        return Derivation(value["from"], pairs, value.get("column", ""))
+    if hint is Maximum and isinstance(value, dict) and isinstance(value.get("column"), str):
+        return Maximum(column=value["column"])  # an option that is called "column" has a number
     if hint is Maximum:
         return Maximum(by_option=tuple(sorted(value.items()))) if isinstance(value, dict) else Maximum(value)
     if is_dataclass(hint):
@@ -127,10 +131,10 @@ def _written(form: FormSpec, value: Any, secrets: bool) -> Any:
         case Condition(key, op, values):
             natives = [_native(form.by_key[key], each) for each in values]
             return {"field": key, "op": op.value, "value": natives if op is Op.IN else natives[0]}
-        case Derivation(source, pairs):
-            return {"from": source, "map": dict(pairs)}
-        case Maximum(every, by_option):
-            return dict(by_option) if every is None else every
+        case Derivation(source, pairs, column):
+            return {"from": source, "column": column} if column else {"from": source, "map": dict(pairs)}
+        case Maximum(every, by_option, column):
+            return {"column": column} if column else dict(by_option) if every is None else every
         case Notice(via=via) if via in ROBOTS and not secrets:  # a robot's address is its key
             value = value.masked()
     return _document(form, value, secrets) if is_dataclass(value) else value

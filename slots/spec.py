@@ -6,14 +6,16 @@ an option's value, or several options joined by `JOINER` in the form's order.
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import StrEnum
 from functools import cached_property
+from itertools import islice
 from typing import Literal
 
 from slots.lines import EQUALS, TIMES, lines_in
+from slots.lists.directory import MOST_NAMED, Directory
 
 Language = Literal["zh", "en"]
 JOINER = "、"
@@ -95,6 +97,8 @@ class ListSource:
     name: str
     column: str
     id_column: str = ""  # holds the ids by which a channel knows its users
+    # Only a form that may reach the list is given this, by `slots.lists.store.attached`. It is never stored.
+    look_up: "Callable[[ListSource, bool], Directory | None] | None" = field(default=None, metadata={"stored": False})
 
 
 @dataclass(frozen=True)
@@ -127,7 +131,25 @@ class FieldSpec:
     weekdays: tuple[int, ...] = ()  # the days that a date may be on, Monday being 1
     hours: tuple[str, ...] = ()  # the first and last time of day that is allowed
     amounts: Literal["", "money"] = ""  # each line of an items field has a sum of money, and not a quantity
-    list: ListSource | None = None
+    list: ListSource | None = None  # `options` then holds only those that the matter in hand needs, if any
+
+    @property
+    def directory(self) -> Directory | None:
+        """All the options of a list field. None for any other, and while the list cannot be reached."""
+        look_up = self.list and self.list.look_up
+        return look_up(self.list, self.type is not FieldType.CHOICE) if self.list and look_up else None
+
+    @property
+    def private(self) -> bool:
+        """Whether its options are those of a list that no visitor may browse."""
+        return self.list is not None and ((directory := self.directory) is None or directory.private)
+
+    @property
+    def offered(self) -> tuple[Option, ...]:
+        """The options that the bot may name unprompted."""
+        if self.list is None:
+            return self.options
+        return () if self.private else tuple(map(Option, islice(self.directory or (), MOST_NAMED)))
 
     @property
     def sources(self) -> tuple[str, ...]:
@@ -296,12 +318,16 @@ class FormSpec:
     holidays: str = ""  # a country's code, for counting working days
 
     def __hash__(self) -> int:
-        # Forms key the caches that every turn reads, so the hash stays shallow.
-        return hash((self.slug, self.title, len(self.fields)))
+        # Forms key the caches that every turn reads, so the hash stays shallow. A list's options vary by turn.
+        return hash((self.slug, self.title, len(self.fields), *(each.options for each in self.list_fields)))
 
     @cached_property
     def by_key(self) -> Mapping[str, FieldSpec]:
         return {each.key: each for each in self.fields}
+
+    @cached_property
+    def list_fields(self) -> tuple[FieldSpec, ...]:
+        return tuple(each for each in self.fields if each.list)
 
     @cached_property
     def all_stages(self) -> tuple[Stage, ...]:
@@ -337,6 +363,8 @@ def compare(spec: FieldSpec, left: str, right: str) -> int:
 
 def split_options(spec: FieldSpec, value: str) -> list[str]:
     """The options in a multichoice value, in the form's order. An option may itself contain the joiner."""
+    if spec.list:  # no name in a list holds the joiner, and the list may have lost one since it was chosen
+        return [name for name in value.split(JOINER) if name]
     found, rest = [], f"{JOINER}{value}{JOINER}"
     for option in sorted(spec.options, key=lambda each: -len(each.value)):
         if (whole := f"{JOINER}{option.value}{JOINER}") in rest:
@@ -365,4 +393,6 @@ def join_lines(spec: FieldSpec, lines: Mapping[str, str]) -> str:
 
 
 def join_options(spec: FieldSpec, chosen: set[str]) -> str:
+    if spec.list:
+        return JOINER.join(sorted(chosen, key=directory.rank if (directory := spec.directory) else str))
     return JOINER.join(option.value for option in spec.options if option.value in chosen)

@@ -19,7 +19,7 @@ def _address(form: FormSpec, notice: Notice, trusted: bool) -> str:
     if not notice.to_field:
         return ""
     derive = form.by_key[notice.to_field].derive
-    if not derive or not trusted:
+    if not derive or derive.column or not trusted:
         raise Refused(_("This notice's address comes from each ticket. To try it, submit a ticket in the chat."))
     return derive.pairs[0][1]
 

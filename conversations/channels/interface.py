@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext as _
 
 from conversations import tickets
+from conversations.channels import vouching
 from conversations.engine.reply import buttons as buttons_for
 from conversations.engine.ticket import CLOSED, Ticket
 from conversations.models import Conversation, Delivery, TicketRecord, Turn
@@ -114,6 +115,7 @@ _channels: dict[str, Channel] = {}
 def register(channel: Channel) -> None:
     """Call it in the `ready()` of the channel's app."""
     _channels[channel.kind] = channel
+    vouching.by_service[channel.kind] = channel.vouched_id
     outbox.sender(channel.kind)(outbox.for_form(channel.send))
     tickets.replied.connect(_queue)
 

@@ -4,6 +4,7 @@ from conversations.engine.commands import Remembered, Withheld
 from conversations.engine.draft import Draft
 from conversations.engine.events import EventKind
 from conversations.engine.limits import option_labels
+from conversations.engine.listed import ask_which, may_suggest
 from conversations.engine.reply import in_brief, question, read_back
 from conversations.engine.ticket import Ticket
 from slots.bounds import fault_of
@@ -92,7 +93,7 @@ def mark_refused_contacts(draft: Draft) -> None:
 
 
 def _may_take(draft: Draft, spec: FieldSpec, value: str) -> bool:
-    return spec.asked and fault_of(spec, value, draft.now) is None
+    return spec.asked and may_suggest(draft, spec, value) and fault_of(spec, value, draft.now) is None
 
 
 def ask_next(draft: Draft, changes: list[Change], *, disputed: bool = False) -> str:
@@ -123,6 +124,8 @@ def ask_next(draft: Draft, changes: list[Change], *, disputed: bool = False) -> 
     if answer.passes and not draft.ticket.offer:
         draft.say("still_needed", label=spec.label)
     draft.update(asking=spec.key, strikes=ticket.strikes if spec.key == ticket.asking else 0, read_back=None)
+    if which := ask_which(draft, spec):
+        return which
     labels = option_labels(draft, spec) if form.limits and not draft.ticket.offer else {}
     draft.choices = {label: option for option, label in labels.items()}
     return question(form, draft.ticket, spec, list(labels.values()))

@@ -24,6 +24,7 @@ class Draft:
     too_high: dict[str, str] = field(default_factory=dict)  # values that `max` rejected, which rules still see
     places: Places = NO_PLACES  # what other tickets hold
     choices: dict[str, str] = field(default_factory=dict)  # buttons for the reply's question, each with its message
+    user: str = ""  # the user's id, if their channel vouches for it
 
     def update(self, **changes: Any) -> None:
         self.ticket = replace(self.ticket, **changes)

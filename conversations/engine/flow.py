@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from conversations.engine import commands as do
+from conversations.engine import listed
 from conversations.engine.asking import (
     accepted_offer,
     ask_next,
@@ -70,10 +71,15 @@ def decide(
     actor: Actor = Actor.USER,
     number: str = "T-NEW",
     places: Places = NO_PLACES,
+    user: str = "",
 ) -> Outcome:
-    """`now` is local time. `number` is used only if the changes open a ticket. `places` is for a form with limits."""
+    """`now` is local time. `number` is used only if the changes open a ticket. `places` is for a form with limits.
+
+    `user` is the user's id, if their channel vouches for it.
+    """
     changes = list(changes)
-    draft = Draft(form, ticket or Ticket(), now, actor, places=places)
+    form = listed.narrowed(form, ticket, changes)
+    draft = Draft(form, ticket or Ticket(), now, actor, places=places, user=user)
     if actor is not Actor.USER:
         return _outcome(draft, [], by_staff(draft, changes))
     if _has(changes, do.Withheld):  # the cut explains why nothing was understood
@@ -164,7 +170,8 @@ def _open(old: Draft, changes: list[Change], number: str) -> Outcome:
     # A refused way of contact outlasts the ticket, unless the user went on to give that contact after all.
     given = {old.form.by_key[key].type for key in old.ticket.user_values(old.form)}
     constraints = {way: words for way, words in old.ticket.constraints.items() if way not in given}
-    draft = Draft(old.form, Ticket(number, constraints=constraints), old.now, old.actor, places=old.places)
+    ticket = Ticket(number, constraints=constraints)
+    draft = Draft(old.form, ticket, old.now, old.actor, places=old.places, user=old.user)
     draft.record(EventKind.OPENED, words=next((change.words for change in changes if change.words), ""))
     leftovers = (said.Restart, said.Cancel, said.CallOff, said.Undo, said.Clear, said.Resume, said.Yes, said.No)
     outcome = _lead(draft, [change for change in changes if not isinstance(change, leftovers)])
@@ -299,7 +306,7 @@ def _after_submitting(draft: Draft, changes: list[Change]) -> Outcome:
 
 def _amend(draft: Draft, changes: list[Change]) -> Outcome | None:
     """Reopens a done ticket, but only if the correction really changes it or needs a question."""
-    trial = Draft(draft.form, draft.ticket, draft.now, draft.actor)
+    trial = Draft(draft.form, draft.ticket, draft.now, draft.actor, user=draft.user)
     apply_changes(trial, changes)
     asks = (
         trial.too_high or _has(changes, said.Suggest) or any(open_line(e.held) for e in trial.ticket.answers.values())

@@ -10,7 +10,7 @@ from conversations.engine.places import DAY, Claim, Held, Verdict, claims_in, gr
 from conversations.engine.rules import inputs_of
 from conversations.engine.settling import enforce, settle
 from conversations.engine.ticket import Answer, Ticket
-from conversations.engine.wording import MOST_OPTIONS_LISTED, listing, phrase, shown
+from conversations.engine.wording import listing, most_named, phrase, shown
 from slots.bounds import fault_of
 from slots.spec import LISTED, FieldSpec, FormSpec, Limit
 from slots.vocabulary import Status
@@ -120,7 +120,7 @@ def _left_by_option(
     draft: Draft, limit: Limit, spec: FieldSpec, values: Mapping[str, str]
 ) -> dict[str, tuple[Claim, int | None]]:
     """What each option has left, given the other values. Empty while some of those are unknown."""
-    options = [option.value for option in spec.options[:MOST_TRIED]] if spec.type in LISTED else []
+    options = [option.value for option in spec.options[:MOST_TRIED]] if spec.type in LISTED and not spec.private else []
     claims = {each: claim for each in options for claim in claims_in(draft.form, limit, {**values, spec.key: each})[:1]}
     held = draft.places.held(list(claims.values()), draft.ticket.number) if claims else []
     return {option: (claim, left_of(claim, its)) for (option, claim), its in zip(claims.items(), held, strict=True)}
@@ -132,7 +132,7 @@ def _way_out(draft: Draft, limit: Limit, spec: FieldSpec, values: Mapping[str, s
     lefts = _left_by_option(draft, limit, spec, values)
     free = [option for option, (claim, left) in lefts.items() if left is None or claim.amount <= left]
     if free:
-        return draft.phrase(f"instead_{limit.type}", options=listing(draft.form.language, free[:MOST_OPTIONS_LISTED]))
+        return draft.phrase(f"instead_{limit.type}", options=listing(draft.form.language, free[: most_named(spec)]))
     return draft.phrase("instead_time") if limit.type == "overlap" else ""
 
 
@@ -151,7 +151,7 @@ def option_labels(draft: Draft, spec: FieldSpec) -> dict[str, str]:
             elif limit.type == "capacity":
                 name = "option_left" if claim.amount <= left else "option_waitlist"
                 labels[option] = phrase(language, name, option=option, left=left)
-    return labels if known else {}
+    return dict(list(labels.items())[: most_named(spec) if spec.list else None]) if known else {}
 
 
 def note_waiting(draft: Draft, verdict: Verdict) -> None:

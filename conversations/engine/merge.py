@@ -6,6 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import TypeGuard
 
+from conversations.engine import listed
 from conversations.engine.draft import Draft
 from conversations.engine.events import Actor, EventKind
 from conversations.engine.lines import change_lines
@@ -45,6 +46,7 @@ def merge(form: FormSpec, ticket: Ticket, changes: Iterable[Change], now: dt.dat
 
 
 def apply_changes(draft: Draft, changes: list[Change]) -> None:
+    changes = listed.vetted(draft, changes)
     for change in changes:
         if isinstance(change, Undo):
             _undo(draft, change)
@@ -56,6 +58,7 @@ def apply_changes(draft: Draft, changes: list[Change]) -> None:
         if isinstance(change, RefuseContact):
             refuse_contact(draft, change)
     _fill_ends(draft, before)
+    listed.tell_apart(draft, before, changes)
     enforce(draft, before)
     step = {
         key: before.answer(key)
@@ -204,8 +207,8 @@ def _clear(draft: Draft, spec: FieldSpec, words: str) -> None:
         emptied = BLANK if spec.required or spec.staff else Answer(Status.ASKED, passes=1)
         draft.put(spec.key, replace(emptied, by_staff=draft.actor is Actor.STAFF))
         draft.record(EventKind.CLEARED, spec.key, old=old.value, words=words)
-    elif old.held:
-        draft.mark(spec.key, held="")
+    elif old.held or old.shared:
+        draft.mark(spec.key, held="", shared="", clues={})
 
 
 def _pass(draft: Draft, spec: FieldSpec, change: Unknown | Refuse | Decline) -> None:

@@ -13,6 +13,7 @@ from typing import Protocol
 
 from conversations.engine.ticket import Ticket
 from slots.lines import lines_in, total
+from slots.lists.narrowing import with_numbers
 from slots.spec import FieldType, FormSpec, Limit, options_in
 from slots.text import fold
 from slots.vocabulary import State
@@ -95,6 +96,8 @@ def claims_in(form: FormSpec, limit: Limit, values: Mapping[str, str]) -> list[C
     if any(key not in values for key in (*limit.same, *filter(None, (limit.start, limit.end)))):
         return []
     span = span_of(values[limit.start], values[limit.end]) if limit.start else ALWAYS
+    if limit.same:
+        limit = with_numbers(form, limit, options_in(form.by_key[limit.same[0]], values[limit.same[0]]))
     chosen = product(*(options_in(form.by_key[key], values[key]) for key in limit.same))
     return [Claim(limit, same, span, _amount(form, limit, same, values)) for same in chosen]
 

@@ -93,6 +93,8 @@ def answer_asides(draft: Draft, changes: list[Change]) -> None:
                 _offer_faqs(draft, "other_faqs", close)
             case Question(None, close) if faq_buttons(form, close):
                 _offer_faqs(draft, "close_faqs", close)
+            case AskOptions(key) if key in form.by_key and form.by_key[key].private:
+                draft.say("options_private", label=form.by_key[key].label)
             case AskOptions(key) if key in form.by_key and form.by_key[key].type in WITH_OPTIONS:
                 draft.say("options", label=form.by_key[key].label, options=options_of(form.language, form.by_key[key]))
             case Question() | AskOptions():
@@ -186,8 +188,8 @@ def question(form: FormSpec, ticket: Ticket, spec: FieldSpec, labels: Sequence[s
     if spec.type is FieldType.ITEMS:
         name = "ask_amounts" if spec.amounts else "ask_items"
     asked = spec.question or phrase(language, name, label=spec.label.rstrip("?？"))
-    unnamed = any(option.value.casefold() not in asked.casefold() for option in spec.options)
-    if spec.type in WITH_OPTIONS and (unnamed or labels) and len(labels or spec.options) <= MOST_OPTIONS_LISTED:
+    unnamed = any(option.value.casefold() not in asked.casefold() for option in spec.offered)
+    if spec.type in WITH_OPTIONS and (unnamed or labels) and len(labels or spec.offered) <= MOST_OPTIONS_LISTED:
         name = "with_options" if spec.type is FieldType.CHOICE else "with_several"
         return phrase(
             language, name, question=asked, options=listing(language, [*labels]) or options_of(language, spec)
@@ -232,7 +234,7 @@ def buttons(form: FormSpec, ticket: Ticket | None, pending: Mapping[str, Any] | 
         names = ["drop_line"]
     else:
         names = (["yes", "no"] if spec.type is FieldType.BOOLEAN else []) + ([] if spec.required else ["skip"])
-        options = [option.value for option in spec.options] if spec.type in WITH_OPTIONS else []
+        options = [option.value for option in spec.offered] if spec.type in WITH_OPTIONS else []
     if ticket.kept is not None and ticket.state in OPEN:
         names.append("call_off")
     return options + [phrase(form.language, f"button_{name}") for name in names]

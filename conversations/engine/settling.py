@@ -3,6 +3,7 @@
 import datetime as dt
 from dataclasses import replace
 
+from conversations.engine import listed
 from conversations.engine.draft import Draft
 from conversations.engine.events import Actor, EventKind
 from conversations.engine.rules import breaches, give_way, note_unknown_holidays
@@ -46,10 +47,11 @@ def settle(draft: Draft) -> None:
             draft.put(spec.key, Answer(Status.INVALID))
             draft.record(EventKind.DROPPED, spec.key, actor=Actor.SYSTEM, old=value)
             if spec.asked:
-                draft.say("outdated", label=spec.label)
+                draft.say("left_the_list" if spec.list else "outdated", label=spec.label)
     followers = [spec for spec in draft.form.fields if spec.ask_if or spec.sources]
-    for _ in followers:  # a chain of followers is no longer than their number
+    for _ in range(len(followers) + 1):  # a chain of followers is no longer than their number
         before = draft.ticket
+        listed.fill_own(draft)
         for spec in followers:
             _follow(draft, spec)
         if draft.ticket is before:
@@ -58,6 +60,8 @@ def settle(draft: Draft) -> None:
 
 def _outdated(draft: Draft, spec: FieldSpec, value: str) -> bool:
     """A tightened bound counts until the ticket is submitted. `expire` sees to a bound that moves with the clock."""
+    if spec.directory is not None and not listed.was_submitted(draft.ticket) and listed.unlisted(spec, value):
+        return True
     fault = fault_of(spec, value, draft.now)
     if fault is None or fault is Fault.MALFORMED:
         return fault is not None
@@ -72,7 +76,10 @@ def _follow(draft: Draft, spec: FieldSpec) -> None:
     elif spec.staff and old.by_staff and old.value is not None:
         return  # staff have overwritten the default
     elif spec.sources:
-        value = worked_out(draft.form, spec, values)
+        if spec.derive and spec.derive.column:
+            value = listed.from_row(draft, spec, spec.derive.source, spec.derive.column)
+        else:
+            value = worked_out(draft.form, spec, values)
         value = value if value is not None and well_formed(spec, value) else None
         if value != old.value:
             draft.put(

@@ -25,6 +25,8 @@ class Answer:
     waived: bool = False  # staff handed the ticket back without it, and the bot may not ask
     by_staff: bool = False  # so neither the user's undo nor a derived default overwrites it
     clashed: str = ""  # a value that a limit refused, to be tried again when another field of that limit changes
+    shared: str = ""  # a name that several rows of the field's list have, while the user has not said which
+    clues: Mapping[str, str] = field(default_factory=dict)  # cells, by heading, that single out the row that is meant
 
 
 BLANK = Answer()

@@ -45,6 +45,7 @@ class Rehearsal:
     pending: Mapping[str, Any] | None = None
     habits: dict[str, str] | None = field(default_factory=dict)  # None while memory is off
     read: Reader = offline.read
+    user: str = ""  # an id that a channel would vouch for
 
     def say(self, text: str, now: dt.datetime, files: Sequence[str] = ()) -> Exchange:
         """One turn, at the local time `now`. `files` are ids, such as those of `attachments.sample_id`."""
@@ -63,7 +64,7 @@ class Rehearsal:
 
     def scene(self, now: dt.datetime) -> Scene:
         self.tickets |= {self.ticket.number: self.ticket} if self.ticket else {}  # a caller may have set it
-        return Scene(self.form, self.denylist, now, self.read, self, self, self.pending, self._places())
+        return Scene(self.form, self.denylist, now, self.read, self, self, self.pending, self._places(), user=self.user)
 
     def apply(self, changes: tuple[Change, ...] | list[Change], now: dt.datetime, actor: Actor) -> Outcome:
         """Gives changes straight to the engine, for the ticket in hand."""

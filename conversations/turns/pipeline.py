@@ -10,7 +10,7 @@ from conversations.engine.commands import Withheld
 from conversations.engine.flow import corrects_ticket, opens_ticket
 from conversations.engine.reply import offers, withheld_note
 from conversations.engine.ticket import CLOSED, OPEN
-from conversations.turns import attaching, earlier, screening, vacancies
+from conversations.turns import attaching, earlier, listed, screening, vacancies
 from conversations.turns.remembering import talk as memory
 from conversations.turns.scene import Plan, Scene, Wish
 from slots.spec import FormSpec
@@ -42,9 +42,10 @@ def is_miss(changes: Sequence[Change]) -> bool:
 
 def take_turn(scene: Scene, text: str, withheld: Sequence[str] = (), files: Sequence[str] = ()) -> Result:
     """`text` and `withheld` are what `screening.screen` left of the message, and `files` are the ids of its files."""
-    form, in_hand = scene.form, scene.tickets.in_hand
-    cut = screening.changes_of(form, scene.denylist, withheld)
+    cut = screening.changes_of(scene.form, scene.denylist, withheld)
     text = (scene.pending or {}).get("means", {}).get(text, text)  # a button such as "Pottery · 3 left" is its option
+    scene = listed.narrowed(scene, text)
+    form, in_hand = scene.form, scene.tickets.in_hand
 
     # 1. Understand. The first step that knows the message says what to do, unless a cut word calls for a person.
     plan = None
@@ -143,7 +144,7 @@ def _for_the_form(scene: Scene, text: str) -> Plan:
     changes = scene.read(form, named, context).changes
     if named != text:
         changes = tuple(replace(change, words=text) for change in changes)
-    return earlier.guarded(scene, Plan(ticket, changes), text)
+    return earlier.guarded(scene, Plan(ticket, listed.with_clues(form, ticket, changes, text)), text)
 
 
 def _is_a_report(form: FormSpec, text: str, now: dt.datetime) -> bool:

@@ -5,7 +5,7 @@ import threading
 import time
 from collections import Counter
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, close_old_connections
@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from conversations import tickets
 from conversations.background import leases
+from conversations.channels.vouching import vouched_id
 from conversations.engine.wording import phrase
 from conversations.files import storing
 from conversations.limits.booking import StoredPlaces
@@ -152,10 +153,10 @@ def _run(form: LiveForm, turn: Turn, held: ExitStack) -> None:
         if with_staff or reading.sure:
             return reading
         _claim(turn, held)
-        return assist.refine(form, text, context, reading, lambda: _recent(turn))
+        return assist.refine(replace(form, spec=spec), text, context, reading, lambda: _recent(turn))
 
-    places = StoredPlaces(form, conversation.pk)
-    scene = Scene(form.spec, store.current(), now, read, owned, memory, conversation.pending, places)
+    places, user = StoredPlaces(form, conversation.pk), vouched_id(conversation) if form.spec.list_fields else ""
+    scene = Scene(form.spec, store.current(), now, read, owned, memory, conversation.pending, places, user=user)
     files = storing.of_turn(turn)
     result = take_turn(scene, turn.text, turn.withheld, files)
     with writing():

@@ -61,6 +61,7 @@ class Scene:
     pending: Mapping[str, Any] | None = None  # the question of the last reply, if it was no ticket's
     places: Places = NO_PLACES
     decide: Callable[..., Outcome] = decide
+    user: str = ""  # the user's id, if their channel vouches for it
 
     def phrase(self, name: str, **parts: object) -> str:
         return phrase(self.form.language, name, **parts)

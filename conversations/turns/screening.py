@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from conversations.engine.commands import Withheld
 from slots.denylist import Denylist
+from slots.lists.narrowing import for_message
 from slots.spec import FormSpec
 from slots.text import CUT, clean
 from understanding import meaning, offline
@@ -23,6 +24,7 @@ class Screened:
 def screen(form: FormSpec, denylist: Denylist, text: str, now: dt.datetime) -> Screened:
     """A handoff keyword may be inside a denied detail (受伤, "allergic reaction"). The words go, but the rule fires."""
     raw = clean(text)
+    form = for_message(form, raw, {})  # so that a name in a list is spared, like any option
     redacted = meaning.widened(denylist).redact(raw, form)
     watched = redacted.kinds and any(rule.keywords for rule in form.handoff)
     changes = offline.read(form, raw, Context(now)).changes if watched else ()

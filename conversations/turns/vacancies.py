@@ -45,8 +45,8 @@ def _lines(scene: Scene, limit: Limit, filling: Mapping[str, str], named: Mappin
     values = {key: value for key, value in given.items() if well_formed(form.by_key[key], value)}
     cases = [values]
     if listed is not None and listed.key not in values:
-        names = [option.value for option in listed.options[:MOST_OPTIONS_LISTED]]
-        cases = [values | {listed.key: join_lines(stock, {name: "1"}) if stock else name} for name in names]
+        names = [option.value for option in listed.offered[:MOST_OPTIONS_LISTED]]
+        cases = [values | {listed.key: join_lines(stock, {name: "1"}) if stock else name} for name in names] or cases
     if lacking := [form.by_key[key].label for key in limit.same if key not in cases[0]]:
         yield scene.phrase("free_needs", labels=listing(form.language, lacking))
         return

@@ -44,7 +44,7 @@ _JUDGEMENT = re.compile(
 
 
 def _on_field(form: FormSpec, field: FieldSpec) -> Iterator[tuple[str, str, dict[str, str]]]:
-    if field.derive:
+    if field.derive and not field.derive.column:
         source, mapped = form.by_key[field.derive.source], dict(field.derive.pairs)
         values: dict[str, list[str]] = {
             FieldType.BOOLEAN: [YES, NO],

@@ -126,7 +126,8 @@ class _Draft:
         for number, (entry, key) in enumerate(zip(entries, keys, strict=True)):
             self._places["fields", number] = entry.lines[0].place
             field = FIELD.from_cells(entry) | {"key": key}
-            field.setdefault("type", FieldType.CHOICE if field.setdefault("options", []) else FieldType.TEXT)
+            listed = field.setdefault("options", []) or field.get("list")
+            field.setdefault("type", FieldType.CHOICE if listed else FieldType.TEXT)
             if key in before:
                 self._inherit(number, field, before[key], entry)
             fields.append(field)
@@ -138,7 +139,7 @@ class _Draft:
                 field[setting] = old[setting]
                 self._inherited.add(("fields", number, setting))
         boolean, listed = takes(old["type"], "phrases"), takes(old["type"], "options")
-        if not entry.has("type") and (boolean or listed == bool(field["options"])):
+        if not entry.has("type") and (boolean or listed == bool(field["options"] or field.get("list"))):
             field["type"] = old["type"]
         if not entry.has("synonyms"):
             known = {option["value"]: option["synonyms"] for option in old.get("options", [])}

@@ -15,6 +15,7 @@ from slots.schema.literals import order
 from slots.schema.parts import Part, Path, same_name, shown
 from slots.schema.setting import Facts, Group, Scope
 from slots.schema.shapes.links import Derived, Test
+from slots.schema.shapes.lists import FromList
 from slots.schema.shapes.naming import Computed
 from slots.schema.shapes.nested import Records
 from slots.schema.shapes.plain import TICKED, Days, Flag, Phrases, Text
@@ -132,6 +133,13 @@ FIELD = Group(
             when={"staff": [TICKED]},
             folded=True,
         ),
+        FromList(
+            "list",
+            ("名单", "List", "选项来自名单"),
+            _("Take the options from a list"),
+            fits="options",
+            folded=True,
+        ),
         Test(
             "ask_if",
             ("提问条件", "Ask only if", "条件", "Ask if", "Condition"),
@@ -219,7 +227,7 @@ class Fields(Records):
                 inner.about = gettext("Field “%s”") % shown(label)
             self.group.open(inner)
             field = self.group.judged(inner, self.group.fill(inner, self.group.blank, scope, alone), scope)
-            sound = field.type in kinds() and (field.options or not takes(field.type, "options"))
+            sound = field.type in kinds() and (field.options or field.list or not takes(field.type, "options"))
             scope.known |= {field.key: field if sound else None} if field.key else {}
             read.append((inner, field if sound else replace(field, type=FieldType.TEXT)))
         scope.fields = [(inner, self.group.fill(inner, field, scope, linked)) for inner, field in read]

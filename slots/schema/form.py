@@ -16,6 +16,7 @@ from slots.schema.parts import MAX_PHRASE, Part, Path, page_language, shown
 from slots.schema.rules import MAX_RULES, RULE
 from slots.schema.setting import Card, Group, Scope, Setting
 from slots.schema.shapes.links import Test
+from slots.schema.shapes.lists import check_columns
 from slots.schema.shapes.nested import Connection, Records
 from slots.schema.shapes.plain import OneOf, Phrases, Secret, Text
 from slots.schema.shapes.sentences import Sentences
@@ -196,6 +197,7 @@ def _judge_form(part: Part, form: FormSpec, scope: Scope) -> FormSpec:
         message = gettext("The form must open (%(opens)s) before it closes (%(closes)s). Change one of the two.")
         part.complain("closes", message % {"opens": form.opens, "closes": form.closes})
     allowed = {allowance.kind: allowance for allowance in form.allow}
+    check_columns(scope, set(allowed))
     for inner, field in scope.fields:
         for kind in sorted(scope.denylist.asked_by(field)):
             names = {"name": scope.denylist.name(kind, page_language()), "kind": kind}

@@ -229,6 +229,8 @@ class Reading:
         """What the `value_inputs` of this name hold. Options come in the order of picking."""
         if of.type is FieldType.BOOLEAN:
             names = {YES: YES, NO: NO}
+        elif "options" in kinds()[of.type].takes and of.text("list"):
+            return row.phrases(name) if several else list(filter(None, [row.text(name)]))
         elif "options" in kinds()[of.type].takes:
             names = {option.id: option.text("value") for option in of.used("options")}
         else:

@@ -13,19 +13,22 @@ from slots.document import Document
 from slots.schema.inputs import Inputs, Reading, Row, Showing
 from slots.schema.literals import literal
 from slots.schema.parts import Part, Path, shown
-from slots.schema.setting import Group, Scope, Setting
+from slots.schema.setting import Facts, Group, Scope, Setting
+from slots.schema.shapes.lists import column_named, column_picker
 from slots.schema.shapes.naming import FieldName, FieldNames, check_alike, check_type
 from slots.schema.shapes.plain import TICKED, Flag, OneOf, Text
 from slots.schema.shapes.sentences import Worded, belongs
 from slots.schema.shapes.typed import MAX_OPTIONS, takes
 from slots.schema.sheet import Cells, Entry, Pen
-from slots.spec import NUMERIC, TEMPORAL, FieldType, Limit, Maximum
+from slots.spec import NUMERIC, TEMPORAL, FieldSpec, FieldType, Limit, Maximum
 from slots.text import fold
+from slots.vocabulary import Names
 
 MAX_LIMITS = 20
 MAX_PLACES = 1_000_000
 _OVERLAP, _CAPACITY, _UNIQUE = ({"kind": [kind]} for kind in ("overlap", "capacity", "unique"))
 _COUNTED = NUMERIC | {FieldType.ITEMS}
+_COLUMN = ("名额取自名单的哪一列", "Places from column", "名额列")
 _PLACES = Group(
     None,
     [Text("option", label=_("Option")), Text("number", label=_("Places"), attrs={"placeholder": _("no limit")})],
@@ -55,6 +58,14 @@ class _Maximum(Setting):
         if not isinstance(given := part.data[self.key], dict):
             return Maximum(self._number(part, given))
         first = scope.known[record.same[0]] if record.same else None
+        if isinstance(given.get("column"), str):
+            return self._of_column(part, first, scope)
+        if first and first.list:
+            part.complain(
+                self.key,
+                gettext("“%s” takes its options from a list, so name the column that has the numbers.") % first.label,
+            )
+            return Maximum(0)
         if first is None or not takes(first.type, "options") or len(given) > MAX_OPTIONS:
             part.complain(self.key, gettext("A number for each option needs a choice as the limit's first field."))
             return Maximum(0)
@@ -66,7 +77,26 @@ class _Maximum(Setting):
                 numbers[option] = self._number(part, number)
         return Maximum(by_option=tuple(numbers.items()))
 
+    def _of_column(self, part: Part, first: FieldSpec | None, scope: Scope) -> Maximum:
+        if (inner := part.part(self.key)) is None or first is None or first.list is None:
+            part.complain(
+                self.key, gettext("A column can give the numbers only if the limit's first field has a list.")
+            )
+            return Maximum(0)
+        inner.only("column")
+        return Maximum(column=column_named(inner, "column", scope))
+
+    def columns(self) -> dict[str, Names]:
+        return {self.key: self.headings, "max_column": _COLUMN}
+
+    def facts(self, record: Limit, pen: Pen) -> Facts:
+        written = self.to_cells(record, pen)
+        return {self.title(pen.language): str(written[self.key] or written["max_column"])}
+
     def to_cells(self, record: Limit, pen: Pen) -> Cells:
+        return {**self._numbers(record, pen), "max_column": record.max.column if record.max else ""}
+
+    def _numbers(self, record: Limit, pen: Pen) -> Cells:
         if record.max is None or record.max.every is not None:
             return {self.key: record.max.every or "0" if record.max else ""}
         numbers = dict(record.max.by_option)
@@ -74,6 +104,10 @@ class _Maximum(Setting):
         return {self.key: "\n".join(cells.join_pair(option, "=", [str(numbers[option])]) for option in options)}
 
     def from_cells(self, entry: Entry, document: Document) -> Document:
+        if column := entry.given("max_column"):
+            if entry.given(self.key):
+                entry.complain(gettext("It has both a number of places and a column of a list. Keep one of the two."))
+            return {self.key: {"column": column}}
         if not any(map(cells.split_pair, cells.pair_lines(text := entry.given(self.key)))):
             return {self.key: _whole(text)}
         pairs = [(option, _whole(cells.unquote(number))) for _line, option, number in entry.pairs(self.key)]
@@ -84,12 +118,16 @@ class _Maximum(Setting):
     def inputs(self) -> dict[str, forms.Field]:
         label = gettext("Each option has its own number")
         apart = forms.Field(label=label, required=False, widget=forms.CheckboxInput())
-        return {self.name: self.control(forms.TextInput({"inputmode": "numeric", "size": 5})), "apart": apart}
+        column = column_picker(gettext("Take each option's number from the list's column"), gettext("(no column)"))
+        number = self.control(forms.TextInput({"inputmode": "numeric", "size": 5}))
+        return {self.name: number, "apart": apart, "max_column": column}
 
     def lists(self) -> dict[str, Group]:
         return {"places": _PLACES}
 
     def to_inputs(self, record: Limit, showing: Showing) -> Inputs:
+        if record.max and record.max.column:
+            return {"max_column": record.max.column}
         if record.max is None or record.max.every is not None:
             return {self.name: record.max and record.max.every}
         ids, numbers = showing.options(showing.form.by_key[record.same[0]]), dict(record.max.by_option)
@@ -98,6 +136,9 @@ class _Maximum(Setting):
 
     def from_inputs(self, row: Row, reading: Reading, path: Path) -> Document:
         first = reading.fields.get(next(iter(row.picks("same")), ""))
+        if first and first.text("list") and takes(first.type, "options"):
+            column = row.text("max_column")
+            return {self.key: {"column": column} if column else _whole(row.text(self.name))}
         if not (row["apart"].data and first and takes(first.type, "options")):
             return {self.key: _whole(row.text(self.name))}
         names = {option.id: option.text("value") for option in first.used("options")}

@@ -33,6 +33,7 @@ class Scope:
     stages: list[str] = field(default_factory=list)
     rules: list[Rule] = field(default_factory=list)  # the sound ones
     limits: list[Limit] = field(default_factory=list)
+    columns: list[tuple[Part, str, str]] = field(default_factory=list)  # of lists: each with the key that names it
 
     def named(self, keys: Iterable[str]) -> list[FieldSpec]:
         """The sound fields among these."""

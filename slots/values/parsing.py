@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from slots.bounds import well_formed
 from slots.fieldtypes import kind_of
+from slots.lists.narrowing import with_options
 from slots.spec import JOINER, NO, TODAY, YES, FieldSpec, FieldType, join_options
 from slots.text import clean, fold
 from slots.values import chinese, english
@@ -45,7 +46,7 @@ def parse_value(field: FieldSpec, text: str, now: dt.datetime) -> str | None:
 
     For a datetime field it may be only the date or only the time.
     """
-    return kind_of(field).parse(field, clean(text), now)
+    return kind_of(field).parse(with_options(field, text) if field.list else field, clean(text), now)
 
 
 def read_with(grammar: Grammar, field: FieldSpec, text: str, now: dt.datetime) -> str | None:

@@ -15,7 +15,7 @@ MOST_OPTIONS = 200  # a longer list is a roster or a catalogue, whose names have
 
 @lru_cache(maxsize=512)
 def options_of(field: FieldSpec, shortest: int = 1) -> Subjects:
-    listed = field.options if field.type in LISTED and len(field.options) <= MOST_OPTIONS else ()
+    listed = field.options if field.type in LISTED and len(field.options) <= MOST_OPTIONS and not field.private else ()
     wordings = [[name for name in (option.value, *option.synonyms) if len(name) >= shortest] for option in listed]
     return Subjects(wordings, common=[field.label, *field.aliases])
 

@@ -42,9 +42,11 @@ def _as_change(proposal: Proposal, form: FormSpec, text: str, context: Context) 
         return Set(field.key, own, words=own) if own else None
     if field.type is FieldType.ITEMS:
         return _lines(field, value, kind, words, text, context)
-    if field.options or field.type is FieldType.BOOLEAN:
+    if field.options or field.list or field.type is FieldType.BOOLEAN:
         if evidence := naming(field, value, quote, text):
             return kind(field.key, value, words=evidence)
+        if field.private:  # a model's guess would tell whoever steers it who is on the list
+            return None
         # A paraphrase cannot be checked here, so the user is asked.
         return Suggest(field.key, value, words=words) if kind is Set and _is_meant(field, text, context) else None
     for found in find_values(text, context.now, past=allows_past(field)):

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 
+from slots.lists.directory import MOST_NAMED
 from slots.spec import FieldSpec, FormSpec
 from slots.text import fold
 from understanding.changes import Context
@@ -85,8 +86,11 @@ def messages(
 
 
 def _described(field: FieldSpec, folded: str) -> dict[str, object]:
-    options = list(field.options)
-    if len(options) > _OPTIONS:  # of a long list, those most like the message
+    options, most = list(field.options), MOST_NAMED if field.list else _OPTIONS
+    if field.private and field.directory:
+        named = field.directory.named_in(folded)
+        options = [option for option in options if option.value in named]
+    if len(options) > most:  # of a long list, those most like the message
         options.sort(key=lambda option: -len(set(fold(option.value)) & set(folded)) / len(option.value))
     described = {
         "key": field.key,
@@ -95,8 +99,8 @@ def _described(field: FieldSpec, folded: str) -> dict[str, object]:
         "question": field.question,
         "aliases": field.aliases,
         "unit": field.unit,
-        "options": [option.value for option in options[:_OPTIONS]],
-        "synonyms": {each.value: each.synonyms[-_SYNONYMS:] for each in options[:_OPTIONS] if each.synonyms},
+        "options": [option.value for option in options[:most]],
+        "synonyms": {each.value: each.synonyms[-_SYNONYMS:] for each in options[:most] if each.synonyms},
     }
     return {name: value for name, value in described.items() if value}
 

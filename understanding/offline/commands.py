@@ -179,7 +179,7 @@ def _about_the_ticket(message: Message, clause: Clause) -> Claim | None:
     if _found(message, clause.text, WORDS.ask_progress, 4):
         return claim(clause, said.AskProgress(words=words))
     asks = clause.mood is not Mood.STATES
-    listed = about and about[0].spec.options and (asks or clause.text == "options")
+    listed = about and (about[0].spec.options or about[0].spec.list) and (asks or clause.text == "options")
     if listed and _found(message, clause.text, WORDS.ask_options, 0):
         return claim(clause, said.AskOptions(about[0].key, words=words))
     for name, spare, kind in _ON_THE_TICKET:

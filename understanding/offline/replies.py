@@ -166,11 +166,11 @@ def _bare(message: Message, traits: Traits, clause: Clause) -> said.Change | Non
         if spec.type is FieldType.TEXT and not WORDS.no.whole(core):
             return said.Unknown(spec.key, words=words)
     value = None
-    if spec.type is FieldType.MULTICHOICE and WORDS.every_option.whole(core):
+    if spec.type is FieldType.MULTICHOICE and WORDS.every_option.whole(core) and spec.offered == spec.options:
         value = join_options(spec, {each.value for each in spec.options} - set(nothing))
     elif spec.type in LISTED and WORDS.picks.whole(core):
         places = [number for number, names in enumerate(_ORDINALS) if any(name in core for name in names)]
-        picked = spec.options[-1:] if WORDS.last.within(core) else spec.options[places[0] :] if places else ()
+        picked = spec.offered[-1:] if WORDS.last.within(core) else spec.offered[places[0] :] if places else ()
         value = picked[0].value if picked else None
     elif spec.type in TEMPORAL:
         value = _moment(message, traits, core)

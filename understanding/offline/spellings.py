@@ -65,6 +65,14 @@ def value_spellings(field: FieldSpec, task: str) -> Spellings:
         return
     values = [fold(option.value) for option in field.options]
     for option, value in zip(field.options, values, strict=True):
+        if (
+            field.directory and not field.directory.brief
+        ):  # these are a few of many, so only the list can say which parts are an option's own
+            yield value, Meaning(field.key, option.value)
+            yield from (
+                (part, Meaning(field.key, option.value, Rank.PART)) for part in option.synonyms if part not in task
+            )
+            continue
         names = [*[value] * (field.type in WITH_OPTIONS), *map(fold, option.synonyms)]
         for name in names:
             yield name, Meaning(field.key, option.value)

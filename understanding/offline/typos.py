@@ -1,13 +1,12 @@
 """Options that a message nearly names."""
 
 import difflib
-import os
 from collections.abc import Iterator
-from functools import lru_cache
 
+from slots.sounds import readings
 from slots.spec import LISTED, FieldSpec
 from slots.text import fold
-from understanding.changes import Suggest
+from understanding.changes import Suggest, Undecided
 from understanding.offline.clauses import Mood
 from understanding.offline.lexicon import WORDS, is_han
 from understanding.offline.message import READ, Claim, Message, claim
@@ -26,19 +25,19 @@ def typos(message: Message) -> Iterator[Claim]:
             open_to = traits.key not in message.context.values or message.correcting
             likely = traits.key in named or traits in message.pending or (open_to and spare <= 4)
             free = likely and traits.key not in spelt and not message.touched(traits.key)
-            if free and (value := _likely_option(traits.spec, text)):
-                yield claim(clause, Suggest(traits.key, value, words=message.words(clause)), answer=True)
+            if free and (values := _likely_options(traits.spec, text, asked=traits in message.pending)):
+                key, words = traits.key, message.words(clause)
+                offer = Undecided(key, values, words=words) if values[1:] else Suggest(key, values[0], words=words)
+                yield claim(clause, offer, answer=True)
                 return
 
 
-@lru_cache(maxsize=4096)
-def _sounds(char: str) -> frozenset[str]:
-    """A character's readings, without the differences that accents and input methods blur."""
-    os.environ.setdefault("PYPINYIN_NO_PHRASES", "1")  # its phrase book would cost some 40 MiB
-    from pypinyin import Style, pinyin
-
-    readings = pinyin(char, style=Style.NORMAL, heteronym=True)[0][:2]
-    return frozenset(each.replace("h", "", each[1:2] == "h").removesuffix("g") for each in readings)
+def _likely_options(spec: FieldSpec, text: str, *, asked: bool) -> tuple[str, ...]:
+    """A list is searched through its own index, since the field holds only some of its options."""
+    directory = spec.directory
+    if directory is not None and ((near := directory.near(text, whole=asked)) or directory.private):
+        return tuple(near)
+    return tuple(filter(None, [_likely_option(spec, text)]))
 
 
 def _likely_option(spec: FieldSpec, text: str) -> str | None:
@@ -61,6 +60,6 @@ def _misspelt(name: str, text: str) -> bool:
     for start in range(len(text) - len(name) + 1):
         pairs = list(zip(name, text[start:], strict=False))
         wrong = [(meant, typed) for meant, typed in pairs if meant != typed]
-        if 0 < len(wrong) <= len(name) // 2 and all(is_han(b) and _sounds(a) & _sounds(b) for a, b in wrong):
+        if 0 < len(wrong) <= len(name) // 2 and all(is_han(b) and readings(a) & readings(b) for a, b in wrong):
             return True
     return False

@@ -6,6 +6,7 @@ from importlib.resources import files
 
 from slots.bounds import Fault, resolve, well_formed
 from slots.fieldtypes import kind_of
+from slots.lists.directory import MOST_NAMED
 from slots.spec import NUMERIC, FieldSpec, FieldType, Language
 
 PHRASES = {
@@ -38,13 +39,20 @@ def period_in(value: str) -> tuple[str, str] | None:
     return (first, last) if is_date(first) and is_date(last) else None
 
 
+def most_named(spec: FieldSpec) -> int:
+    """How many of the field's options one reply may name."""
+    return MOST_NAMED if spec.list else MOST_OPTIONS_LISTED
+
+
 def options_of(language: Language, spec: FieldSpec) -> str:
-    values = [option.value for option in spec.options]
-    return listing(language, values[:MOST_OPTIONS_LISTED]) + ("…" if len(values) > MOST_OPTIONS_LISTED else "")
+    values = [option.value for option in spec.offered[:MOST_OPTIONS_LISTED]]
+    return listing(language, values) + ("…" if len(spec.directory or spec.options) > len(values) else "")
 
 
 def complaint(language: Language, spec: FieldSpec, fault: Fault, now: dt.datetime) -> str:
     """Why a value was not taken, and what would be."""
+    if fault is Fault.MALFORMED and spec.private:
+        return phrase(language, "not_in_list" if spec.directory else "list_missing", label=spec.label)
     if fault is Fault.MALFORMED:
         return kind_of(spec).expects[language].format(label=spec.label, options=options_of(language, spec))
     if fault is Fault.WRONG_DAY:

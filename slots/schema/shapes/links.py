@@ -13,8 +13,9 @@ from slots.authoring import cells
 from slots.document import Document
 from slots.schema.inputs import Inputs, Reading, Row, Showing, field_picker, value_inputs
 from slots.schema.literals import in_bounds, literal, order
-from slots.schema.parts import Part, Path, did_you_mean, same_name, shown
+from slots.schema.parts import Part, Path, did_you_mean, page_language, same_name, shown
 from slots.schema.setting import Facts, Group, Scope, Setting
+from slots.schema.shapes.lists import column_named, column_picker
 from slots.schema.shapes.plain import Text
 from slots.schema.shapes.typed import MAX_OPTIONS, takes
 from slots.schema.sheet import Cells, Entry, Pen, batches
@@ -24,6 +25,7 @@ from slots.vocabulary import Names, named
 
 _MATCHING = (Op.EQ, Op.NE, Op.IN)
 _MAPPING = ("对应关系", "Mapping")
+_COLUMN = ("取名单的哪一列", "Filled from column", "取自列")
 _TYPED_PLACEHOLDER = re.compile(r"[{｛]([^{}｛｝]+)[}｝]")  # a Chinese keyboard may give wide brackets
 _OPS = {
     Op.EQ: gettext_lazy("is"),
@@ -182,8 +184,10 @@ class Derived(Setting):
     def check(self, part: Part, record: FieldSpec, scope: Scope) -> Derivation | None:
         if (link := part.part(self.key)) is None:
             return None
-        link.only("from", "map")
+        link.only("from", "map", "column")
         source, given = field_named(link, "from", link.text("from", required=True), scope), link.data.get("map")
+        if link.has("column") or (source and source.list and not given):
+            return self._of_column(link, source, scope)
         if not given:
             link.complain("map", _("Say what this field becomes for each answer that it is worked out from."))
             return None
@@ -206,8 +210,19 @@ class Derived(Setting):
         _check_ranges(link, pairs, source)
         return Derivation(source.key, tuple(pairs.items()))
 
+    def _of_column(self, link: Part, source: FieldSpec | None, scope: Scope) -> Derivation | None:
+        link.names = {"column": named(_COLUMN, page_language())}
+        if link.has("map"):
+            link.complain("map", _("It has both a mapping and a column of a list. Keep one of the two."))
+        elif source and not (source.list and source.type is FieldType.CHOICE):
+            message = _("To fill this from a column, “%s” must be a choice of one option from a list.")
+            link.complain("column", message % source.label)
+        elif (column := column_named(link, "column", scope)) and source:
+            return Derivation(source.key, (), column)
+        return None
+
     def columns(self) -> dict[str, Names]:
-        return {self.key: self.headings, "map": _MAPPING}
+        return {self.key: self.headings, "map": _MAPPING, "derive_column": _COLUMN}
 
     def _written(self, record: FieldSpec, pen: Pen) -> tuple[str, list[str]]:
         if record.derive is None:
@@ -218,21 +233,26 @@ class Derived(Setting):
 
     def to_cells(self, record: FieldSpec, pen: Pen) -> Cells:
         source, pairs = self._written(record, pen)
-        return {self.key: source, "map": ["\n".join(lines) for lines in batches(pairs)]}
+        mapping, column = ["\n".join(lines) for lines in batches(pairs)], record.derive and record.derive.column
+        return {self.key: source, "map": mapping, "derive_column": column or ""}
 
     def from_cells(self, entry: Entry, document: Document) -> Document:
         pairs = [(name, entry.value(cells.unquote(value))) for _line, name, value in entry.pairs("map")]
         if len(set(pairs)) > len(dict(pairs)):
             entry.complain(_("The mapping gives one value two results. Keep one."))
         derivation = {"from": entry.book.key_of(entry.text(self.key)), "map": dict(pairs)}
-        return {self.key: derivation} if pairs or entry.given(self.key) else {}
+        if column := entry.given("derive_column"):
+            derivation["column"] = column
+        return {self.key: derivation} if pairs or column or entry.given(self.key) else {}
 
     def facts(self, record: FieldSpec, pen: Pen) -> Facts:
         source, pairs = self._written(record, pen)
-        return {self.title(pen.language): source, named(_MAPPING, pen.language): pairs}
+        column = {named(_COLUMN, pen.language): record.derive.column if record.derive else ""}
+        return {self.title(pen.language): source, named(_MAPPING, pen.language): pairs, **column}
 
     def inputs(self) -> dict[str, forms.Field]:
-        return {self.name: field_picker(self.label, _("(ask the user)"))}
+        column = column_picker(_("Take it from the list's column"), _("(use the lines below)"))
+        return {self.name: field_picker(self.label, _("(ask the user)")), "derive_column": column}
 
     def lists(self) -> dict[str, Group]:
         return {"pairs": _PAIR}
@@ -246,16 +266,18 @@ class Derived(Setting):
             sign, given = _sign_and_value(cause, source)
             values = showing.value("given", source, (given,)) | showing.value("result", record, (effect,))
             pairs[f"p{number}"] = {"op": sign or Op.EQ.value, **values}
-        return {self.name: showing.fields[source.key], "pairs": pairs}
+        return {self.name: showing.fields[source.key], "pairs": pairs, "derive_column": record.derive.column}
 
     def from_inputs(self, row: Row, reading: Reading, path: Path) -> Document:
         def value(pair: Row, name: str, of: Row) -> str:
             values = reading.values(pair, name, of, several=of.type is FieldType.MULTICHOICE)
             order = [option.text("value") for option in of.rows["options"]]
-            return JOINER.join(sorted(values, key=order.index) if len(values) > 1 else values)
+            return JOINER.join(sorted(values, key=order.index) if len(values) > 1 and not of.text("list") else values)
 
         if (source := reading.picked(row, self.name)) is None:
             return {}
+        if source.text("list") and (column := row.text("derive_column")):
+            return {self.key: {"from": reading.keys[source.id], "column": column}}
         pairs: dict[str, str] = {}
         for pair in row.rows["pairs"]:
             given, result = value(pair, "given", source), value(pair, "result", row)

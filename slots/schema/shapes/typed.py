@@ -127,7 +127,7 @@ class Options(Setting):
                 message = _("A field of type “%s” has no options. Remove them, or make it a choice.")
                 part.complain(self.key, message % type_title(record.type))
             return ()
-        if listed and not part.has(self.key):
+        if listed and not part.has(self.key) and not part.has("list"):
             part.complain(self.key, _("There are no options to choose from. Add some, or make it a text field."))
         options: dict[str, Option] = {}
         for number, item in enumerate(part.items(self.key, MAX_OPTIONS)):
@@ -200,6 +200,8 @@ class Options(Setting):
         return {self.name: {f"o{n}": _OPTION.to_inputs(option, showing) for n, option in enumerate(record.options)}}
 
     def from_inputs(self, row: Row, reading: Reading, path: Path) -> Document:
+        if takes(row.type, "options") and row.text("list"):  # its own options are hidden once a list is picked
+            return {self.key: []}
         if takes(row.type, "options"):
             reading.places[*path, self.key] = row, "type"
             rows = enumerate(row.used(self.name))

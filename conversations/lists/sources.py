@@ -1,0 +1,71 @@
+"""The file or the tab that a list follows: whether it has changed, and its table."""
+
+import os
+import stat
+import time
+
+from django.utils.translation import gettext as _
+
+from conversations.tables import health, places
+from conversations.tables.models import Table
+from sheets.backend import Backend, Trouble, TryAgain
+from slots.files.kept import MAX_BYTES, KeptTable, best_table, read_table
+from slots.files.rows import refusal
+from slots.lists.models import NamedList
+
+POLL = 60  # seconds between reads of a tab whose service cannot say whether it has changed
+RETRY = 600  # seconds after which a tab that could not be read is tried again, changed or not
+
+
+def _tab(named: NamedList) -> Table:
+    return Table(kind=named.kind, spreadsheet=named.place, tab=named.sheet)
+
+
+def _backend(named: NamedList) -> Backend:
+    return places.KINDS[named.kind].connect("", _tab(named))
+
+
+def location(named: NamedList) -> str:
+    """A file's name or path, or the address of a tab."""
+    return places.KINDS[named.kind].location("", _tab(named)) if named.source == NamedList.Source.TAB else named.place
+
+
+def version(named: NamedList) -> object:
+    """Changes when the source may have. It costs no call to another service."""
+    if named.source == NamedList.Source.PATH:
+        try:
+            # Opened, since a file that another program had locked is just the same once it is let go.
+            with open(named.place, "rb", opener=_without_waiting) as file:
+                facts = os.fstat(file.fileno())
+        except (OSError, ValueError) as error:
+            return type(error).__name__
+        return facts.st_mtime_ns, facts.st_size, facts.st_ino
+    if named.source == NamedList.Source.TAB:
+        try:
+            known = _backend(named).version()
+        except Trouble:
+            known = None
+        return known, time.time() // (POLL if known is None else RETRY) if known is None or named.trouble else 0
+    return None
+
+
+def _without_waiting(path: str, flags: int) -> int:
+    return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))  # a pipe would otherwise hold the worker for ever
+
+
+def read(named: NamedList) -> KeptTable:
+    """Raises FormError with the cause."""
+    wanted = list(named.used)
+    if named.source == NamedList.Source.TAB:
+        try:
+            return best_table(((each.name, each.lines, ()) for each in _backend(named).contents()), wanted)
+        except Trouble as trouble:
+            raise refusal(str(health.EXPLANATIONS[trouble.cause])) from None
+        except TryAgain:
+            raise refusal(_("The table was being changed while it was read.")) from None
+    try:
+        with open(named.place, "rb", opener=_without_waiting) as file:
+            content = file.read(MAX_BYTES + 1) if stat.S_ISREG(os.fstat(file.fileno()).st_mode) else b""
+    except (OSError, ValueError) as error:
+        raise refusal(_("The file cannot be opened: %s.") % getattr(error, "strerror", error)) from None
+    return read_table(named.place, content, named.sheet, wanted)

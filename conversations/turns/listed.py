@@ -1,0 +1,38 @@
+"""A turn on a form with lists: the reader gets the few options that matter, and may miss which namesake is meant."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from conversations.engine import Ticket
+from conversations.engine.listed import clues_in
+from conversations.engine.ticket import BLANK, OPEN
+from conversations.turns.scene import Scene
+from slots.lists.narrowing import for_message
+from slots.spec import FieldType, FormSpec
+from understanding.changes import Change, Correcting, Invalid, No, Question, Set, Unclear, Undecided
+
+
+def narrowed(scene: Scene, text: str) -> Scene:
+    if not scene.form.list_fields:
+        return scene
+    in_hand = scene.tickets.in_hand or Ticket()
+    values = {
+        key: "、".join(filter(None, (each.value, each.held, each.clashed))) for key, each in in_hand.answers.items()
+    }
+    form = for_message(scene.form, text, values, scene.user)
+    return replace(scene, form=form, decide=partial(scene.decide, user=scene.user) if scene.user else scene.decide)
+
+
+def with_clues(form: FormSpec, ticket: Ticket | None, changes: Sequence[Change], text: str) -> tuple[Change, ...]:
+    """Where the message tells namesakes apart (销售部的), the name is set with the whole message as its words."""
+    for spec in (each for each in form.list_fields if each.type is FieldType.CHOICE and each.asked):
+        answer = ticket.answer(spec.key) if ticket and (ticket.state in OPEN or Correcting() in changes) else BLANK
+        given = [each for each in changes if isinstance(each, Set)]
+        # Beside another answer or a question, a department is likelier theirs than a correction of the name.
+        alone = not given and not any(isinstance(each, Question) for each in changes)
+        name = next((each.value for each in given if each.field == spec.key), answer.shared or (alone and answer.value))
+        if name and clues_in(form, spec, name, text, answer.clues if name == answer.shared else {}):
+            replaced = (Unclear(), No(), Invalid(spec.key), Undecided(spec.key), Set(spec.key, name))
+            changes = [*(each for each in changes if each not in replaced), Set(spec.key, name, words=text)]
+    return tuple(changes)
