@@ -33,6 +33,8 @@ from slots.document import from_document, to_document
 from slots.editor import Editor
 from slots.editor.editor import blank_form, page_language
 from slots.examples import examples
+from slots.lists import samples
+from slots.lists.uses import reach_of
 from slots.models import Form
 from slots.platform.access import editable_forms, is_administrator
 from slots.platform.database import writing
@@ -78,6 +80,7 @@ def _draft(request: HttpRequest) -> FormSpec:
         found = [example for example in examples() if example.slug == slug]
         if not found:
             raise Http404
+        samples.add_for(found[0])
         return replace(found[0], slug="")
     if not request.GET.get("copy"):
         return blank_form()
@@ -89,7 +92,8 @@ def _draft(request: HttpRequest) -> FormSpec:
 def _editor(request: HttpRequest, form: Form | None, draft: FormSpec | None = None) -> Editor:
     data = request.POST if request.method == "POST" and draft is None else None
     spec = live(form).spec if form else draft
-    return Editor(spec, data, is_administrator(request.user), slug_taken=None if form else slug_taken)
+    trusted, lists = is_administrator(request.user), reach_of(request.user)
+    return Editor(spec, data, trusted, slug_taken=None if form else slug_taken, lists=lists)
 
 
 def _editor_page(request: HttpRequest, editor: Editor, form: Form | None, **context: object) -> HttpResponse:

@@ -11,7 +11,17 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 
-from botadmin.admin.pages import NEW, Overtaken, editable, page, require_author, saved_already, slug_taken, store
+from botadmin.admin.pages import (
+    NEW,
+    Overtaken,
+    editable,
+    page,
+    prepared,
+    require_author,
+    saved_already,
+    slug_taken,
+    store,
+)
 from conversations.tickets.revising import effects
 from slots import files
 from slots.authoring.advice import Advice, advise
@@ -49,7 +59,7 @@ class Offer:
 
 
 def _offer(request: HttpRequest, read: FormSpec, replaced: Form | None, waiting: dict[str, Any]) -> Offer:
-    spec, token = files.prepare(read, trusted=is_administrator(request.user)), secrets.token_urlsafe()
+    spec, token = prepared(request, read), secrets.token_urlsafe()
     waiting[token] = {
         "document": to_document(read, secrets=True),
         "version": str(replaced.version) if replaced else NEW,
@@ -99,7 +109,7 @@ def _apply(request: HttpRequest) -> Form:
     if waiting["version"] != NEW:
         get_object_or_404(editable_forms(request.user), slug=spec.slug)
     try:
-        return store(request, files.prepare(spec, trusted=is_administrator(request.user)), waiting["version"])
+        return store(request, prepared(request, spec), waiting["version"])
     except Overtaken:
         message = _("Someone changed the form meanwhile. Choose the file again to see what will change.")
         raise _refusal(message) from None

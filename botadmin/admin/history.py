@@ -7,12 +7,12 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from botadmin.admin.pages import Overtaken, editable, page, store, unaccepted
+from botadmin.admin.pages import Overtaken, editable, page, prepared, store, unaccepted
 from slots.authoring.renames import stated_renames
 from slots.catalog import live
 from slots.checks import FormError
 from slots.document import from_document
-from slots.files import differences, prepare
+from slots.files import differences
 from slots.models import FormVersion
 from slots.platform.access import is_administrator
 from slots.schema import trust
@@ -46,7 +46,7 @@ def restore(request: HttpRequest, object_id: str, number: int) -> HttpResponse:
     now = live(form).spec
     old = from_document(get_object_or_404(form.versions, number=number).definition)
     try:
-        spec = prepare(trust.with_connections(old, now), trusted=is_administrator(request.user))
+        spec = prepared(request, trust.with_connections(old, now))
         if asking := unaccepted(request, form, spec, stated_renames(now, spec)):
             return page(request, "restore", _("History"), form, version=request.POST.get("version", ""), **asking)
         store(request, spec, request.POST.get("version", ""))

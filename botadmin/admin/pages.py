@@ -12,6 +12,8 @@ from django.template.response import TemplateResponse
 from conversations.tickets.revising import effects
 from slots.authoring.renames import Renames
 from slots.catalog import live, save_form
+from slots.files import prepare
+from slots.lists.uses import reach_of
 from slots.models import Form
 from slots.platform.access import editable_forms, is_administrator, may_author
 from slots.platform.database import writing
@@ -52,6 +54,11 @@ def _digest(value: object) -> str:
 def _request_digest(request: HttpRequest) -> str:
     """It holds the page's own CSRF token, so only a repeat from the same page has the same one."""
     return _digest((request.user.pk, request.path, list(request.POST.lists())))
+
+
+def prepared(request: HttpRequest, spec: FormSpec) -> FormSpec:
+    """`slots.files.prepare`, with the user's rights."""
+    return prepare(spec, trusted=is_administrator(request.user), lists=reach_of(request.user))
 
 
 def saved_already(request: HttpRequest) -> Form | None:

@@ -161,7 +161,7 @@ def ask_which(draft: Draft, spec: FieldSpec) -> str | None:
     rows = _rows(spec, answer.shared, answer.clues) if answer.shared and not draft.ticket.offer else []
     if (column := _parting_column(draft.form, spec, rows)) is None:
         return None
-    question = draft.phrase("ask_namesake", name=answer.shared, column=column)
+    question = draft.phrase("ask_namesake", shared=answer.shared, column=column)
     cells = [cell for cell in dict.fromkeys(row[column] for row in rows) if cell]
     if not _telling_columns(draft.form, spec)[column] or len(cells) > MOST_NAMED:
         return question

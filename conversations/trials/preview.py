@@ -17,6 +17,7 @@ from django.utils.translation import gettext as _
 from conversations.engine import Actor
 from conversations.engine.commands import SetStage
 from conversations.engine.reply import welcome
+from conversations.lists.following import prepare_for
 from conversations.tickets.cards import card
 from conversations.tickets.editing import typed
 from conversations.trials.checking.speech import Speech
@@ -110,6 +111,7 @@ def respond(request: HttpRequest, editor: Editor) -> HttpResponse:
     form, mistakes = editor.draft()
     context: dict[str, Any] = {"editor": editor, "mistakes": mistakes}
     if form:
+        prepare_for(form, editor.lists)
         context |= _played(form, editor.denylist, steps)
         context["advice"] = [(advice.message, editor.input_of(advice.field)) for advice in advise(form)]
     return render(request, "editor/_rehearsal.html", context)

@@ -8,7 +8,7 @@ from conversations.engine import Ticket
 from conversations.engine.listed import clues_in
 from conversations.engine.ticket import BLANK, OPEN
 from conversations.turns.scene import Scene
-from slots.lists.narrowing import for_message
+from slots.lists.narrowing import for_message, own_row
 from slots.spec import FieldType, FormSpec
 from understanding.changes import Change, Correcting, Invalid, No, Question, Set, Unclear, Undecided
 
@@ -33,6 +33,17 @@ def with_clues(form: FormSpec, ticket: Ticket | None, changes: Sequence[Change],
         alone = not given and not any(isinstance(each, Question) for each in changes)
         name = next((each.value for each in given if each.field == spec.key), answer.shared or (alone and answer.value))
         if name and clues_in(form, spec, name, text, answer.clues if name == answer.shared else {}):
-            replaced = (Unclear(), No(), Invalid(spec.key), Undecided(spec.key), Set(spec.key, name))
-            changes = [*(each for each in changes if each not in replaced), Set(spec.key, name, words=text)]
+            replaced = (Unclear(), No(), Undecided(spec.key), Set(spec.key, name))
+            rest = (each for each in changes if each not in replaced and (given or not isinstance(each, Invalid)))
+            changes = [*rest, Set(spec.key, name, words=text)]
+    return tuple(changes)
+
+
+def with_claims(scene: Scene, changes: Sequence[Change], text: str) -> tuple[Change, ...]:
+    """A known user's reader has only their own name. Another that no field took is for the engine to refuse."""
+    taken = " ".join(getattr(each, "value", "") for each in changes)
+    for spec in scene.form.list_fields if not any(isinstance(each, Question) for each in changes) else ():
+        own, directory = own_row(spec, scene.user), spec.directory
+        if own and directory and any(name != own[0] and name not in taken for name in directory.named_in(text)):
+            changes = [*(each for each in changes if each != Unclear()), Invalid(spec.key, words=text)]
     return tuple(changes)

@@ -144,7 +144,10 @@ def _for_the_form(scene: Scene, text: str) -> Plan:
     changes = scene.read(form, named, context).changes
     if named != text:
         changes = tuple(replace(change, words=text) for change in changes)
-    return earlier.guarded(scene, Plan(ticket, listed.with_clues(form, ticket, changes, text)), text)
+    changes = listed.with_clues(form, ticket, changes, text)
+    if ticket is not None and ticket.state in OPEN:
+        changes = listed.with_claims(scene, changes, text)
+    return earlier.guarded(scene, Plan(ticket, changes), text)
 
 
 def _is_a_report(form: FormSpec, text: str, now: dt.datetime) -> bool:

@@ -20,6 +20,8 @@ from slots.catalog import former_fields
 from slots.checks import FormError, checked
 from slots.document import Document, to_document
 from slots.fieldtypes import kinds
+from slots.lists import uses
+from slots.lists.store import attached
 from slots.platform.refusals import Refused
 from slots.privacy import store
 from slots.schema import trust
@@ -56,7 +58,7 @@ class Editor:
 
     Unless `trusted`, what is for administrators stays as it is in `spec`. So does a setting that the editor has no
     input for, and so does the slug, unless `slug_taken` is given: then the form is new, and the author may choose one
-    that is not taken.
+    that is not taken. `lists` are those that the author may use; any other use of a list must be `spec`'s own.
     """
 
     def __init__(
@@ -66,7 +68,9 @@ class Editor:
         trusted: bool = False,
         *,
         slug_taken: Callable[[str], bool] | None = None,
+        lists: uses.Reach | None = None,
     ) -> None:
+        self.lists = lists or {}
         self.spec = spec or blank_form()
         self.trusted, self.submitted, self.is_new = trusted, data is not None, slug_taken is not None
         self.denylist = store.current()
@@ -106,6 +110,9 @@ class Editor:
             {name: {"takes": list(kind.takes), "example": kind.example} for name, kind in kinds().items()}
         )
 
+    def list_headings(self) -> str:
+        return json.dumps(dict(self.lists), ensure_ascii=False)
+
     def ready_sets(self) -> str:
         """The inputs of each ready set of stages, by language, as JSON."""
         inputs = {
@@ -133,6 +140,8 @@ class Editor:
         found: list[tuple[Place | None, str]] = list(self._reading.slips)
         try:
             spec = trust.over(self.spec, checked(document, self.denylist), self.denylist, trusted=self.trusted)
+            if problems := uses.problems(spec, None if self.is_new else self.spec, self.lists, trusted=self.trusted):
+                raise FormError(problems)
         except FormError as error:
             slipped = {place[0] for place, _message in self._reading.slips}  # what is left of such a row misleads
             placed = ((self._reading.place_of(each.path), each.message) for each in error.problems)
@@ -186,7 +195,7 @@ class Editor:
     def draft(self) -> tuple[FormSpec | None, list[Mistake]]:
         """The form to try out, or what stops that. It needs no title or slug yet, and reaches no other system."""
         spec, found = self._judged(self._unfinished() | {"slug": "draft"} | {each.key: None for each in connections()})
-        return spec and trust.unconnected(spec), _mistakes(found)
+        return spec and attached(trust.unconnected(spec), self.lists), _mistakes(found)
 
     def notice_in(self, row_id: str) -> tuple[FormSpec, Notice]:
         """The unsaved form, and the notice of this row. Raises Refused with what stops that."""

@@ -31,9 +31,10 @@ class Items(FieldKind):
         return field.list is not None or lines.keys() <= {option.value for option in field.options}
 
     def parse(self, field: FieldSpec, text: str, now: dt.datetime) -> str | None:
-        if self.well_formed(field, text):
+        if self.well_formed(field, text) and lines_in(text).keys() <= {option.value for option in field.options}:
             return join_lines(field, lines_in(text))
-        value = items.lines(field, text, now)
+        # Of a list, a line may be one that has left it. The engine knows whether the ticket had that before.
+        value = items.lines(field, text, now) or text
         return value if value and self.well_formed(field, value) else None
 
     def show(self, field: FieldSpec, value: str, language: Language) -> str:

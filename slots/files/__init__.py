@@ -15,6 +15,7 @@ from slots.files.changes import differences
 from slots.files.rows import MAX_BYTES, Row, Sheet, check_size, decoded, read_rows, refusal
 from slots.files.sheet_form import read_sheet_form
 from slots.files.workbook import template, write_workbook
+from slots.lists import uses
 from slots.models import Form
 from slots.privacy import store
 from slots.schema import trust
@@ -52,10 +53,11 @@ def read_form(name: str, content: bytes, denylist: Denylist, *, slug: str = "", 
         raise FormError(placed(_json_place(problem.path), problem) for problem in error.problems) from None
 
 
-def prepare(spec: FormSpec, *, trusted: bool) -> FormSpec:
+def prepare(spec: FormSpec, *, trusted: bool, lists: uses.Reach | None = None) -> FormSpec:
     """The form as it should be stored over the one of its slug, checked again. Raises FormError.
 
-    Only administrators and the command are `trusted`; `slots.schema.trust.over` says what that allows.
+    Only administrators and the command are `trusted`; `slots.schema.trust.over` says what that allows. Anybody else
+    makes new use only of `lists`.
     """
     found, denylist = by_slug(spec.slug), store.current()
     if not found:
@@ -63,7 +65,10 @@ def prepare(spec: FormSpec, *, trusted: bool) -> FormSpec:
     elif not spec.notify:  # handoff notices were once set apart from the form, so older files do not have them
         spec = replace(spec, notify=tuple(each for each in found.spec.notify if _is_only_on_handoff(each)))
     spec = trust.over(found.spec if found else FormSpec(spec.slug, "", ()), spec, denylist, trusted=trusted)
-    return checked(to_document(spec, secrets=True), denylist)
+    spec, reach = checked(to_document(spec, secrets=True), denylist), uses.reach_of() if trusted else lists or {}
+    if problems := uses.problems(spec, found and found.spec, reach, trusted=trusted):
+        raise FormError(problems)
+    return spec
 
 
 def _is_only_on_handoff(notice: Notice) -> bool:

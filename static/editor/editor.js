@@ -1,6 +1,7 @@
 // The form editor: shows what fits each field, and answers its buttons and keys.
 
 import { addObviousRule, fillComputation, fillLimit, fillRule, fillWeekdays, offerRule } from "./limits.js";
+import { fillList, offerColumn } from "./lists.js";
 import { describeFields, example, fillCondition, fillDerivation, isNumeric, isTemporal, offerPairs, takes } from "./pickers.js";
 import { addRow, allowDragging, announce, fillRow, focusRow, input, listOf, moveRow, partsOf, putBack, removeRow, rowOf, rowsOf } from "./rows.js";
 import { guardSaving } from "./session.js";
@@ -28,7 +29,8 @@ function showField(row, field, words) {
   shows("on").hidden = !input(row, "on").value;
   shows("source").hidden = !derived;
   shows("staff").hidden = !staff;
-  for (const part of row.querySelectorAll("[data-takes]")) part.hidden = !takes(field.type, part.dataset.takes);
+  for (const part of row.querySelectorAll("[data-takes]")) part.hidden = !takes(field.type, part.dataset.takes) || Boolean(field.list);
+  fillList(row, field);
   for (const name of ["min", "max"]) input(row, name).placeholder = isTemporal(field.type) ? example(field.type, words) : "";
 }
 
@@ -164,6 +166,7 @@ function start(editor) {
       offerOptions(row);
       if (!isNumeric(event.target.value)) input(row, "compute").value = "";
     }
+    if (name === "list") offerColumn(row, "list_column", event.target.value, input(row, "label").value.trim());
     if (name === "source") offerPairs(row, describeFields(editor));
     refresh(editor);
   });

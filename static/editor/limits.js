@@ -1,5 +1,6 @@
 // Rules and limits as sentences with drop-downs, and a field's computation and days of the week.
 
+import { fillColumn } from "./lists.js";
 import { fillSource, fillValue, isStale, isTemporal, nameOps, picksIn, setPicks } from "./pickers.js";
 import { addRow, box, fillRow, focusRow, input, listOf, rowsOf } from "./rows.js";
 
@@ -64,8 +65,9 @@ export function fillLimit(row, fields, words) {
   const options = first?.type !== "boolean" && first?.options;
   const apart = Boolean(options) && input(row, "apart").checked;
   box(row, "apart").hidden = !options;
-  input(row, "max").hidden = apart;
-  box(row, "max").classList.toggle("ed-apart", apart);
+  const each = apart || Boolean(fillColumn(row, "max_column", first?.list));
+  input(row, "max").hidden = each;
+  box(row, "max").classList.toggle("ed-apart", each);
   fillPlaces(row, apart ? options : []);
 }
 

@@ -1,6 +1,7 @@
 // The lists that conditions and derivations are picked from. They follow the fields as they are typed.
 // What is picked lives in hidden inputs, which change only when the author picks something.
 
+import { fillColumn, offerColumn } from "./lists.js";
 import { addRow, announce, box, input, listOf, rowsOf } from "./rows.js";
 
 const EQUALITIES = ["=", "!=", "in"];
@@ -20,11 +21,12 @@ export function describeFields(editor) {
       const type = input(row, "type").value;
       let options = null;
       if (takes(type, "phrases")) options = [["yes", words.yes], ["no", words.no]];
-      if (takes(type, "options")) {
+      const list = takes(type, "options") ? input(row, "list").value : "";
+      if (takes(type, "options") && !list) {
         options = rowsOf(row, "options").map((each) => [each.dataset.row, input(each, "value").value.trim()]);
         options = options.filter(([, text]) => text);
       }
-      return [row.dataset.row, { label: input(row, "label").value.trim() || words.unnamed, type, options }];
+      return [row.dataset.row, { label: input(row, "label").value.trim() || words.unnamed, type, options, list }];
     }),
   );
 }
@@ -115,7 +117,8 @@ export function fillCondition(row, fields, words) {
 export function fillDerivation(row, fields, words) {
   const source = fillSource(input(row, "source"), fields, row.dataset.row, words);
   const own = fields.get(row.dataset.row);
-  row.querySelector("[data-derivation]").hidden = !source;
+  const column = fillColumn(row, "derive_column", source?.type === "choice" && source.list);
+  row.querySelector("[data-derivation]").hidden = !source || Boolean(column);
   if (!source) return;
   for (const pair of rowsOf(row, "pairs")) {
     box(pair, "op").hidden = !isOrdered(source.type);
@@ -129,6 +132,7 @@ export function fillDerivation(row, fields, words) {
 export function offerPairs(row, fields) {
   const source = fields.get(input(row, "source").value);
   if (!source) return;
+  if (source.type === "choice" && source.list) offerColumn(row, "derive_column", source.list, fields.get(row.dataset.row).label);
   const list = listOf(row, "pairs");
   const ids = source.options?.map(([id]) => id) ?? [""];
   const given = (pair) => picksIn(box(pair, "given"))[0] ?? "";
