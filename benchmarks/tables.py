@@ -1,6 +1,6 @@
-"""What the table costs a server: `python benchmarks/tables.py [excel|writer|archive|google] [ROWS...]`. Linux only.
+"""What the table costs a server: `python benchmarks/tables.py [excel|writer|archive|google|bitable] [ROWS...]`.
 
-Each size gets a server of its own, whose credit-card form already has that many finished tickets.
+Linux only. Each size gets a server of its own, whose credit-card form already has that many finished tickets.
 """
 
 import json
@@ -21,11 +21,15 @@ from statistics import mean, median, quantiles
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from sheets.excel.package import Package
+from tests.conversations.tables.bitable.served import SERVE_BITABLE
+from tests.fakes.feishu.bitable import FakeBitable
+from tests.fakes.feishu.messages import FakeFeishuBot
 from tests.fakes.google_sheets import ID, FakeGoogle, key_file
 from tests.server import Server, eventually
 
 SLUG = "credit-card"
 APPLICATION = ["我要办卡", "学生", "普卡", "首卡", "5000", "确认"]
+STEADY_TALKS = 125
 FILL = """
 from django.db.models import F
 from conversations.models import Conversation, TicketRecord
@@ -191,27 +195,59 @@ def alone(script: str, rows: int) -> dict[str, float]:
         return json.loads(server.shell(FILL % rows + script))
 
 
+def steady_load(server: Server) -> dict[str, float]:
+    """100 applications, of 6 turns each, begin in each minute. The run outlasts a minute's quota."""
+    with lags_meanwhile(server) as lags, ThreadPoolExecutor(20) as pool:
+        start, talks = time.time(), []
+        for number in range(STEADY_TALKS):
+            time.sleep(max(0, start + number * 0.6 - time.time()))
+            talks.append(pool.submit(timed_application, server))
+        times = [talk.result() for talk in talks]
+        minutes = (time.time() - start) / 60
+    return {
+        "turns_per_minute": (sum(map(len, times)) + len(lags)) / minutes,
+        "row_p95_s": p95(lags),
+        "turn_ms": median(seconds for talk in times for seconds in talk[:-1]) * 1000,
+        "confirming_turn_s": median(talk[-1] for talk in times),
+        "peak_mib": peak_mib(server),
+    }
+
+
 def google(rows: int) -> dict[str, float]:
-    """100 applications, of 6 turns each, begin in each minute. The run outlasts the quota's window."""
     setup = TO_GOOGLE % (key_file(), SLUG, ID)
     with FakeGoogle() as fake, filled(rows, setup, SLOTSHEET_GOOGLE_URL=fake.url) as server:
-        with lags_meanwhile(server) as lags, ThreadPoolExecutor(20) as pool:
-            start, talks = time.time(), []
-            for number in range(125):
-                time.sleep(max(0, start + number * 0.6 - time.time()))
-                talks.append(pool.submit(timed_application, server))
-            times = [talk.result() for talk in talks]
-            minutes = (time.time() - start) / 60
-        eventually(lambda: sum("完成" in line for line in fake.tabs[0].lines) == rows + 1 + len(talks))
-        return {
-            "turns_per_minute": (sum(map(len, times)) + len(lags)) / minutes,
-            **{f"{kind}s_per_minute": sum(0 <= at - start < 60 for at in ats) for kind, ats in fake.times.items()},
-            "refused_429": fake.refused,
-            "row_p95_s": p95(lags),
-            "turn_ms": median(seconds for talk in times for seconds in talk[:-1]) * 1000,
-            "confirming_turn_s": median(talk[-1] for talk in times),
-            "peak_mib": peak_mib(server),
-        }
+        start, figures = time.time(), steady_load(server)
+        eventually(lambda: sum("完成" in line for line in fake.tabs[0].lines) == rows + 1 + STEADY_TALKS)
+        used = {f"{kind}s_per_minute": sum(0 <= at - start < 60 for at in ats) for kind, ats in fake.times.items()}
+        return figures | used | {"refused_429": fake.refused}
+
+
+def bitable(rows: int) -> dict[str, float]:
+    """The same load. Then staff edit ten rows, one by one, and each edit's event comes over the bot's connection."""
+    with FakeFeishuBot() as feishu:
+        base = FakeBitable(feishu)
+        with filled(rows, SERVE_BITABLE % SLUG, **feishu.env) as server:
+            eventually(lambda: feishu.connected)
+            moved, start, table = len(feishu.calls), time.time(), list(base.tables)[-1]
+            figures = steady_load(server)
+            figures["calls_per_minute"] = (len(feishu.calls) - moved) / (time.time() - start) * 60
+            done = rows + 1 + STEADY_TALKS
+            eventually(lambda: sum(row["状态"] == "完成" for row in base.rows(table).values()) == done)
+            time.sleep(3)
+            before, edits = len(feishu.calls), []
+            for record_id, row in [each for each in base.rows(table).items() if each[1]["状态"] == "收集信息"][:10]:
+                began = time.perf_counter()
+                base.edit(table, record_id, {"状态": "转人工"})
+                eventually(lambda user=row["用户"]: server.ticket(SLUG, user)["state"] == "handoff")
+                edits.append(time.perf_counter() - began)
+                time.sleep(2)
+            figures |= {"slowest_edit_s": max(edits), "calls_an_edit": (len(feishu.calls) - before) / len(edits)}
+            before = len(feishu.calls)
+            for text in APPLICATION:
+                server.say(SLUG, "alone", text)
+                time.sleep(2)
+            figures["calls_a_lone_turn"] = (len(feishu.calls) - before) / len(APPLICATION)
+            return figures | {"calls_to_move": moved, "refused_too_fast": feishu.too_fast}
 
 
 if __name__ == "__main__":
@@ -221,6 +257,7 @@ if __name__ == "__main__":
         "writer": partial(alone, ROUNDS),
         "archive": partial(alone, ARCHIVE),
         "google": google,
+        "bitable": bitable,
     }
     for size in map(int, sizes or (0, 1000, 10_000)):
         measured = modes[kind](size)

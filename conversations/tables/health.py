@@ -63,7 +63,7 @@ EXPLANATIONS = {
     ),
     Cause.FEISHU_MISFIT: _(
         "A column that the Bitable had before cannot hold what a ticket says, such as a name in a column of people "
-        "or a word in a column of numbers. Change that column's type to Text."
+        "or a word in a column of numbers. Change that column's type to Text, or give the field another column."
     ),
     Cause.FEISHU_BUSY: _("Feishu is busy with this Bitable. The table catches up by itself."),
     Cause.FEISHU_BUDGET: _(

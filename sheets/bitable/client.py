@@ -83,7 +83,11 @@ class Client:
         """The Bitable's `name` and `time_zone`. Raises Trouble if advanced permissions may hide anything from us."""
         about = self._call("GET", self._in_base())["app"]
         if about.get("is_advanced"):
-            self._call("GET", self._in_base("roles"))  # only a manager may see them
+            try:
+                self._call("GET", self._in_base("roles"))  # only a manager may see them
+            except Trouble as trouble:
+                if trouble.cause is not Cause.FEISHU_REFUSED:  # newer permissions may have no roles of this kind
+                    raise
         return about
 
     def rename(self, name: str) -> None:

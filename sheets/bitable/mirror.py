@@ -35,7 +35,7 @@ class Hold:
     """Trouble that somebody must mend. Tries cost calls, so they come ever more rarely, unless there is news."""
 
     cause: Cause
-    stamp: int
+    news: int
     at: float
     pause: float
 
@@ -148,7 +148,7 @@ class Reader:
     def read_whole(self) -> None:
         before = self.client.calls
         with self.store.changing() as shared:
-            stamp = shared.doubt()
+            stamp = shared.begin()
         try:
             fresh = self._fetch(shared)
             subscribed = shared.subscribed or self._subscribe()

@@ -41,7 +41,9 @@ class Shaper:
 
     def check_types(self) -> None:
         """A field of ours that cannot hold a value is filled afresh as text, by the next write."""
-        present = (place for place in self.plan.places if place in self.fields)
+        present = [place for place in self.plan.places if place in self.fields]
+        # Such as a column of people, which takes nothing that a ticket may say. So a ledger is refused at the start.
+        self._refuse_if_not_ours(place for place in present if self.fields[place].type not in list(Type))
         if misfits := [place for place in present if not self._holds(self.fields[place].type, place)]:
             self._refuse_if_not_ours(misfits)
             self._claim({self.fields[place].id: self._claim_for(place, filled=False) for place in misfits})
@@ -100,7 +102,8 @@ class Shaper:
 
     def _refuse_if_not_ours(self, places: Iterable[int]) -> None:
         """Nor can the tickets' numbers be written afresh: no row could be found meanwhile."""
-        if any(self.plan.places[place].theirs or self.plan.places[place].key == TICKET for place in places):
+        columns = (self.plan.places[place] for place in places)
+        if any(column.theirs or column.key == TICKET for column in columns):
             raise Trouble(Cause.FEISHU_MISFIT)
 
     def _names(self) -> set[str]:

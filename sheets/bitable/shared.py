@@ -23,6 +23,7 @@ class Claim(TypedDict):
 @dataclass
 class Shared:
     stamp: int = 0
+    news: int = 0  # counts the reasons to read that came from outside
     settled: int = -1  # the stamp up to which somebody has read
     digest: str = ""  # of what they found
     touched: dict[str, int] = field(default_factory=dict)  # by record: when it last changed
@@ -36,14 +37,20 @@ class Shared:
 
     @property
     def version(self) -> str:
-        return self.digest if self.settled == self.stamp else f"news-{self.stamp}"
+        """A read that fails does not move it, or whoever watches it would try again at once."""
+        return self.digest if self.settled == self.stamp else f"news-{self.news}"
 
     def note(self, records: Iterable[str]) -> None:
-        self.stamp += 1
+        self.stamp, self.news = self.stamp + 1, self.news + 1
         self.touch(records, self.stamp)
 
-    def doubt(self) -> int:
-        """Anything may have changed. Gives the new stamp."""
+    def doubt(self) -> None:
+        """Anything may have changed."""
+        self.news += 1
+        self.begin()
+
+    def begin(self) -> int:
+        """Gives the stamp of a whole read or a write. If that never ends, the next reader reads everything."""
         self.stamp += 1
         self.due = self.stamp
         return self.stamp

@@ -54,7 +54,10 @@ class Tab:
 
     def contents(self) -> list[Sheet]:
         with self._calling():
-            return [self._sheet()]
+            sheet = self._sheet()
+            computed = [place for place, field in enumerate(self.mirror.shown) if field.computed]
+        sheet.formulas = {(index, place) for index in range(1, len(sheet.lines)) for place in computed}
+        return [sheet]
 
     def _sheet(self) -> Sheet:
         self.reader.catch_up()
@@ -92,7 +95,7 @@ class Tab:
     def _calling(self) -> Iterator[None]:
         with self.mirror.lock:
             hold, calls = self.mirror.hold, self.client.calls
-            if hold and hold.lasts and hold.cause is not Cause.FEISHU_FULL and hold.stamp == self.store.load().stamp:
+            if hold and hold.lasts and hold.cause is not Cause.FEISHU_FULL and hold.news == self.store.load().news:
                 raise Trouble(hold.cause)
             try:
                 yield
@@ -100,7 +103,7 @@ class Tab:
                 if trouble.cause not in _PASSING and self.client.calls > calls and not isinstance(trouble, _StillFull):
                     again = hold and time.time() < hold.at + hold.pause + _FORGOTTEN
                     pause = 1.5 * hold.pause if hold and again else FIRST_PAUSE
-                    self.mirror.hold = Hold(trouble.cause, self.store.load().stamp, time.time(), pause)
+                    self.mirror.hold = Hold(trouble.cause, self.store.load().news, time.time(), pause)
                     self.mirror.full_at = len(self.mirror.records) if trouble.cause is Cause.FEISHU_FULL else None
                 raise
 

@@ -33,8 +33,7 @@ class Write:
         self._check()
         mirror, fields = self.mirror, list(self.mirror.fields)
         with self.store.changing() as shared:
-            # If this process dies now, whoever comes next must not trust their own copy.
-            due, stamp = shared.due, shared.doubt()
+            due, stamp = shared.due, shared.begin()
         sure = False
         try:
             self.shaper.check_types()
@@ -130,7 +129,7 @@ class Write:
         if rows.tries < RESENDS:
             rows.tries += 1
             with self.store.changing() as shared:
-                shared.doubt()
+                shared.begin()
             self._send(rows)
             raise TryAgain
 

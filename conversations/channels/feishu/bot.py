@@ -12,18 +12,14 @@ from conversations.channels.connections.link import Link
 from conversations.channels.connections.models import Connection
 from conversations.channels.connections.service import Choice, Outgoing, Service, Trouble
 from conversations.channels.feishu import content, errors
+from conversations.channels.feishu.keys import KIND, app_of
 from conversations.files.judging import MOST_BYTES
 from conversations.outgoing import outbox
 from slots.platform import feishu
 from slots.platform.feishu import FeishuError
 
-KIND = "feishu"
 MOST_A_SECOND = 5  # to one person or group
 NOBODY = "slotsheet0test0nobody"
-
-
-def app_of(connection: Connection) -> feishu.App:
-    return feishu.App(connection.account, connection.secret, lark=connection.options.get("edition") == "lark")
 
 
 class Feishu(Service):

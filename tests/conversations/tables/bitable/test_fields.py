@@ -5,12 +5,13 @@ from functools import partial
 
 import pytest
 
-from conversations.tables import moving
+from conversations.tables import moving, rows
 from conversations.tables.bitable import following
 from conversations.tables.models import Table
+from slots.fieldtypes.attachments import sample_id
 from slots.spec import FieldSpec, FieldType, Option, Stage
 from tests.conversations.tables.support import FORM, WHOLE
-from tests.fakes.feishu.bitable import CHOICE, CHOICES, DATE, NUMBER, PHONE, TEXT
+from tests.fakes.feishu.bitable import CHOICE, CHOICES, DATE, LINK, NUMBER, PHONE, TEXT
 from tests.fakes.feishu.server import BAD_GATEWAY, LOSE_ANSWER
 
 MORE = (
@@ -38,6 +39,19 @@ def test_fields_have_native_types_and_stages_are_a_drop_down(bot, base, bitable)
     base.edit(bitable.tab, bitable.record_id(number), {"Extras": ["Wifi", "Tea"], "Paid": "Yes"})
     bot.sync()
     assert (sorted(bot.staff_edits()), bot.problems) == ([("extras", "Tea、Wifi"), ("paid", "yes")], [])
+
+
+def test_items_are_text_and_files_are_a_link_to_the_desk(bot, base, bitable, monkeypatch):
+    monkeypatch.setattr(rows, "site_url", lambda: "https://forms.example")
+    things = FieldSpec("things", "Things", FieldType.ITEMS, options=(Option("Pens"), Option("Paper")))
+    bot.reshape([things, FieldSpec("photo", "Photo", FieldType.FILE)])
+    number = bot.open("ann", things="Pens×2、Paper×5", photo=sample_id(1))
+    row = bitable.row(number)
+    assert (row["Things"], bitable.field("Things")["type"]) == ("Pens×2、Paper×5", TEXT)
+    assert (row["Photo"]["link"].endswith(f"/{number}/"), bitable.field("Photo")["type"]) == (True, LINK)
+    bitable.put(number, "Things", "Pens×3")
+    bot.sync()
+    assert (bot.values(number), bot.problems) == ({"things": "Pens×3", "photo": sample_id(1)}, [])
 
 
 @pytest.mark.parametrize("zone", ["Asia/Shanghai", "America/New_York"])
@@ -71,8 +85,8 @@ def test_a_renamed_field_keeps_its_new_name_and_stays_our_column(bot, base, bita
     base.edit(bitable.tab, bitable.record_id(number), {"Where": "Blue"})
     bot.open("ann", people="3")
     other = bot.open("bo", room="Green")
-    rows = [(row["No."], row["Where"], row.get("How many")) for row in base.rows(bitable.tab).values()]
-    assert rows == [(number, "Blue", 3), (other, "Green", None)]
+    shown = [(row["No."], row["Where"], row.get("How many")) for row in base.rows(bitable.tab).values()]
+    assert shown == [(number, "Blue", 3), (other, "Green", None)]
     assert (len(bitable.table.fields), bot.staff_edits(), bot.health.cause) == (width, [("room", "Blue")], "")
 
 
