@@ -23,7 +23,7 @@ _BAD_KEYS = _(
 _CAUSES = {
     (feishu.NO_ANSWER,): _("Feishu did not answer. Check this server's connection to the internet."),
     tuple(feishu.BAD_KEYS): _BAD_KEYS,
-    NO_BOT: _("The app has no published bot yet. Add the Bot feature and publish a version, then test again."),
+    NO_BOT: _("The app has no published bot yet. Finish the steps on its set-up page, up to publishing a version."),
     _BUSY: _("Feishu is busy, or has had too many messages for now."),
     (feishu.QUOTA_SPENT,): _(
         "The organisation's monthly quota in Feishu is used up. Wait for next month, or change the plan."

@@ -1,10 +1,11 @@
 import pytest
 from django.db import OperationalError
+from django.utils import timezone
 
 from conversations import tickets
 from conversations.channels.connections import link, reception
 from conversations.channels.connections.models import Connection, Serves
-from conversations.channels.feishu.bot import app_of
+from conversations.channels.feishu.keys import app_of
 from conversations.channels.feishu.signals import event_received
 from conversations.models import Conversation, Delivery, TicketRecord, Turn
 from tests.conversations.channels.dialled import answer, dialled, failed_test, say, sent
@@ -42,6 +43,16 @@ def test_a_message_is_acknowledged_only_once_stored_and_a_repeat_is_taken_once(f
     assert sent(lambda: feishu.received["li"]) == [Turn.objects.get().reply]
 
 
+def test_an_acknowledgement_that_comes_too_late_brings_a_repeat_and_no_second_turn(feishu):
+    feishu.connection.deadline = 0
+    say(feishu, "li", "我要请假")
+    eventually(lambda: feishu.connection.late)
+    feishu.connection.deadline = 60
+    feishu.connection.hurry()
+    settled(feishu)
+    assert (len(feishu.connection.acknowledged), Turn.objects.count()) == (1, 1)
+
+
 def test_a_message_that_is_split_inside_a_character_is_joined(feishu):
     feishu.connection.part_size = 50
     say(feishu, "li", "我要请假" * 20)
@@ -57,10 +68,13 @@ def test_a_reply_outlasts_a_fault_and_arrives_once(feishu, fault):
     assert (len(feishu.received["li"]), feishu.faults["im/v1/messages"]) == (2, [])
 
 
-def test_a_burst_of_replies_is_paced_and_keeps_its_order(feishu):
+def test_a_burst_of_replies_is_paced_and_keeps_its_order(feishu, time_machine):
+    time_machine.move_to(timezone.now(), tick=False)
     say(feishu, "li", "转人工")
     for number in range(8):
         tickets.staff_reply(TicketRecord.objects.get(), str(number), "staff")
+    sent(lambda: feishu.received["li"][1:] == list("0123"))
+    time_machine.shift(2)
     sent(lambda: feishu.received["li"][1:] == list("01234567"))
     assert feishu.too_fast == 0
 
@@ -132,7 +146,7 @@ def test_a_line_that_answers_no_ping_is_dialled_again(feishu):
 @pytest.mark.parametrize(
     ("lack", "advice"),
     [
-        ({"has_bot": False}, "Add the Bot feature"),
+        ({"has_bot": False}, "no published bot"),
         ({"missing_scopes": {SEND_SCOPE}}, SEND_SCOPE),
         ({"missing_scopes": {FILE_SCOPE}}, FILE_SCOPE),
         ({"gives_user_ids": False}, "contact:user.employee_id:readonly"),
