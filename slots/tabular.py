@@ -52,8 +52,10 @@ def is_total(cells: Texts) -> bool:
 
 
 def is_note(cells: Texts) -> bool:
-    """A row such as 注：… or 制表人：…, which is about the table and no part of it."""
+    """A row such as 注：… or 制表人：…, or one of units in brackets, which is about the table and no part of it."""
     filled = [cell for cell in cells if cell]
+    if len(filled) > 1 and all(cell[0] in "(（[" and cell[-1] in ")）]" for cell in filled):
+        return True
     first = squeezed(filled[0]) if filled else ""
     if not (_NOTE.fullmatch(first) or _SIGNED.fullmatch(first)):
         return False

@@ -9,14 +9,18 @@ from slots.authoring.suggest import field_from_name, question_for
 from slots.denylist import Denylist
 from slots.document import Document
 from slots.spec import NUMERIC, TEMPORAL, FieldSpec, FieldType, FormSpec, Language
-from slots.tabular import squeezed
+from slots.tabular import joined, squeezed
 from slots.text import fold
 
 SAMPLE = 300  # the latest values of a column
 MOST_OPTIONS, _LONGEST_OPTION = 15, 20
 _MOSTLY = 0.9  # a ledger of years has a few cells such as 待定 in any column
 _NOTHING = {"-", "--", "—", "/", "n/a", "#n/a"}
-_DAY = r"(?:\d{4}[-/.年]\d{1,2}[-/.月]\d{1,2}[日号]?|\d{1,2}月\d{1,2}[日号]|\d{1,2}[-/.]\d{1,2}[-/.]\d{4})"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAY = (
+    r"(?:\d{4}[-/.年]\d{1,2}[-/.月]\d{1,2}[日号]?|\d{1,2}月\d{1,2}[日号]|\d{1,2}[-/.]\d{1,2}[-/.]\d{4}"
+    rf"|(?:\d\d?-?{_MONTH}|{_MONTH}\d\d?)(?:[-,]?\d{{2,4}})?)"
+)
 _CLOCK = r"\d{1,2}:\d{2}(?::\d{2})?(?:[ap]m)?"
 # The first that most values fit wins.
 _SHAPES = [
@@ -39,7 +43,10 @@ _OPEN_ENDED = re.compile(
 _FOR_STAFF = re.compile(
     r"审批|审核|批示|批准|核准|处理|经办|受理|签字|签名|结果|状态|进度|完成(?:时间|日期|情况)"
     r"|\b(?:approv\w+|status|state|stage|outcome|result|signature|assigned|resol\w+|handled|checked|completed|closed)\b"
+    r"|(?:领导|主管|经理|部门)意见"
+    r"|\b(?:manager|supervisor|office|staff|admin)(?:'s)? (?:comments?|notes?|remarks?|use)\b"
 )
+_PART = re.compile(r"开始|结束|起始?|[截终]?止|[自至从到]|名称|编号|类[型别]|start|end|from|to|until|name|type|no\.?")
 _KIND_OF_BOOK = re.compile(
     r"(?:台[账帐]|登记[表簿册]?|记录[表簿]?|明细表?|汇总表?|统计表?|一览表|申请表"
     r"|\b(?:log|ledger|register|tracker)|\s)+$",
@@ -60,6 +67,11 @@ class Guess:
 
 def language_of(headings: Sequence[str]) -> Language:
     return "zh" if re.search("[\u4e00-\u9fff]", "".join(headings)) else "en"
+
+
+def name_of(heading: str, path: Sequence[str]) -> str:
+    """Under 请假时间, 开始 alone would make a poor name for a field. 手机 under 联系方式 says enough."""
+    return joined(path) if len(path) > 1 and _PART.fullmatch(squeezed(heading)) else heading
 
 
 def task_in(title: str) -> str:
@@ -104,10 +116,13 @@ def _type(name: str, by_name: FieldType, values: Sequence[str], *, serial_dates:
     if not values:
         return by_name
     texts = [squeezed(value) for value in values]
-    fits = (kind for kind, shape in _SHAPES if sum(bool(re.fullmatch(shape, t)) for t in texts) >= _MOSTLY * len(texts))
+    enough = min(_MOSTLY * len(texts), max(len(texts) - 1, 3))
+    fits = (kind for kind, shape in _SHAPES if sum(bool(re.fullmatch(shape, t)) for t in texts) >= enough)
     kind = next(fits, FieldType.TEXT)
     if by_name is FieldType.PHONE and all(re.search(r"\d{7}", re.sub(r"\W", "", text)) for text in texts):
         return by_name
+    if kind is FieldType.INTEGER and any(re.fullmatch(r"\d+\.\d+", text) for text in texts):
+        kind = FieldType.NUMBER
     if kind not in NUMERIC:
         return kind
     if by_name in TEMPORAL:

@@ -134,5 +134,7 @@ def question_for(label: str, kind: FieldType, language: Language) -> str:
             return f"{label[0].upper()}{label[1:]}?"
         if kind is FieldType.INTEGER and (counted := re.fullmatch(r"(?:number of |no\.? of |(?=\w+s$))(.+)", label)):
             return f"How many {counted[1]}?"
+    if language == "zh" and kind is FieldType.TEXT and label.endswith("人"):
+        return f"请问{label}是谁？"
     questions = _QUESTIONS[language]
     return questions.get(kind, questions[None]).format(label)

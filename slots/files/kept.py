@@ -17,6 +17,7 @@ from slots.tabular import Merge, squeezed
 MAX_BYTES = 20 * MIB
 MAX_ROWS = 50_000
 SIZE = Size(MAX_BYTES, unpacked=100 * MIB, rows=MAX_ROWS, elements=2_500_000)
+_BLANKS = {"", "-", "--", "—", "——", "/"}
 _AS_TEXT = re.compile(r'="([^"]*)"|\'(\d+)')  # how a CSV file keeps a spreadsheet from dropping leading zeros
 
 
@@ -31,9 +32,9 @@ class KeptTable:
     paths: tuple[tuple[str, ...], ...]  # each column's headings from the top down, where they take several rows
     rows: tuple[Row, ...]
 
-    def column(self, heading: str) -> int | None:
-        """The place of the column of this name. Case, spaces, marks and a note in brackets may differ."""
-        for plain in (squeezed, plain_heading):
+    def column(self, heading: str, *, exactly: bool = False) -> int | None:
+        """The place of this heading. Case and spaces may differ. So may marks and a note, unless `exactly`."""
+        for plain in (squeezed,) if exactly else (squeezed, plain_heading):
             for names in (self.headings, [tabular.joined(path) for path in self.paths]):
                 found = [place for place, name in enumerate(names) if name and plain(name) == plain(heading)]
                 if len(found) == 1:
@@ -144,7 +145,13 @@ def _rows(texts: list[list[str]], top: range, width: int, merges: Sequence[Merge
             down[at].append(each)
     for at in range(top.stop, foot):
         cells = padded(texts[at])
-        if not any(cells) or at in banners or cells in above or tabular.is_total(cells) or tabular.is_note(cells):
+        if (
+            all(cell in _BLANKS for cell in cells)
+            or at in banners
+            or cells in above
+            or tabular.is_total(cells)
+            or tabular.is_note(cells)
+        ):
             continue
         for each in down.get(at, ()):
             if each.left < width:

@@ -10,6 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from conversations.tables import places, waking, writer
 from conversations.tables.ledger import sources, tasks
+from conversations.tables.models import Table
 from slots import catalog
 from slots.models import Form
 from slots.platform.access import Role
@@ -52,6 +53,7 @@ def test_an_author_gets_a_form_and_only_one(db):
         ("领导批示", "text", True),
     ]
     assert list(sources.waiting_folder().iterdir()) == []
+    assert Table.objects.get().path == "请假 (ledger).xlsx"  # so that a backup can be restored elsewhere
     before, now = (client.get("/admin/ledger/请假/", {"download": which}).getvalue() for which in ("original", "table"))
     assert [openpyxl.load_workbook(io.BytesIO(each)).active["I2"].value for each in (before, now)] == [None, "工单号"]
 

@@ -14,7 +14,7 @@ from sheets.ledger import is_serial
 from sheets.row import SUBMITTED, heading_name
 from slots import tabular
 from slots.authoring import ledgers
-from slots.authoring.suggest import field_from_name, new_key, question_for
+from slots.authoring.suggest import new_key, question_for
 from slots.checks import checked
 from slots.denylist import Denylist
 from slots.document import Document
@@ -25,7 +25,7 @@ from slots.spec import LISTED, NUMERIC, FieldType, FormSpec, Language
 from slots.text import clean
 from slots.vocabulary import HEADINGS
 
-TYPES = [each for each in FieldType if each.value not in ("items", "file")]  # a ledger's cells cannot show those
+TYPES = [each for each in FieldType if each is not FieldType.ITEMS]  # whose options a column does not show
 MOST_OPTIONS = 100  # of a column that the author made a choice
 _RESERVED = {heading_name(name) for names in HEADINGS.values() for name in names.values()}
 
@@ -95,9 +95,7 @@ def _proposal(opened: Opened, place: int, language: Language, denylist: Denylist
     elif is_serial(heading):
         made.why = _("New rows get the next number.")
     else:
-        # Under 请假时间, 开始 alone would make a poor name. 手机 under 联系方式 says enough.
-        telling = len(path) == 1 or field_from_name(heading, language)["type"] != FieldType.TEXT
-        name = heading if telling else tabular.joined(path)
+        name = ledgers.name_of(heading, path)
         guess = ledgers.guess(name, values, language, serial_dates=bool(opened.place.spreadsheet))
         made.document = guess.field
         common = (value for value, _count in Counter(filter(None, values)).most_common(MOST_OPTIONS))

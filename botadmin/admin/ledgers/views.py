@@ -162,7 +162,7 @@ def _match(request: HttpRequest, stored: Form | None, named: Waiting) -> HttpRes
     opened = sources.open_ledger(named.place, request.GET.get("sheet", ""), matching.sought(form.spec, before))
     table, columns = opened.table, matching.matchable(form.spec)
     choice = matching.with_likely(form.spec, table, matching.by_heading(form.spec, table, {}, before))
-    offered = {str(at): name for at, name in enumerate(table.headings) if name and at != matching.ticket_column(table)}
+    offered = list(map(str, matching.open_columns(form.spec, table)))
     if request.method == "POST":
         _check_layout(request, opened)
         choice = {key: int(at) for key in columns if (at := request.POST.get(f"column-{key}", "")) in offered}

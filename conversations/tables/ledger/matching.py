@@ -38,6 +38,17 @@ def has_our_columns(form: FormSpec, table: KeptTable) -> bool:
     return all({heading_name(name), heading_name(apart_heading(form, name))} & headings for name in names)
 
 
+def open_columns(form: FormSpec, table: KeptTable) -> dict[int, str]:
+    """The headings of the columns that a field may take, by place."""
+    ours = set()
+    for key, column in columns_of(form).items() if has_our_columns(form, table) else ():
+        if key not in matchable(form):
+            apart = table.column(apart_heading(form, column.heading), exactly=True)
+            ours.add(table.column(column.heading, exactly=True) if apart is None else apart)
+    taken = {ticket_column(table), *ours}
+    return {place: name for place, name in enumerate(table.headings) if name and place not in taken}
+
+
 def by_heading(form: FormSpec, table: KeptTable, given: Mapping[str, str], before: Match | None) -> dict[str, int]:
     """The columns as `given`, else as matched `before`, else those of the fields' labels. Raises FormError.
 
@@ -50,24 +61,26 @@ def by_heading(form: FormSpec, table: KeptTable, given: Mapping[str, str], befor
         raise refusal(message % {"key": shown(unknown[0]), "keys": ", ".join(form.by_key)})
     choice = {keys[name]: table.required(heading) for name, heading in given.items() if heading}
     earlier = [(key, heading) for key, heading in (before.theirs if before else {}).items() if key in matchable(form)]
-    settled, taken = {keys[name] for name in given}, {ticket_column(table), *choice.values()}
-    for key, heading in (*earlier, *((field.key, field.label) for field in form.fields)):
-        if key not in settled and (place := table.column(heading)) is not None and place not in taken:
+    labels = [(f.key, apart_heading(form, f.label)) for f in form.fields if before and f.key in before.apart]
+    labels += [(field.key, field.label) for field in form.fields]
+    settled, free = {keys[name] for name in given}, open_columns(form, table).keys() - choice.values()
+    for key, heading in (*earlier, *labels):
+        if key not in settled and (place := table.column(heading)) is not None and place in free:
             choice[key] = place
             settled.add(key)
-            taken.add(place)
+            free.remove(place)
     return choice
 
 
 def with_likely(form: FormSpec, table: KeptTable, choice: Choice) -> dict[str, int]:
     """Also a field's other names, and the one heading that contains its label. Only for a person to check."""
-    likely = dict(choice)
+    likely, headings = dict(choice), {at: heading_name(name) for at, name in open_columns(form, table).items()}
     for field in form.fields:
         names = [heading_name(name) for name in (field.label, *field.aliases)]
         found = [
             place
-            for place, heading in enumerate(map(heading_name, table.headings))
-            if len(heading) > 1 and place != ticket_column(table) and place not in likely.values()
+            for place, heading in headings.items()
+            if len(heading) > 1 and place not in likely.values()
             if any(name in heading or heading in name for name in names if len(name) > 1)
         ]
         if field.key not in likely and len(found) == 1:
@@ -82,8 +95,8 @@ def match_for(form: FormSpec, table: KeptTable, choice: Choice) -> Match:
         raise refusal(message % ", ".join(map(shown, filter(None, table.headings))))
     numbers = ticket_column(table)
     for place, count in Counter(choice.values()).items():
-        if place == numbers:
-            raise refusal(_("“%s” takes the ticket numbers, so it cannot hold a field.") % table.headings[place])
+        if place not in open_columns(form, table):
+            raise refusal(_("“%s” is one of the bot's own columns, so it cannot hold a field.") % table.headings[place])
         if count > 1:
             raise refusal(_("“%s” is chosen twice. A column holds one field.") % table.headings[place])
     theirs = {key: table.headings[place] for key, place in choice.items()}

@@ -1,17 +1,21 @@
 """Making a ledger a form's table: a copy is kept, our columns are added at its right, and the form moves there."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
+from django.db.models import F
 from django.utils import timezone
 
-from conversations.tables import moving, sync
+from conversations.models import TicketRecord
+from conversations.tables import moving, places, sync
 from conversations.tables.ledger import matching
 from conversations.tables.ledger.models import Ledger
 from conversations.tables.ledger.sources import Opened, explained, save_new, workbook_of
-from conversations.tables.models import Table
+from conversations.tables.models import KeptRevision, Table
+from conversations.tables.rows import batches
+from sheets.cells import spell
 from sheets.deadline import within
 from sheets.grid import Grid
 from sheets.ledger import Match, columns_in
@@ -80,9 +84,12 @@ def attach(form: LiveForm, prepared: Prepared, *, request: str = "", author_id: 
         "author_id": author_id,
     }
     ledger |= {"original": prepared.original.name} if prepared.original else {}
-    path = place.path
+    # In the data folder its name is enough, and stays right when a backup is restored elsewhere.
+    at_home = Path(place.path).parent == places.default_path(form.spec.slug).parent
+    path = Path(place.path).name if at_home else place.path
     with writing():
         sync.lock(form.id)
+        _spare_emptied(form, grid)
         Ledger.objects.update_or_create(form_id=form.id, defaults=ledger)
         moving.point_at(
             form,
@@ -90,6 +97,24 @@ def attach(form: LiveForm, prepared: Prepared, *, request: str = "", author_id: 
             headings=[grid.headings],
             twins=grid.twins,
         )
+
+
+def _spare_emptied(form: LiveForm, grid: Grid) -> None:
+    """The ledger may have tickets' rows already. An empty cell in a column that is new to them clears nothing."""
+    before = Table.objects.filter(pk=form.id).values_list("headings__0", flat=True).first() or {}
+    keys = [
+        key
+        for key, each in grid.columns.items()
+        if each.watched and (key not in grid.places or before.get(key) != each.heading)
+    ]
+    empty = {number: {key for key in keys if not spell(grid.cell(at[0], key))} for number, at in grid.rows.items()}
+    shown = TicketRecord.objects.filter(form=form.id).values_list("pk", "number")
+    spared = {pk: empty[number] for pk, number in shown if empty.get(number)}
+    for batch in batches(list(spared)):
+        for record in KeptRevision.objects.filter(ticket__in=batch):
+            record.keep(replace(record.kept, written={**record.written, **dict.fromkeys(spared[record.ticket_id])}))
+        # With a new revision the cells are watched again.
+        TicketRecord.objects.filter(pk__in=batch).update(revision=F("revision") + 1, behind=True)
 
 
 def use(form: LiveForm, opened: Opened, choice: matching.Choice, **by: Any) -> Prepared:

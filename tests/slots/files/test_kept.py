@@ -36,6 +36,7 @@ def read(table):
         [HEADINGS, *PEOPLE, ["合 计", "3人", "", 6.5], [], ["制表人：钱峥", "", "审核："]],
         [HEADINGS, *PEOPLE, ["注：1. 半天记0.5"], ["2. 每月汇总"]],
         [HEADINGS, *PEOPLE, ["", "", "Total", 6.5]],
+        [HEADINGS, ["", "", "-", "-"], *PEOPLE],
     ],
 )
 @pytest.mark.parametrize("wanted", [(), ("姓名",)])

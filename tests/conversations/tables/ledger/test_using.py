@@ -136,6 +136,19 @@ def test_tickets_from_before_move_in_and_a_second_run_changes_nothing(office):
     assert len(list(using.originals().iterdir())) == 1
 
 
+@pytest.mark.parametrize(("column", "heading"), [("name=领导批示", "领导批示"), ("name=", "姓名")])
+def test_matching_again_clears_no_value(office, column, heading):
+    office.use(leave_book())
+    number = office.submit("a")
+    office.use(None, "--column", column)
+    assert office.bot.values(number)["name"] == office.row(number)[heading] == "林岑"
+    office.put(number, heading, "林晨")
+    office.bot.sync()
+    assert office.bot.values(number)["name"] == "林晨"
+    with pytest.raises(CommandError, match="版本"):
+        office.use(None, "--column", "name=版本")
+
+
 def test_archiving_and_forgetting_take_only_tickets(office):
     office.use(leave_book())
     before = office.lines()
