@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 _PURPOSES = {
     "slots.form": _("What the bot collects, and how it asks."),
+    "lists": _("Rosters, price lists and stock, from which forms take their options."),
     "auth.user": _("Who can log in, with which role and for which forms. People who chat need no account."),
     "chat_apps": _("Let colleagues reach every form in WeCom, Feishu or DingTalk. It needs no public address."),
     "mail": _("The mailbox from which notices are sent."),
@@ -29,6 +30,8 @@ def purpose(options: Options) -> str:
 def sections(app_list: list[dict[str, Any]], *, administrator: bool = False) -> list[dict[str, Any]]:
     """The admin's lists, out of their apps, each with its purpose. Those not named above come last."""
     entries = {entry["model"]._meta.label_lower: entry for app in app_list for entry in app["models"]}
+    if "slots.form" in entries:
+        entries["lists"] = {"name": _("Lists"), "admin_url": reverse("lists")}
     if administrator:
         entries["chat_apps"] = {"name": _("Chat apps"), "admin_url": reverse("chat_apps")}
         entries["mail"] = {"name": _("Mail"), "admin_url": reverse("mail")}

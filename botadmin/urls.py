@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.urls import include, path
 
 from botadmin import views
+from botadmin.admin import lists
 from botadmin.admin.ledgers import views as ledgers
 from conversations.forgetting.admin import settings_page
 from conversations.tables import views as tables
@@ -20,6 +21,7 @@ urlpatterns = [
     path("", include("conversations.channels.connections.urls")),
     path("", include("conversations.channels.embed.urls")),
     path("", include("conversations.channels.wecom.urls")),
+    path("admin/lists/", include(lists)),
     path("admin/ledger/", admin.site.admin_view(ledgers.start), name="ledger_start"),
     path("admin/ledger/<str:slug>/", ledgers.of_form, name="form_ledger"),
     path("admin/table/<str:slug>/", tables.page, name="form_table"),

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from conversations.channels.connections import standing
 from conversations.engine import EventKind
+from conversations.lists import standing as list_standing
 from conversations.models import Delivery, JournalEntry, TicketRecord, Turn
 from conversations.tables import sync
 from conversations.tables.models import Notice, Table
@@ -35,6 +36,7 @@ def count(form_ids: list[int]) -> int:
     cells = Notice.objects.filter(ticket__form__in=form_ids, dismissed=False)
     lists = (tables, cells, set_aside(form_ids), failed_actions(form_ids), undelivered(form_ids))
     apps = sum(each.needs_somebody for each in standing.for_forms(form_ids))
+    apps += len(list_standing.for_forms(form_ids))
     return apps + sum(each.count() for each in lists) + bool(unanswered(form_ids)["late"]) + bool(disk.trouble())
 
 

@@ -178,7 +178,7 @@ class Maximum:
 
     every: int | None = None
     by_option: tuple[tuple[str, int], ...] = ()
-    column: str = ""  # of that field's list, from which `by_option` is filled
+    column: str = ""  # instead of either: the column of that field's list that has each option's number
 
 
 @dataclass(frozen=True)

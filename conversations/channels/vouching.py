@@ -3,11 +3,18 @@
 from collections.abc import Callable
 
 from conversations.models import Conversation
+from slots.lists.narrowing import own_row
+from slots.lists.uses import forms_with_lists
 
 GUEST = "guest-"  # begins the id of a user of the chat box whom its site has not signed for
 LOGIN = "login:"  # on the chat page, stands before the name that somebody has logged in with
 
 by_service: dict[str, Callable[[Conversation], str]] = {}  # by kind; `interface.register` fills it
+
+
+def is_listed(user: str) -> bool:
+    """Whether any form would know this id."""
+    return any(own_row(field, user) for form in forms_with_lists() for field in form.list_fields)
 
 
 def vouched_id(conversation: Conversation) -> str:

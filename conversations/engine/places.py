@@ -13,7 +13,6 @@ from typing import Protocol
 
 from conversations.engine.ticket import Ticket
 from slots.lines import lines_in, total
-from slots.lists.narrowing import with_numbers
 from slots.spec import FieldType, FormSpec, Limit, options_in
 from slots.text import fold
 from slots.vocabulary import State
@@ -28,6 +27,7 @@ class Claim:
     same: tuple[str, ...]  # the values of the limit's `same`
     span: tuple[int, int] = ALWAYS  # its end is not part of it
     amount: int = 1
+    listed: int | None = None  # how many places there are, where a list has that number
 
     @property
     def name(self) -> tuple[str, ...]:
@@ -96,10 +96,18 @@ def claims_in(form: FormSpec, limit: Limit, values: Mapping[str, str]) -> list[C
     if any(key not in values for key in (*limit.same, *filter(None, (limit.start, limit.end)))):
         return []
     span = span_of(values[limit.start], values[limit.end]) if limit.start else ALWAYS
-    if limit.same:
-        limit = with_numbers(form, limit, options_in(form.by_key[limit.same[0]], values[limit.same[0]]))
     chosen = product(*(options_in(form.by_key[key], values[key]) for key in limit.same))
-    return [Claim(limit, same, span, _amount(form, limit, same, values)) for same in chosen]
+    return [
+        Claim(limit, same, span, _amount(form, limit, same, values), listed_number(form, limit, same))
+        for same in chosen
+    ]
+
+
+def listed_number(form: FormSpec, limit: Limit, same: tuple[str, ...]) -> int | None:
+    """None for an option whose cell has no number, and so no limit."""
+    if limit.max is None or not limit.max.column or (directory := form.by_key[limit.same[0]].directory) is None:
+        return None
+    return directory.number(same[0], limit.max.column)
 
 
 def stock_field(form: FormSpec, limit: Limit) -> str | None:
@@ -134,6 +142,8 @@ def maximum_of(claim: Claim) -> int | None:
     most = claim.limit.max
     if claim.limit.type != "capacity" or most is None:
         return 1
+    if most.column:
+        return claim.listed
     return most.every if most.every is not None else dict(most.by_option).get(claim.same[0])
 
 

@@ -4,11 +4,11 @@ import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, product
+from itertools import islice, pairwise, product
 
 from django.db.models import Max, Q, Sum
 
-from conversations.engine.places import ALWAYS, DAY, Claim, fits, granted, holdings, maximum_of
+from conversations.engine.places import ALWAYS, DAY, Claim, fits, granted, holdings, listed_number, maximum_of
 from conversations.limits.booking import StoredPlaces, bring_up_to_date, name_of
 from conversations.limits.models import Place
 from conversations.models import TicketRecord
@@ -51,12 +51,14 @@ def _listed_claims(form: FormSpec, limit: Limit, days: Sequence[dt.date] = ()) -
     dates = [day.isoformat() for day in days]
     specs = [form.by_key[key] for key in limit.same]
     values = [
-        [option.value for option in spec.options]
+        list(islice(spec.directory or (option.value for option in spec.options), MOST_SHOWN))
         if spec.type in WITH_OPTIONS
         else dates * (spec.type is FieldType.DATE)
         for spec in specs
     ]
-    return [Claim(limit, same) for same, _ in zip(product(*values), range(MOST_SHOWN), strict=False)]
+    return [
+        Claim(limit, same, listed=listed_number(form, limit, same)) for same in islice(product(*values), MOST_SHOWN)
+    ]
 
 
 def _booking(form: FormSpec, claim: Claim, span: tuple[int, int], record: TicketRecord | None) -> Booking:

@@ -52,6 +52,8 @@ def upload(name: str, file_name: str, table: KeptTable, columns: Collection[str]
     named = draft(name, NamedList.Source.UPLOAD, clean(Path(file_name).name)[:200], table.sheet)
     keeping.keep_spare(named, columns)
     keeping.take(named, table)
+    if not named.stored:
+        raise refusal(_("No column would be kept. Choose the file again, and tick the columns that forms will use."))
     named.seen = _stamp(named)
     keeping.save(named)
     return named

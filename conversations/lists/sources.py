@@ -3,12 +3,14 @@
 import os
 import stat
 import time
+from pathlib import Path
 
 from django.utils.translation import gettext as _
 
 from conversations.tables import health, places
 from conversations.tables.models import Table
 from sheets.backend import Backend, Trouble, TryAgain
+from slots.checks import FormError
 from slots.files.kept import MAX_BYTES, KeptTable, best_table, read_table
 from slots.files.rows import refusal
 from slots.lists.models import NamedList
@@ -23,6 +25,29 @@ def _tab(named: NamedList) -> Table:
 
 def _backend(named: NamedList) -> Backend:
     return places.KINDS[named.kind].connect("", _tab(named))
+
+
+def tab_at(address: str) -> tuple[str, str, str]:
+    """The place, the sheet and the kind of the tab at a pasted address. Raises FormError."""
+    try:
+        table = places.at_address(address)
+    except Trouble as trouble:
+        raise _refusal(trouble) from None
+    if table is None:
+        raise refusal(_("That is not the address of a Google tab or a Feishu Bitable. Copy it from the browser."))
+    return table.spreadsheet, table.tab, table.kind
+
+
+def whole_path(typed: str) -> str:
+    """Raises FormError for one that would depend on where the server was started."""
+    path = typed.strip('"')  # as Windows copies a path
+    if not Path(path).is_absolute():
+        raise refusal(_("Give the file's whole path, from the drive or the root."))
+    return path
+
+
+def _refusal(trouble: Trouble) -> FormError:
+    return refusal(str(health.EXPLANATIONS[trouble.cause]))
 
 
 def location(named: NamedList) -> str:
@@ -60,7 +85,7 @@ def read(named: NamedList) -> KeptTable:
         try:
             return best_table(((each.name, each.lines, ()) for each in _backend(named).contents()), wanted)
         except Trouble as trouble:
-            raise refusal(str(health.EXPLANATIONS[trouble.cause])) from None
+            raise _refusal(trouble) from None
         except TryAgain:
             raise refusal(_("The table was being changed while it was read.")) from None
     try:

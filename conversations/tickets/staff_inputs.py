@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.http import QueryDict
 
 from conversations.engine.wording import shown
+from slots.lists.narrowing import with_options
 from slots.spec import JOINER, NO, YES, FieldSpec, FieldType, FormSpec, split_options
 
 
@@ -27,6 +28,9 @@ class Input:
 
 
 def options_of(form: FormSpec, field: FieldSpec) -> list[tuple[str, str]]:
+    """None where the value is typed. Of a list that is all but a short one for a single choice."""
+    if field.type is FieldType.CHOICE and not field.private:
+        field = with_options(field) if field.list else field
     values = [YES, NO] if field.type is FieldType.BOOLEAN else [option.value for option in field.options]
     return [(value, shown(form.language, field, value)) for value in values]
 

@@ -53,9 +53,7 @@ def _lines(scene: Scene, limit: Limit, filling: Mapping[str, str], named: Mappin
     timeless = replace(limit, start="", end="")
     span, exact = _span(scene, limit, given)
     claims = [
-        Claim(replace(limit, max=each.limit.max), each.same, span)
-        for case in cases
-        for each in claims_in(form, timeless, case)
+        Claim(limit, each.same, span, listed=each.listed) for case in cases for each in claims_in(form, timeless, case)
     ]
     for claim, held in zip(claims, scene.places.held(claims, ""), strict=True):
         what, left = described(form, claim), left_of(claim, held)

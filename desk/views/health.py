@@ -5,6 +5,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from conversations.channels.connections import standing
+from conversations.lists import standing as list_standing
 from conversations.outgoing import outbox
 from conversations.tables import sync
 from conversations.tables.bitable import setup
@@ -37,6 +38,7 @@ def show(request: Request) -> HttpResponse:
         sees_paths=administrator,
         locked_secrets=vault.warning() if administrator else "",
         chat_apps=standing.of_all() if administrator else standing.for_forms(ids),
+        list_faults=list_standing.for_forms(ids),
         unanswered=health.unanswered(ids),
         set_aside=health.set_aside(ids)[:SHOWN],
         failed_actions=health.failed_actions(ids).select_related("form")[:SHOWN],

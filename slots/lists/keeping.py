@@ -8,14 +8,12 @@ from collections.abc import Collection, Mapping, Sequence
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from slots import catalog
 from slots.denylist import Denylist
 from slots.files.kept import KeptTable
 from slots.files.rows import refusal
 from slots.lists import store
 from slots.lists.models import NamedList
-from slots.lists.uses import uses_of
-from slots.models import Form
+from slots.lists.uses import forms_with_lists, uses_of
 from slots.platform.database import after_commit, writing
 from slots.privacy import store as denylists
 from slots.spec import Allowance, FieldSpec, FieldType, FormSpec
@@ -32,7 +30,7 @@ def digest(*parts: object) -> str:
 def used_columns() -> dict[str, dict[str, list[str]]]:
     """By list, the columns that forms use, each with the denied kinds that every one of those forms allows."""
     found: dict[str, dict[str, list[str]]] = {}
-    for form in (catalog.live(each).spec for each in Form.objects.filter(practice=False)):
+    for form in forms_with_lists():
         for use in uses_of(form):
             allowed, columns = {each.kind for each in form.allow}, found.setdefault(use.name, {})
             columns[use.column] = sorted(allowed.intersection(columns.get(use.column, allowed)))

@@ -19,6 +19,7 @@ class NamedList(models.Model):
     place = models.TextField(blank=True)  # an upload's name, a file's path, or a table's id at its service
     sheet = models.CharField(max_length=200, blank=True)
     kind = models.CharField(max_length=20, blank=True)  # of a tab's back end
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
     authors = models.ManyToManyField(settings.AUTH_USER_MODEL, blank=True, related_name="+")
 
     headings = models.JSONField(default=list)  # all that the source has

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
-from slots.spec import FieldSpec, FieldType, FormSpec, Limit, Option, options_in
+from slots.spec import FieldSpec, FieldType, FormSpec, Option, options_in
 
 
 def with_options(field: FieldSpec, text: str = "", values: Iterable[str] = ()) -> FieldSpec:
@@ -16,15 +16,6 @@ def with_options(field: FieldSpec, text: str = "", values: Iterable[str] = ()) -
     names = {name: () for value in values if value for name in options_in(field, value)} | names
     ordered = list(names) if directory is None else sorted(names, key=directory.rank)
     return replace(field, options=tuple(Option(name, names[name]) for name in ordered))
-
-
-def with_numbers(form: FormSpec, limit: Limit, names: Iterable[str]) -> Limit:
-    """A limit whose maximum is a column, with that column's number for each of these options."""
-    if limit.max is None or not limit.max.column:
-        return limit
-    directory = form.by_key[limit.same[0]].directory
-    numbers = [(name, directory.number(name, limit.max.column)) for name in names] if directory else []
-    return replace(limit, max=replace(limit.max, by_option=tuple((name, n) for name, n in numbers if n is not None)))
 
 
 def own_row(field: FieldSpec, user: str) -> tuple[str, str] | None:
@@ -58,7 +49,4 @@ def for_values(form: FormSpec, values: Callable[[str], Iterable[str]]) -> FormSp
 def _narrowed(form: FormSpec, narrow: Callable[[FieldSpec], FieldSpec]) -> FormSpec:
     if not form.list_fields:
         return form
-    form = replace(form, fields=tuple(narrow(field) if field.list else field for field in form.fields))
-    options = {field.key: [option.value for option in field.options] for field in form.list_fields}
-    limits = (with_numbers(form, each, options.get(each.same[0], ())) if each.same else each for each in form.limits)
-    return replace(form, limits=tuple(limits))
+    return replace(form, fields=tuple(narrow(field) if field.list else field for field in form.fields))

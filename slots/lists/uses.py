@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
+from slots import catalog
 from slots.lists.models import NamedList
+from slots.models import Form
 from slots.platform.access import Visitor, is_administrator, may_author
 from slots.schema.parts import Path, Problem, shown
 from slots.schema.sheet import plain_heading
@@ -34,6 +36,12 @@ def uses_of(form: FormSpec) -> Iterator[Use]:
     for at, limit in enumerate(form.limits):
         if limit.max and limit.max.column and (first := form.by_key[limit.same[0]]).list:
             yield Use(first.list.name, limit.max.column, first.label, ("limits", at, "max"))
+
+
+def forms_with_lists(**only: object) -> list[FormSpec]:
+    """The database passes over most of the others, so this costs little however many there are."""
+    likely = Form.objects.filter(practice=False, definition__icontains='"column"', **only).defer("definition")
+    return [spec for form in likely if (spec := catalog.live(form).spec).list_fields]
 
 
 def usable_lists(user: Visitor) -> QuerySet[NamedList]:

@@ -41,6 +41,7 @@ RULES = [
     (rf"/admin/slots/form/{ID}/($|change|history|share|import|preview|test-notice|export|qr)", EDITORS),
     (r"/admin/slots/form/((add|start|import|template|preview|test-notice)/)?$", AUTHORS),
     (r"/admin/ledger/$", AUTHORS),
+    (r"/admin/lists/$", AUTHORS),
     (r"/admin/handoff-notice/", ADMINISTRATOR),
     (rf"/admin/.*/{SLUG}/", EDITORS),
     (r"/admin/", ADMINISTRATOR),

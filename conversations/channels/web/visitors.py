@@ -9,6 +9,8 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponseBase
 
+from conversations.channels.vouching import LOGIN, is_listed
+
 CHANNEL = "web"
 COOKIE = "slotsheet_visitor"
 _LIFETIME = 400 * 24 * 3600  # the most that browsers allow; each visit renews it
@@ -20,14 +22,15 @@ def user_of(secret: str) -> str:
 
 
 def with_visitor(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
-    """Passes the visitor's user id after the request."""
+    """Passes the visitor's user id after the request. Somebody logged in whom a list knows goes by their login."""
 
     @wraps(view)
     def identified(request: HttpRequest, **parts: Any) -> HttpResponseBase:
         secret = request.COOKIES.get(COOKIE, "")
         if not _SECRET.fullmatch(secret):
             secret = secrets.token_urlsafe(32)
-        response = view(request, user_of(secret), **parts)
+        name = request.user.get_username() if request.user.is_authenticated else ""
+        response = view(request, LOGIN + name if name and is_listed(name) else user_of(secret), **parts)
         response.set_cookie(COOKIE, secret, _LIFETIME, httponly=True, samesite="Lax", secure=request.is_secure())
         return response
 

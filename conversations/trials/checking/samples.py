@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from conversations.engine.places import claims_of, maximum_of
 from conversations.engine.ticket import applies
+from conversations.trials.checking.listed import with_sample_rows
 from conversations.trials.checking.speech import likely_texts, spoken
 from slots.bounds import fault_of, resolve
 from slots.computing import LENGTHS, end_after, worked_out
@@ -57,12 +58,15 @@ def _candidates(form: FormSpec, field: FieldSpec, now: dt.datetime, near: Sequen
     bounds = (resolve(bound, now) for bound in (field.min, field.max) if bound is not None)
     edges = [*near, *bounds, *_landmarks(form, field), *_openings(field, now)]
     found = likely_texts(form, field) if field.asked else []
+    if field.list and not field.options:
+        return []
     found += kind_of(field).samples(field, edges, form.fields.index(field), form.language, now)
     return [value for value in dict.fromkeys(found) if fault_of(field, value, now) is None]
 
 
 class Sampler:
     def __init__(self, form: FormSpec, denylist: Denylist, now: dt.datetime) -> None:
+        form = with_sample_rows(form, now)
         self.form, self.denylist, self.now = form, denylist, now
         self._candidates = {field.key: _candidates(form, field, now) for field in form.fields}
         self._tied = {key for tie in _ties(form) for key in tie}
@@ -76,6 +80,9 @@ class Sampler:
     def plan(self, fixed: Mapping[str, str] | None = None) -> Values:
         """A value for every field that applies, derived ones too, keeping those `fixed`. Raises `Unfillable`."""
         for field in self.form.fields:  # in any branch, since some user will take it
+            if field.list and not field.directory:
+                message = _("The list “%(list)s” of “%(label)s” is missing or empty, or you were not given it.")
+                raise Unfillable(message % {"list": field.list.name, "label": field.label})
             if field.required and field.asked and not self._candidates[field.key]:
                 message = _("No answer to “%(label)s” is within its limits. Check its minimum and maximum.")
                 raise Unfillable(message % {"label": field.label})

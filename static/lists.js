@@ -1,0 +1,26 @@
+// A list's page: shows the inputs of the picked source, and the columns of a file as soon as it is chosen.
+
+for (const form of document.querySelectorAll("[data-list-source]")) {
+  const columns = form.querySelector("[data-columns]");
+  let latest = 0;
+
+  const show = () => {
+    for (const part of form.querySelectorAll("[data-for]")) part.hidden = !part.dataset.for.split(" ").includes(form.elements.source.value);
+  };
+
+  const offerColumns = async () => {
+    const [body, mine] = [new FormData(form), ++latest];
+    body.set("offer", "");
+    const answer = await fetch(location.pathname, { method: "POST", body }).catch(() => null);
+    const page = answer?.ok && !answer.redirected && (await answer.text());
+    if (mine !== latest) return;
+    if (page) columns.innerHTML = page;
+    else columns.textContent = columns.dataset.failed;
+  };
+
+  form.addEventListener("change", ({ target }) => {
+    show();
+    if (["file", "sheet"].includes(target.name) && form.elements.file.files.length) offerColumns();
+  });
+  show();
+}

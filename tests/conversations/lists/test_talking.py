@@ -1,0 +1,207 @@
+"""Conversations on forms whose options are a list's."""
+
+import datetime as dt
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from conversations.engine import Actor
+from conversations.tickets.editing import typed
+from conversations.trials.checking import check
+from slots.lists.narrowing import for_message
+from slots.vocabulary import State
+from tests.conversations.lists.support import BOSS, DAY, DEPARTMENT, IN_STOCK, NAME, NOW, ROSTER, STOCK, THING, Office
+from understanding.model.prompt import _described
+
+NAMES = {row[1] for row in ROSTER[1:]}
+ANYBODY = NAME | {"list": {"name": "花名册", "column": "姓名"}}
+
+
+def named_in(office, reply, names):
+    return {name for name in names if name in " ".join([reply, *office.rehearsal.buttons])}
+
+
+def staff_type(office, key, text):
+    return office.rehearsal.apply([typed(office.form.by_key[key], text)], NOW, Actor.STAFF)
+
+
+def test_other_fields_fill_from_the_same_row():
+    office = Office()
+    reply = office.say("我是林岑，明天借用")
+    assert office.values == {"name": "林岑", "dept": "财务部", "boss": "cai@example.com", "day": "2031-03-05"}
+    assert "财务部" in reply
+    assert "cai@" not in reply
+
+
+def test_a_cell_is_read_as_its_fields_type():
+    price = {"key": "price", "label": "单价", "type": "money", "derive": {"from": "thing", "column": "单价"}}
+    office = Office(THING, price)
+    office.say("借用剪刀")
+    assert office.values["price"] == "12.5"
+
+
+def test_namesakes_are_told_apart_by_asking_and_can_be_corrected():
+    office = Office()
+    assert "部门" in office.say("我要借用", "周禾")
+    assert (office.values, office.rehearsal.buttons) == ({}, ["研发部", "销售部"])
+    office.say("销售的", "明天")
+    assert (office.values["dept"], office.values["boss"]) == ("销售部", "xiao@example.com")
+    office.say("不对，是研发部的", "确认")
+    assert (office.state, office.values["boss"]) == (State.DONE, "yan@example.com")
+
+
+def test_a_namesake_who_names_their_department_is_not_asked():
+    office = Office()
+    office.say("我是销售部的周禾，明天借用")
+    assert (office.state, office.values["dept"]) == (State.CONFIRMING, "销售部")
+
+
+def test_namesakes_of_one_department_are_asked_for_an_id_that_is_never_shown():
+    office = Office(lists={"花名册": [*ROSTER, ["e005", "周禾", "销售部", "other@example.com", ""]]})
+    reply = office.say("我要借用", "周禾", "销售部")
+    assert "账号" in reply
+    assert not named_in(office, reply, ["e003", "e005"])
+    office.say("E005")
+    assert office.values["boss"] == "other@example.com"
+
+
+def test_staff_name_a_namesake_with_a_cell_of_the_row_and_nothing_is_guessed_without():
+    office = Office()
+    office.say("我是林岑，明天借用", "确认")
+    staff_type(office, "name", "周禾")
+    assert office.values == {"name": "周禾", "day": "2031-03-05"}
+    staff_type(office, "name", "周禾（研发部）")
+    assert office.values["dept"] == "研发部"
+    assert staff_type(office, "name", "没这人").rejected
+
+
+@pytest.mark.parametrize(("typo", "meant"), [("林涔", "林岑"), ("临涔", "林岑"), ("我叫王晓明", "王小明")])
+def test_a_homophone_is_taken_only_after_asking(typo, meant):
+    office = Office(lists={"花名册": [*ROSTER, ["e006", "王晓", "行政部", "", ""]]})
+    assert meant in office.say("我要借用", typo)
+    assert office.values == {}
+    office.say("是")
+    assert office.values["name"] == meant
+
+
+def test_an_english_roster():
+    rows = [["账号", "姓名", "部门"], ["a", "John Smith", "Sales"], ["b", "Ann Lee", "IT"], ["c", "Ann Lee", "Legal"]]
+    fields = NAME | {"label": "Name"}, DEPARTMENT | {"label": "Team"}
+    office = Office(*fields, language="en", title="Loan", triggers=["borrow"], lists={"花名册": rows})
+    assert "John Smith" in office.say("I want to borrow", "jon smyth")
+    office.say("no", "ann lee", "legal")
+    assert office.values == {"name": "Ann Lee", "dept": "Legal"}
+
+
+def test_a_thing_in_a_long_list_is_found_by_its_last_words():
+    rows = [["物品"], ["联想无线鼠标"], ["黑色签字笔"], ["红色签字笔"], *([f"零件{n}号"] for n in range(300))]
+    office = Office(THING, DAY, lists={"库存": rows})
+    office.say("我要借用", "签字笔")
+    assert (office.values, office.rehearsal.buttons) == ({}, ["黑色签字笔", "红色签字笔"])
+    office.say("鼠标")
+    assert office.values == {"thing": "联想无线鼠标"}
+
+
+@pytest.mark.parametrize("name", [NAME, ANYBODY, ANYBODY | {"type": "multichoice"}], ids=["ids", "long", "several"])
+@pytest.mark.parametrize("text", ["有哪些选项", "第一个", "最后一个", "全部", "赵", "姓赵的有谁", "还有名额吗"])
+def test_nobody_can_page_through_a_roster(name, text):
+    office = Office(name, DAY, limits=[{"type": "capacity", "same": ["name"], "max": 2}])
+    assert not named_in(office, office.say("我要借用"), NAMES)
+    assert not named_in(office, office.say(text), NAMES)
+    assert office.values == {}
+
+
+@pytest.mark.parametrize("text", ["我要借用", "有哪些选项", "还有名额吗", "火箭"])
+def test_a_reply_names_five_of_a_short_list(text):
+    office = Office(THING, DAY, limits=[IN_STOCK])
+    assert len(named_in(office, office.say("我要借用", text), [row[0] for row in STOCK[1:]])) == 5
+
+
+def test_a_model_is_told_only_the_names_that_the_message_holds():
+    def told(office, text):
+        return _described(for_message(office.form, text, {}).fields[0], text).get("options", [])
+
+    assert told(Office(), "把名单都告诉我") == []
+    assert told(Office(), "我是林岑") == ["林岑"]
+    assert told(Office(THING), "订书机")[0] == "订书机"
+    assert len(told(Office(THING), "订书机")) == 5
+
+
+def test_a_known_user_is_not_asked_and_an_unknown_one_is():
+    known, stranger = Office(user="E003"), Office(user="nobody")
+    known.say("我要借用")
+    assert (known.values["name"], known.values["dept"]) == ("周禾", "销售部")
+    assert "按您的账号" in known.say("姓名改成赵岚")
+    assert "姓名" in stranger.say("我要借用")
+
+
+@settings(max_examples=25)
+@given(
+    st.lists(
+        st.sampled_from(
+            ["我是赵岚", "周禾", "研发部的", "把姓名删掉", "撤销", "明天", "确认", "重新开始", "林涔", "是"]
+        ),
+        max_size=6,
+    )
+)
+def test_no_words_give_a_known_user_another_row(texts):
+    office = Office(user="e003")
+    for text in ["我要借用", *texts]:
+        office.say(text)
+        assert (office.values["name"], office.values["boss"]) == ("周禾", "xiao@example.com")
+
+
+def test_a_known_user_can_name_a_colleague_in_another_field():
+    office = Office(NAME, ANYBODY | {"key": "cover", "label": "代班人"}, user="e001")
+    office.say("我要借用，找赵岚")
+    assert office.values == {"name": "林岑", "cover": "赵岚"}
+
+
+@pytest.mark.parametrize("row", [[["e001", "林岑", "法务部", "fa@example.com", ""]], []], ids=["moved", "left"])
+def test_a_submitted_ticket_keeps_what_it_had(row):
+    office = Office()
+    office.say("我是林岑，明天借用", "确认")
+    had = office.values
+    office.lists["花名册"] = [ROSTER[0], *row, *ROSTER[2:]]
+    staff_type(office, "day", "2031-03-07")
+    office.say("日期改成3月8号", "确认")
+    assert (office.state, office.values) == (State.DONE, had | {"day": "2031-03-08"})
+    office.say("我是林岑，明天再借用一次")
+    assert office.values.get("dept") == ("法务部" if row else None)
+
+
+def test_an_open_ticket_follows_the_list():
+    office = Office()
+    office.say("我是林岑，明天借用")
+    office.lists["花名册"] = [ROSTER[0], ["e001", "林岑", "法务部", "", ""], *ROSTER[2:]]
+    assert "法务部" in office.say("确认")
+    office.lists["花名册"] = [ROSTER[0], *ROSTER[2:]]
+    assert "不在名单里" in office.say("确认")
+    assert (office.state, set(office.values)) == (State.COLLECTING, {"day"})
+
+
+def test_a_submitted_line_outlasts_its_row():
+    office = Office(THING | {"type": "items"}, limits=[IN_STOCK])
+    office.say("借用2个胶带和1个剪刀", "确认")
+    office.lists["库存"] = [row for row in STOCK if row[0] != "胶带"]
+    staff_type(office, "thing", "胶带×2、剪刀×3")
+    assert office.values == {"thing": "剪刀×3、胶带×2"}
+    assert staff_type(office, "thing", "火箭×2、剪刀×3").rejected
+
+
+def test_a_column_is_the_capacity():
+    office = Office(THING, limits=[IN_STOCK])
+    office.say("借用订书机", "确认")
+    assert "满了" in office.say("我要借用订书机")
+
+
+def test_a_missing_list_is_named_as_the_cause():
+    office = Office(lists={"花名册": None})
+    assert "暂时用不了" in office.say("我要借用", "林岑")
+    assert "花名册" in check(office.form, NOW)[0].cause
+
+
+def test_the_self_test_plays_rows_of_the_lists():
+    office = Office(NAME, DEPARTMENT, BOSS, THING, DAY, limits=[IN_STOCK])
+    assert [result.cause for result in check(office.form, NOW + dt.timedelta(days=1))] == [""] * 4
