@@ -60,7 +60,7 @@ def look(form: LiveForm, table: Table, backend: Backend) -> Grid | None:
     changed, walked_in = grid.sheet.version != table.seen, _take_walk_ins(form, table, grid)
     if form.spec.limits and (changed or walked_in or booking.wants_rows(form)):
         known = {*TicketRecord.objects.filter(form=form.id).values_list("number", flat=True), *forgotten(form)}
-        booking.follow_rows(form, own.held_values(form, grid, known))
+        own.hold_places(form, grid, known)
     if changed:
         _adopt(form, table, grid)
     cache.grid, cache.known = grid, frozenset({grid.sheet.version})
@@ -103,10 +103,10 @@ def untouched(grid: Grid, index: int) -> int:
 def _shown_revisions(form: LiveForm, grid: Grid) -> list[int]:
     """`untouched` for every row. A row that has not changed since the last read keeps its answer."""
     cache, layout = cache_of(form.id), hash((form.version, *grid.places.items()))
-    names = [hash((layout, repr(line))) for line in grid.sheet.lines]
+    names = {at: hash((layout, repr(line))) for at, line in enumerate(grid.sheet.lines) if grid.cell(at, REVISION)}
     known = cache.untouched
-    cache.untouched = {name: known.get(name) or untouched(grid, index) for index, name in enumerate(names)}
-    return [cache.untouched[name] for name in names]
+    cache.untouched = {name: known.get(name) or untouched(grid, index) for index, name in names.items()}
+    return [cache.untouched[names[at]] if at in names else 0 for at in range(len(grid.sheet.lines))]
 
 
 def _adopt(form: LiveForm, table: Table, grid: Grid) -> None:

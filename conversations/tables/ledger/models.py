@@ -27,10 +27,11 @@ class Ledger(models.Model):
 
 
 class OwnColumns(models.Model):
-    """The headings of staff's columns in a form's table, as last read."""
+    """What was last read of staff's own in a form's table."""
 
     form = models.OneToOneField(Form, models.CASCADE, primary_key=True, related_name="+")
-    headings = models.JSONField(default=list)
+    headings = models.JSONField(default=list)  # of their columns
+    held = models.CharField(max_length=32, blank=True)  # a digest of the cells that their rows' places were made from
     changes = models.PositiveIntegerField(default=0)  # grows whenever these or the form's `OwnRow`s change
 
     def __str__(self) -> str:

@@ -1,12 +1,13 @@
 """Staff's own rows and columns in a table: what they hold of the limits, and a copy of them for the board."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 
 from django.db.models import F
 from django.utils import timezone
 
+from conversations.limits import booking
 from conversations.models import TicketRecord
 from conversations.tables.ledger.models import OwnColumns, OwnRow
 from conversations.tables.rows import batches
@@ -50,17 +51,34 @@ def own_lines(grid: Grid, known: Collection[str]) -> Iterator[tuple[int, Line]]:
         yield index, line
 
 
-def held_values(form: LiveForm, grid: Grid, known: Collection[str]) -> Iterator[dict[str, str]]:
-    """For each own row that holds places, its values of the fields that the limits use."""
+def hold_places(form: LiveForm, grid: Grid, known: Collection[str]) -> None:
+    """Gives the own rows their places in the limits. Most saves change none of those cells, and then it is quick."""
+    limits = form.spec.limits
+    keys = {key for each in limits for key in (*each.same, each.start, each.end, each.count)} & form.spec.by_key.keys()
+    places = sorted(grid.places[key] for key in (*keys, STAGE, STATE) if key in grid.places)
+    lines = [line for _, line in own_lines(grid, known)]
+    cells = [[cell_at(line, place) for place in places] for line in lines]
+    # A cell such as 周五, or a name that a list has gained, may be read differently on another day.
+    held = merge.digest(repr((cells, sorted(grid.places.items()), timezone.localdate())), size=16)
+    stored = OwnColumns.objects.filter(pk=form.id)
+    if booking.wants_rows(form) or not stored.filter(held=held).exists():
+        with writing():  # first, since a crash may come between the next two steps
+            OwnColumns.objects.update_or_create(form_id=form.id, defaults={"held": ""})
+        booking.follow_rows(form, _held_values(form, grid, lines, keys))
+        with writing():
+            stored.update(held=held)
+
+
+def _held_values(form: LiveForm, grid: Grid, lines: Iterable[Line], keys: set[str]) -> Iterator[dict[str, str]]:
+    """For each row that holds places, its values of these fields."""
     spec, now = form.spec, timezone.localtime()
-    keys = {key for each in spec.limits for key in (*each.same, each.start, each.end, each.count)} & spec.by_key.keys()
 
     @cache
     def parsed(key: str, text: str) -> str | None:
         value = merge.parse(grid.columns[key], text, now)
         return value if value and well_formed(spec.by_key[key], value) else None
 
-    for _, line in own_lines(grid, known):
+    for line in lines:
         cells = _our_cells(grid, line, (*keys, STAGE, STATE))
         stage = spec.stage(cells.get(STAGE))
         if not (stage and stage.frees) and state_named(cells.get(STATE, "")) is not State.FAILED:

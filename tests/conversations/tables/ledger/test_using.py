@@ -20,6 +20,7 @@ from sheets.google import parse_key
 from slots.spec import Limit, Maximum
 from tests.conversations.tables.ledger.books import HEADINGS, LEAVE, WHOLE, leave_book
 from tests.conversations.tables.support import Bot, ExcelStaff
+from tests.fakes.feishu import bitable
 from tests.fakes.google_sheets import ADDRESS, key_file
 from understanding.changes import Yes
 
@@ -168,6 +169,11 @@ def test_old_rows_count_toward_limits_but_the_totals_do_not(bot, tmp_path):
     book.active["E9"] = 10.5
     office.use(book)
     assert sorted(Place.objects.values_list("amount", flat=True)) == [1, 1, 2, 2, 3, 3]
+    book = office.book()
+    book.active["E3"] = 9
+    office.save(book)
+    office.bot.sync()
+    assert sorted(Place.objects.values_list("amount", flat=True)) == [1, 2, 2, 3, 3, 9]
 
 
 def test_the_board_gets_no_denied_detail(office):
@@ -230,3 +236,15 @@ def test_a_google_tab(office, fake):
     assert [each["startRowIndex"] for each in dressed if each.get("startColumnIndex", 9) < 4] == [3]
     [copy] = using.originals().iterdir()
     assert list(openpyxl.load_workbook(copy).active.values)[2] == tuple(old[2])
+
+
+def test_a_bitable(office, base):
+    types = {"请假人": bitable.TEXT, "开始日期": bitable.DATE, "天数": bitable.NUMBER, "批示": bitable.TEXT}
+    table = base.add_table("台账", types, [{"请假人": "陈默", "天数": 1, "批示": "同意"}])
+    [old] = base.rows(table).values()
+    address = bitable.ADDRESS.replace("tblFirst", table)
+    call_command("use_table", "leave", address, "--column", "name=请假人", stdout=io.StringIO())
+    number = office.submit("a")
+    first, second = base.rows(table).values()
+    assert (first, second["请假人"], second["天数"], second["工单号"]) == (old, "林岑", 2, number)
+    assert OwnRow.objects.get().cells == {"批示": "同意"}
