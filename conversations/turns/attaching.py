@@ -57,7 +57,7 @@ def about_files(scene: Scene, text: str) -> Plan | None:
         return Plan(ticket, says=scene.phrase("how_to_replace"))
     named = sorted((each for each in filled if file_talk.names(each, text)), key=lambda each: -len(each.label))
     field = next(iter(named), None) or _last_filled(ticket, filled)
-    which = field and file_talk.removal_in(field, text)
+    which = file_talk.removal_in(field, text, submitted=ticket.state not in OPEN) if field else None
     if field is None or which is None:
         return None
     held = _held(ticket, field)
@@ -163,7 +163,7 @@ def _amends(scene: Scene, ticket: Ticket, changes: Sequence[Change], text: str) 
 
 
 def _field_for(form: FormSpec, ticket: Ticket | None, text: str, *, replacing: bool) -> FieldSpec:
-    """The field that is named, else the one asked for, else the one that is being filled, else the first empty one."""
+    """The field that is named, else the one asked for, else the one that is being filled, else the first."""
     fields, values = file_fields(form), ticket.valid_values(form) if ticket else {}
     possible = [each for each in fields if applies(form, each, values)] or fields
     named = sorted((each for each in fields if file_talk.names(each, text)), key=lambda each: -len(each.label))

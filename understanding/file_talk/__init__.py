@@ -53,11 +53,13 @@ def names(field: FieldSpec, text: str) -> bool:
     return _unlabelled([field], text) != fold(text)
 
 
-def removal_in(field: FieldSpec, text: str) -> Which | None:
-    """What a message asks to remove: 删掉第2张, "remove the last photo"."""
+def removal_in(field: FieldSpec, text: str, *, submitted: bool) -> Which | None:
+    """What a message asks to remove: 删掉第2张, "remove the last photo". Once `submitted`, 张 alone may be a ticket."""
     said = _unlabelled([field], text) if len(text) <= _LONGEST else ""
     rest, verbs = _words("remove").subn(" ", said)
-    if verbs != 1 or not _points_at_a_file(said):  # 不要删 has two verbs
+    if verbs != 1 or not (
+        _words("file").search(said) if submitted else _points_at_a_file(said)
+    ):  # 不要删 has two verbs
         return None
     which, rest = _which(rest)
     return which if _only(rest, "file", "filler") else None

@@ -120,6 +120,11 @@ def test_a_photo_right_after_submitting_amends_the_ticket():
     assert chat.say("取消修改").stands == ("T-TEST1", "done", [1])
 
 
+def test_after_submitting_only_words_that_name_a_photo_remove_it():
+    assert submitted().say("这张不要了").files() == [1]
+    assert submitted().say("把照片删掉").stands == ("T-TEST1", "collecting", [])
+
+
 def test_a_photo_with_a_new_report_or_much_later_begins_a_ticket():
     assert submitted().say("报修，301", 2).stands == ("T-TEST2", "confirming", [2])
     assert submitted().say("", 2, minutes=60).stands == ("T-TEST2", "collecting", [2])
