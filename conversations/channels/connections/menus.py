@@ -56,13 +56,15 @@ def is_asked_for(forms: Sequence[LiveForm], text: str) -> bool:
     return fold(text).strip(" .。!?") in _WORDS and not any(offline.asks_for(form.spec, text) for form in forms)
 
 
-def by_number(menu: Menu, text: str) -> int | None:
-    """The id of the form whose number the message is."""
-    found = _NUMBER.fullmatch(fold(text))
-    if found is None:
-        return None
-    number = int(found[1]) if found[1].isdecimal() else "一二三四五六七八九十".index(found[1]) + 1
-    return menu.offered[number - 1] if 0 < number <= len(menu.offered) else None
+def picked(menu: Menu, forms: Sequence[LiveForm], text: str) -> LiveForm | None:
+    """The form whose number, title or whole line in the menu the message is."""
+    words, numbers = fold(text), {form_id: number for number, form_id in enumerate(menu.offered, 1)}
+    if found := _NUMBER.fullmatch(words):
+        number = int(found[1]) if found[1].isdecimal() else "一二三四五六七八九十".index(found[1]) + 1
+        return next((form for form in forms if numbers.get(form.id) == number), None)
+    lines = {form.id: rf"(?:{numbers.get(form.id, '')}[.、, ]*)?{re.escape(fold(form.spec.title))}" for form in forms}
+    named = [form for form in forms if re.fullmatch(lines[form.id], words)]
+    return named[0] if len(named) == 1 else None
 
 
 def _read(form: FormSpec, text: str, at: dt.datetime) -> Sequence[said.Change]:
@@ -71,8 +73,6 @@ def _read(form: FormSpec, text: str, at: dt.datetime) -> Sequence[said.Change]:
 
 def only_names(form: FormSpec, text: str, at: dt.datetime) -> bool:
     """Whether the message asks for the form and says nothing more."""
-    if fold(text) == fold(form.title):
-        return True
     return offline.asks_for(form, text) and all(isinstance(each, said.Start) for each in _read(form, text, at))
 
 

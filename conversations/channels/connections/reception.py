@@ -112,7 +112,7 @@ def _written(door: Door, message: Incoming, menu: Menu | None, current: LiveForm
         return Plan(door, message, form, [own]) if current else Plan(door, message, form, remark=cause)
     if menus.is_asked_for(forms, words) and not message.files:
         return _asking(door, message, [], [])
-    if menu and not (current or message.files) and (chosen := _by_id(door, menus.by_number(menu, words))):
+    if menu and not (current or message.files) and (chosen := menus.picked(menu, forms, words)):
         return Plan(door, message, chosen, menus.released(chosen.spec, menu, own))
     if not words:
         takers = [form for form in forms if attaching.file_fields(form.spec)]

@@ -65,7 +65,7 @@ def submit_leave(chat):
     return TicketRecord.objects.get(stage="待审批")
 
 
-@pytest.mark.parametrize("choice", ["1", "１", "第一个", "请假申请", "我要请假", "button"])
+@pytest.mark.parametrize("choice", ["1", "１", "第一个", "请假申请", "1. 请假申请", "我要请假", "button"])
 def test_the_untidy_message_goes_to_the_form_that_is_picked(chat, choice):
     assert "1. 请假申请" in chat.take(UNTIDY)
     assert not Turn.objects.exists()
@@ -99,6 +99,12 @@ def test_a_new_request_leaves_unrelated_waiting_words_behind(chat):
 def test_a_likely_form_that_would_not_understand_is_only_offered(chat):
     chat.forms.append(catalog.save_form(example("device-repair")))
     assert "1. 设备报修" in chat.take("明天下午三点 8个人")
+
+
+def test_a_title_picks_its_form_though_it_is_another_forms_trigger(chat):
+    chat.forms.append(catalog.save_form(example("device-repair")))
+    chat.take("你好")
+    assert "301" in chat.take("报修")
 
 
 def test_the_menu_is_in_the_language_of_the_message(chat):
