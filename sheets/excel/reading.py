@@ -15,7 +15,7 @@ from sheets.excel.styles import Styles
 from sheets.excel.tags import attribute, column_of
 from sheets.grid import Sheet
 from sheets.layout import TITLE_ROWS, Line, cell_at, find_headings
-from slots.files.rows import merges_in
+from slots.merges import merges_in
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook

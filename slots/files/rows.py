@@ -15,6 +15,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from slots.checks import FormError, Problem
+from slots.merges import merges_in
 from slots.schema.parts import placed
 from slots.schema.sheet import plain_heading
 from slots.tabular import Merge
@@ -32,7 +33,6 @@ _MAX_STYLE_ELEMENTS = 100_000
 _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(spreadsheetml|officeDocument)/")  # Strict Open XML's namespaces
 _SEPARATORS = ",;\t|，"
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
-_MERGE = re.compile(rb'<(?:\w+:)?mergeCell\s+ref="([A-Z]{1,3}\d+:[A-Z]{1,3}\d+)"')
 
 
 @dataclass(frozen=True)
@@ -193,13 +193,6 @@ def _sheets(content: bytes, size: Size) -> Iterator[Sheet]:
             with zipfile.ZipFile(io.BytesIO(content)) as archive:  # a read-only sheet does not give its merges
                 merges = merges_in(archive.read(sheet._worksheet_path))
             yield Sheet(sheet.title, rows, merges=merges)
-
-
-def merges_in(worksheet: bytes) -> tuple[Merge, ...]:
-    from openpyxl.utils import coordinate_to_tuple
-
-    corners = (map(coordinate_to_tuple, ref.decode().split(":")) for ref in _MERGE.findall(worksheet))
-    return tuple(Merge(top - 1, left - 1, bottom - 1, right - 1) for (top, left), (bottom, right) in corners)
 
 
 def _csv(text: str, headings: set[str], size: Size) -> Sheet:

@@ -30,8 +30,8 @@ class Spending:
         return self.used >= self.budget
 
     @property
-    def low(self) -> bool:
-        return self.used >= LOW * self.budget
+    def low_at(self) -> int:
+        return int(LOW * self.budget)
 
     @property
     def renews(self) -> dt.date:

@@ -76,9 +76,11 @@ def check(form: LiveForm, text: str) -> Checked:
 
 
 def hearing(table: Table) -> Hearing | None:
-    """None unless the table is in a Bitable that has been read."""
+    """None unless the table is in a Bitable that has been read, and can be now."""
+    if table.kind != BITABLE or table.trouble or budget.spending().spent:
+        return None
     base = following.base_of(table)
-    followed = Followed.objects.filter(base=base, table=table.tab).first() if table.kind == BITABLE else None
+    followed = Followed.objects.filter(base=base, table=table.tab).first()
     if followed is None or not followed.shared.get("digest"):
         return None
     ahead = Followed.objects.filter(polled_at__lt=followed.polled_at).aggregate(calls=Sum("cost", default=0))["calls"]

@@ -1,12 +1,18 @@
 """Tables that an office already keeps in a Bitable: a ledger as a form's table, and a list."""
 
+import datetime as dt
 import io
 
 import pytest
 from django.core.management import CommandError, call_command
 
+from conversations.lists import following as lists
+from conversations.lists.tasks import follow_lists
+from conversations.tables import places
+from conversations.tables.bitable import news
 from conversations.tables.ledger.models import OwnRow
-from slots.spec import FieldSpec, FieldType
+from slots.lists.models import NamedList
+from slots.spec import FieldSpec, FieldType, ListSource
 from tests.conversations.tables.support import FORM
 from tests.fakes.feishu.bitable import (
     ADDRESS,
@@ -85,3 +91,47 @@ def test_a_column_of_theirs_is_never_given_another_type(bot, base, ledger):
         (None, "3"),
         (number, "a few"),
     ]
+
+
+@pytest.fixture
+def roster(bot, base):
+    names = [{"Name": "Ann", "No": 7}, {"Name": "Bo"}, {}]
+    table = base.add_table("Staff", {"Name": TEXT, "No": NUMBER}, names)
+    place = places.at_address(WIKI_ADDRESS.replace("tblFirst", table))
+    lists.start("staff", NamedList.Source.TAB, place.spreadsheet, place.tab, place.kind)
+    bot.reshape([FieldSpec("who", "Who", FieldType.CHOICE, list=ListSource("staff", "Name"))])
+    follow_lists()
+    return table
+
+
+def names():
+    return NamedList.objects.get().cells["Name"]
+
+
+def test_a_list_follows_its_table_by_events_and_costs_no_call_between_them(base, roster):
+    assert names() == ["Ann", "Bo"]
+    before = len(base.feishu.calls)
+    for _ in range(3):
+        follow_lists()
+    assert len(base.feishu.calls) == before
+    base.edit(roster, None, {"Name": "Cy"})
+    base.feishu.deliver()
+    follow_lists()
+    assert names() == ["Ann", "Bo", "Cy"]
+
+
+def test_a_list_whose_rows_are_hidden_stays_as_it_was_and_is_seldom_tried(base, roster, time_machine):
+    time_machine.move_to(dt.datetime.now(dt.UTC) + dt.timedelta(hours=2), tick=False)
+    base.advanced, base.role, before = True, "editor", len(base.feishu.calls)
+    news.poll()
+    for _ in range(30):
+        follow_lists()
+        time_machine.shift(2)
+    assert (names(), "advanced permissions" in NamedList.objects.get().trouble) == (["Ann", "Bo"], True)
+    assert len(base.feishu.calls) - before < 10
+    base.role = "manager"
+    base.tables[roster].records.pop(next(iter(base.rows(roster))))
+    time_machine.shift(dt.timedelta(hours=2))
+    news.poll()
+    follow_lists()
+    assert (names(), NamedList.objects.get().trouble) == (["Bo"], "")
