@@ -64,9 +64,8 @@ class Tab:
         fields, records = self.mirror.shown, self.mirror.records
         lines: list[Line] = [[self.mirror.heading(field) for field in fields]]
         lines += [[record.get(field.id) for field in fields] for record in records.values()]
-        typed = [field.id for field in self.mirror.fields if not field.computed]
-        used = (at for at, record in reversed(list(enumerate(records.values(), 1))) if any(map(record.get, typed)))
-        return Sheet(self.mirror.digest, self.client.table, lines, ids=["", *records], typed_end=next(used, 0) + 1)
+        # A blank record is not free: somebody may have just added it, and be about to type.
+        return Sheet(self.mirror.digest, self.client.table, lines, ids=["", *records], typed_end=len(lines))
 
     def write(self, form: FormSpec, sheet: Sheet, plan: Plan, ready: Callable[[str], None]) -> str:
         with self._calling():

@@ -22,7 +22,6 @@ class Write:
         self.sheet, self.plan = sheet, plan
         self.shaper = Shaper(self.client, self.store, self.mirror, plan)
         rows = [index for index in plan.cells if index != plan.top and index not in plan.removed]
-        # A new ticket takes a blank record if there is one at the end.
         self.updated = {sheet.ids[index]: plan.cells[index] for index in rows if index < len(sheet.ids)}
         self.created = [plan.cells[index] for index in sorted(rows) if index >= len(sheet.ids)]
         self.removed = [sheet.ids[index] for index in plan.removed]

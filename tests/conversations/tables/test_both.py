@@ -17,7 +17,7 @@ from tests.conversations.tables.support import FORM, WHOLE, Bot, as_rows, bytes_
 from understanding.changes import Clear, Correcting, Human
 
 ID_NUMBER = "110101199003074514"
-# A Bitable's fields have ids, and no two have one name. See bitable/test_fields.py.
+# A Bitable's fields and records have ids, and no two fields have one name. See bitable/test_fields.py.
 grids_only = pytest.mark.parametrize("staff", ["excel", "sheets"], indirect=True)
 
 
@@ -224,6 +224,7 @@ def test_a_sort_a_title_and_staffs_own_rows_and_columns_are_kept(bot, staff):
     assert (staff.row("T-OURS")["Room"], staff.lines()[0][0], bot.problems) == ("Pink", title, [])
 
 
+@grids_only
 def test_a_new_row_goes_below_all_others_and_under_its_headings(bot, staff):
     """Neither empty cells in the last row nor an empty first column move it, and unticked boxes take no row."""
     first = bot.open("ann", note="gaps before this")

@@ -140,3 +140,10 @@ def test_a_lost_answer_makes_no_second_table(bot, base, bitable):
         ["Table 1", "Visit"],
         "Red",
     )
+
+
+def test_a_record_that_staff_have_only_just_added_stays_theirs(bot, base, bitable):
+    bot.sync()
+    base.edit(bitable.tab, "recBlank", {})
+    number = bot.open("ann", room="Red")
+    assert [row.get("Ticket") for row in base.rows(bitable.tab).values()] == [None, number]
