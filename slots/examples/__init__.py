@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from slots.catalog import by_slug, save_form
 from slots.document import from_document
+from slots.lists import samples
 from slots.models import Form
 from slots.platform.database import writing
 from slots.spec import FormSpec
@@ -24,6 +25,7 @@ _SLUGS = (
     "study-room",
     "class-signup",
     "workshop-signup",
+    "supplies",
     "expenses",
 )
 
@@ -37,6 +39,7 @@ def load_examples() -> None:
     for spec in examples():
         with writing():
             if by_slug(spec.slug) is None:
+                samples.add_for(spec)
                 save_form(spec)
 
 

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy
 
 from slots.authoring import cells
 from slots.document import Document
+from slots.fieldtypes import kinds
 from slots.schema.inputs import Inputs, Reading, Row, Showing, field_picker, value_inputs
 from slots.schema.literals import in_bounds, literal, order
 from slots.schema.parts import Part, Path, did_you_mean, page_language, same_name, shown
@@ -151,7 +152,7 @@ class _Sign(Setting):
 
 def _sign_and_value(cause: str, source: FieldSpec) -> tuple[str, str]:
     """Only a number, a date or a time has ranges: an option may well be called "<18"."""
-    found = takes(source.type, "bounds") and RANGE.fullmatch(fold(cause).replace("≤", "<=").replace("≥", ">="))
+    found = kinds()[source.type].ordered and RANGE.fullmatch(fold(cause).replace("≤", "<=").replace("≥", ">="))
     return (found[1], found[2].strip()) if found else ("", cause)
 
 
@@ -281,7 +282,7 @@ class Derived(Setting):
         pairs: dict[str, str] = {}
         for pair in row.rows["pairs"]:
             given, result = value(pair, "given", source), value(pair, "result", row)
-            if given and takes(source.type, "bounds") and pair.text("op") != Op.EQ:
+            if given and kinds()[source.type].ordered and pair.text("op") != Op.EQ:
                 given = pair.text("op") + given
             if given and result and pairs.setdefault(given, result) != result:
                 reading.slip(pair, "given", _("“%s” leads to two different values. Keep one.") % given)
