@@ -130,7 +130,8 @@ class Reader:
         """Reads these records. Gives those that somebody changed, or None if the whole table had to be read."""
         mirror = self.mirror
         if len(ids) / IDS_A_CALL > len(mirror.records) / PAGE + 2:
-            return self.read_whole()
+            self.read_whole()
+            return None
         found, by_name = self.client.some_records(list(ids)), {field.name: field for field in mirror.fields}
         fresh = {record: None if values is None else mirror.decoded(values) for record, values in found.items()}
         typed = [field.id for field in mirror.fields if not field.computed]
@@ -140,7 +141,8 @@ class Reader:
         strange = any(values and values.keys() - by_name.keys() for values in found.values())
         # Values come by name, so a field that was renamed or deleted would look like cells that were emptied.
         if strange or (changed and not self._fields_hold()):
-            return self.read_whole()
+            self.read_whole()
+            return None
         for record_id, record in fresh.items():
             mirror.put(record_id, record)
         return changed
