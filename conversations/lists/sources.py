@@ -83,7 +83,8 @@ def read(named: NamedList) -> KeptTable:
     wanted = list(named.used)
     if named.source == NamedList.Source.TAB:
         try:
-            return best_table(((each.name, each.lines, ()) for each in _backend(named).contents()), wanted)
+            # An online tab has an id and no name that a message could give.
+            return best_table((("", each.lines, each.merges) for each in _backend(named).contents()), wanted)
         except Trouble as trouble:
             raise _refusal(trouble) from None
         except TryAgain:

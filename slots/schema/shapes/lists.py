@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from slots.document import Document
+from slots.fieldtypes import kinds
 from slots.schema.inputs import Inputs, Reading, Row, Showing, field_picker
 from slots.schema.parts import Part, Path, page_language, shown, type_title
 from slots.schema.setting import Facts, Scope, Setting
@@ -54,8 +55,9 @@ class FromList(Setting):
         source.only("name", "column", "id_column")
         source.names = {"name": self.title(page_language()), "column": named(_COLUMNS["list_column"], page_language())}
         if not takes(record.type, "options"):
-            message = _("A field of type “%s” has no options to take from a list. Make it a choice.")
-            part.complain(self.key, message % type_title(record.type))
+            if record.type in kinds():  # otherwise the type itself is the problem
+                message = _("A field of type “%s” has no options to take from a list. Make it a choice.")
+                part.complain(self.key, message % type_title(record.type))
             return None
         if part.has("options"):
             part.complain(self.key, _("It has both options of its own and a list. Keep one of the two."))
