@@ -108,7 +108,7 @@ def _add(request: HttpRequest) -> NamedList:
     named = _fill(request, name, None)
     with writing():
         NamedList.objects.filter(pk=named.pk).update(owner=request.user.pk)
-        named.authors.add(*User.objects.filter(pk=request.user.pk, is_superuser=False))
+        named.authors.add(*User.objects.filter(username=request.user.get_username(), is_superuser=False))
     return named
 
 

@@ -66,7 +66,7 @@ def prepare(spec: FormSpec, *, trusted: bool, lists: uses.Reach | None = None) -
         spec = replace(spec, notify=tuple(each for each in found.spec.notify if _is_only_on_handoff(each)))
     spec = trust.over(found.spec if found else FormSpec(spec.slug, "", ()), spec, denylist, trusted=trusted)
     spec, reach = checked(to_document(spec, secrets=True), denylist), uses.reach_of() if trusted else lists or {}
-    if problems := uses.problems(spec, found and found.spec, reach, trusted=trusted):
+    if problems := uses.problems(spec, found.spec if found else None, reach, trusted=trusted):
         raise FormError(problems)
     return spec
 

@@ -191,7 +191,7 @@ def _sheets(content: bytes, size: Size) -> Iterator[Sheet]:
             rows = _rows(texts(sheet.iter_rows(max_col=MAX_COLUMNS)), room, size)
             room -= len(rows)
             with zipfile.ZipFile(io.BytesIO(content)) as archive:  # a read-only sheet does not give its merges
-                merges = merges_in(archive.read(sheet._worksheet_path))
+                merges = merges_in(archive.read(sheet._worksheet_path))  # type: ignore[attr-defined]
             yield Sheet(sheet.title, rows, merges=merges)
 
 
