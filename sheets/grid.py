@@ -28,6 +28,7 @@ class Sheet:
     typed_end: int = 0  # new rows must not go above this one, where they would join something that staff typed
     needs_write: bool = False  # the back end has something of its own to put right, even if no cell changes
     # Known only in a workbook:
+    in_front: bool = False  # the workbook opens at this sheet
     merges: Sequence[Merge] = ()
     formulas: Collection[tuple[int, int]] = frozenset()  # by row and column
     sums: Collection[int] = frozenset()  # rows with a formula that adds up the rows above

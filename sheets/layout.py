@@ -14,7 +14,7 @@ Twins = Mapping[str, Sequence[int]]  # for a key whose heading staff use too: wh
 
 TITLE_ROWS = 50  # how far down the headings may be
 _SAMPLE_ROWS, _MOST_READINGS = 50, 64
-_FIXED = {heading_name(name) for names in HEADINGS.values() for name in names.values()}
+FIXED = {heading_name(name) for names in HEADINGS.values() for name in names.values()}
 TICKET_NAMES = {heading_name(names[Heading.TICKET]) for names in HEADINGS.values()}
 
 
@@ -27,11 +27,11 @@ def find_headings(lines: Sequence[Line]) -> tuple[int, int]:
     best = (0, 0)
     for index, line in enumerate(lines[:TITLE_ROWS]):
         names = {heading_name(cell) for cell in line if cell and isinstance(cell, str)}
-        if len(names & _FIXED) > 1:  # a ledger's own heading may be merged down from a row above
+        if len(names & FIXED) > 1:  # a ledger's own heading may be merged down from a row above
             above = (each for upper in lines[max(index - 2, 0) : index] for each in enumerate(upper))
             names |= {heading_name(cell) for place, cell in above if cell and not cell_at(line, place)}
-        if names & TICKET_NAMES and len(names & _FIXED) > max(best[0], 1):
-            best = (len(names & _FIXED), index)
+        if names & TICKET_NAMES and len(names & FIXED) > max(best[0], 1):
+            best = (len(names & FIXED), index)
     return best
 
 

@@ -35,15 +35,19 @@ def delete_rows(package: Package, tab: str, indexes: Collection[int]) -> None:
     _follow(package, part, head, _rows(rows, deletion), tail, deletion)
 
 
-def make_room(package: Package, tab: str, added: range, foot: int) -> None:
-    """For new rows above a table's totals, whose ranges grow to take them in. Rows count from 0."""
-    part, insertion = package.sheets()[tab], Insertion(tab, range(added.start + 1, added.stop + 1), foot + 1)
+def make_room(package: Package, tab: str, top: int, added: range, foot: int | None) -> None:
+    """For new rows in a ledger, above any totals. Its sums and rules grow to take them in. Rows count from 0."""
+    below = added.stop if foot is None else foot
+    part, insertion = package.sheets()[tab], Insertion(tab, range(added.start + 1, added.stop + 1), below + 1, top + 2)
     xml = unshared(package.parts[part], lambda *_: True)
     head, rows, tail = split_sheet(xml)
-    at = row_at(xml, foot)[0] - len(head)
+    start, end = (row_at(xml, index)[0] - len(head) for index in (top, below))
+    titles, data, totals = rows[:start], rows[start:end], rows[end:]
     # Without its old result a total is worked out again, also by programs that are not asked to on loading.
-    totals = _RESULT.sub(b"</f>", _rows(rows[at:], insertion.growing))
-    _follow(package, part, head, insertion.formulas(rows[:at], on_tab=True) + totals, tail, insertion)
+    titles = _RESULT.sub(b"</f>", insertion.summing.formulas(titles, on_tab=True))
+    if foot is not None:
+        data, totals = insertion.formulas(data, on_tab=True), _RESULT.sub(b"</f>", _rows(totals, insertion.growing))
+    _follow(package, part, head, titles + data + totals, tail, insertion)
 
 
 def _follow(package: Package, part: str, head: bytes, rows: bytes, tail: bytes, deletion: Deletion) -> None:
@@ -59,7 +63,7 @@ def _follow(package: Package, part: str, head: bytes, rows: bytes, tail: bytes, 
         if name.startswith("xl/pivotCache/pivotCacheDefinition"):
             parts[name] = element(b"worksheetSource").sub(lambda found: _pivot_source(found[0], deletion), xml)
         elif name not in (part, *tables) and name.startswith((WORKBOOK, "xl/worksheets/", "xl/charts/", "xl/tables/")):
-            parts[name] = deletion.formulas(unshared(xml, lambda _, formula: b"!" in formula), on_tab=False)
+            parts[name] = deletion.summing.formulas(unshared(xml, lambda _, formula: b"!" in formula), on_tab=False)
     package.drop_calculation_chain()
     package.drop_unused_links(part)
 

@@ -19,8 +19,8 @@ def patched(content: bytes, sheet: Sheet, plan: Plan) -> bytes:
     parts = package.sheets()
     sheet.tab = sheet.tab or next(iter(parts))
     part = parts[sheet.tab]
-    if plan.foot is not None:
-        make_room(package, sheet.tab, plan.added, plan.foot)
+    if plan.models or plan.foot is not None:
+        make_room(package, sheet.tab, plan.top, plan.added, plan.foot)
     if plan.models:
         fill_down(package, part, plan.models, plan.added, plan.places)
     write_cells(package, part, plan.cells, plan.top)

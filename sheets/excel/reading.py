@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from sheets.backend import Cause, Trouble
 from sheets.cells import UNREADABLE, spell
 from sheets.excel import ranges
-from sheets.excel.package import MAX_CELLS, STYLES, Package
+from sheets.excel.package import MAX_CELLS, STYLES, WORKBOOK, Package
 from sheets.excel.styles import Styles
 from sheets.excel.tags import attribute, column_of
 from sheets.grid import Sheet
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _VALUED = rb'<c r="%b"[^>]*(?<!/)>'
 _FAR_COLUMN, _FAR_ROW = re.compile(_VALUED % rb"([A-Z]{2,})\d+"), re.compile(_VALUED % rb"[A-Z]+(\d{3,})")
 _ADDRESS = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*>')
+_ACTIVE = re.compile(rb'<workbookView\b[^>]*\sactiveTab="(\d{1,4})"')
 _FORMULA = re.compile(rb"<f[\s/>]")
 # Of a stretch of one column, or of a column of an Excel Table.
 _SUM = re.compile(rb"<f\b[^>]*>(?:SUM\(|SUBTOTAL\(10?9,)(?:\$?([A-Z]+)\$?\d+:\$?\1\$?\d+|[^()<\[]*\[[^][#@<]+\])\)</f>")
@@ -87,7 +88,9 @@ def read_all(content: bytes, version: str) -> list[Sheet]:
         if sum(_area(package.parts[parts[name]]) for name in names) > MAX_CELLS:
             raise Trouble(Cause.TOO_LARGE)
         sheets = [_sheet(package, book.get_sheet_by_name(name), version) for name in names]
-    return [replace(sheet, needs_write=respelled) for sheet in sheets]
+        active = _ACTIVE.search(package.parts[WORKBOOK])
+        front = book.sheet_names[int(active[1]) :][:1] if active else []
+    return [replace(sheet, needs_write=respelled, in_front=sheet.tab in front) for sheet in sheets]
 
 
 def _sheet(package: Package, tab: "CalamineSheet", version: str) -> Sheet:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection
+from functools import partial
 from html import unescape
 from xml.sax.saxutils import escape
 
@@ -55,12 +56,20 @@ class Deletion:
         """The same change, for ranges that should take in new rows at their end."""
         return self
 
+    @property
+    def summing(self) -> "Deletion":
+        """The same change, for formulas outside the table. Only a range over all its rows takes in new ones."""
+        return self
+
     def row(self, number: int) -> int:
         """Where this row is afterwards or, for a deleted one, the row that takes its place."""
         return number - bisect_left(self._closed, number)
 
     def _last(self, number: int) -> int:
         return number - bisect_right(self._closed, number) if number < LAST_ROW else number
+
+    def _bottom(self, _top: int, number: int) -> int:
+        return self._last(number)
 
     def takes(self, first: int, last: int) -> bool:
         return all(number in self.gone for number in range(first, last + 1))
@@ -98,7 +107,8 @@ class Deletion:
 
             first = moved(left, top, self.row)
             if bottom:
-                return f"{sheet or ''}{left}{first}:{right}{max(first, moved(right, bottom, self._last))}"
+                last = moved(right, bottom, partial(self._bottom, int(top)))
+                return f"{sheet or ''}{left}{first}:{right}{max(first, last)}"
             return (sheet or "") + ("#REF!" if first > moved(left, top, self._last) else f"{left}{first}")
 
         def formula(found: re.Match[bytes]) -> bytes:
@@ -112,18 +122,26 @@ class Deletion:
 class Insertion(Deletion):
     """The rows `added`, counted from 1, join a table above its totals. Those move down from `foot` as far as needed."""
 
-    def __init__(self, tab: str, added: range, foot: int, *, grows: bool = False) -> None:
+    def __init__(self, tab: str, added: range, foot: int, first: int, *, grows_from: int = 0) -> None:
+        """`first` is the table's first row. A range that begins at `grows_from` or above takes in the new rows."""
         super().__init__(tab, ())
-        self.added, self.foot, self._grows = added, foot, grows
+        self.added, self.foot, self.first, self._grows_from = added, foot, first, grows_from
         self.count = max(added.stop - foot, 0)
 
     @property
     def growing(self) -> "Insertion":
-        return Insertion(self.tab, self.added, self.foot, grows=True)
+        return Insertion(self.tab, self.added, self.foot, self.first, grows_from=LAST_ROW)
+
+    @property
+    def summing(self) -> "Insertion":
+        return Insertion(self.tab, self.added, self.foot, self.first, grows_from=self.first)
 
     def row(self, number: int) -> int:
         return min(number + self.count, LAST_ROW) if number >= self.foot else number
 
     def _last(self, number: int) -> int:
-        reached_the_end = self._grows and self.added.start - 1 <= number < self.foot
+        return self._bottom(LAST_ROW, number)
+
+    def _bottom(self, top: int, number: int) -> int:
+        reached_the_end = top <= self._grows_from and self.added.start - 1 <= number < self.foot
         return max(number, self.added[-1]) if reached_the_end else self.row(number)

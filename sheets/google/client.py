@@ -83,13 +83,16 @@ class Client:
         fields = "properties.title,sheets.properties(sheetId,title)"
         return self._send(lambda: self._http.fetch_sheet_metadata(self.spreadsheet, {"fields": fields}))
 
-    def values(self, tab: int) -> list[list[Any]]:
-        """The whole tab, asked for by its id, so that staff may rename it."""
+    def values(self, tab: int, *, entered: bool = False) -> list[list[Any]]:
+        """The whole tab, asked for by its id, so that staff may rename it.
+
+        As `entered`, it has formulas in place of their results, and dates as text in place of numbers.
+        """
         url = f"{API}/{self.spreadsheet}/values:batchGetByDataFilter"
         body = {
             "dataFilters": [{"gridRange": {"sheetId": tab}}],
-            "valueRenderOption": "UNFORMATTED_VALUE",
-            "dateTimeRenderOption": "SERIAL_NUMBER",
+            "valueRenderOption": "FORMULA" if entered else "UNFORMATTED_VALUE",
+            "dateTimeRenderOption": "FORMATTED_STRING" if entered else "SERIAL_NUMBER",
         }
         found = self._send(lambda: self._http.request("post", url, json=body).json()).get("valueRanges")
         if not found:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection
 
 from sheets.backend import Cause, Freshness, Trouble, TryAgain
 from sheets.cells import UNREADABLE
+from sheets.google import formulas
 from sheets.google.batch import (
     Request,
     requests_for,
@@ -19,8 +20,8 @@ from sheets.google.batch import (
 )
 from sheets.google.client import Client, NoSuchTab
 from sheets.google.repair import repair
-from sheets.grid import ABSENT, Plan, Sheet
-from sheets.layout import find_headings
+from sheets.grid import ABSENT, Plan, Sheet, runs_of
+from sheets.layout import Line, find_headings
 from slots.spec import FormSpec
 
 _ERROR = re.compile(r"#(?:N/A|REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|ERROR!) \(.*\)", re.S)
@@ -58,6 +59,17 @@ class Tab:
             raise Trouble(Cause.NOT_FOUND)
         return [sheet]
 
+    def annotate(self, sheet: Sheet) -> None:
+        """Adds what a draft needs to know, at the cost of another read: which cells are formulas, and which dates."""
+        formulas.annotate(sheet, self._entered(insist=True))
+
+    def _entered(self, *, insist: bool) -> list[Line]:
+        self.client.pace("read", insist)
+        try:
+            return self.client.values(self.tab, entered=True)
+        except NoSuchTab:
+            raise TryAgain from None
+
     def _fetch(self, *, insist: bool) -> Sheet:
         self.client.pace("read", insist)
         asked_at, self._deleted = time.time(), False
@@ -87,6 +99,11 @@ class Tab:
         batches = [requests + look for index, look in enumerate(looks) if look not in looks[:index]]
         if not batches[0]:
             return sheet.version
+        if formulas.are_wanted(plan, sheet):
+            found = formulas.formulas_in(sheet.lines, self._entered(insist=True))
+            at = len(requests) - len(runs_of(plan.removed))  # before any rows are removed
+            if filled := list(formulas.requests_to_fill(self.tab, plan, found)):
+                batches = [*(batch[:at] + filled + batch[at:] for batch in batches), requests]
         self.client.pace("write", False)
         ready("")
         self._update_with_any(batches)

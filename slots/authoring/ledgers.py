@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from slots.authoring.suggest import field_from_name, question_for
 from slots.denylist import Denylist
@@ -37,15 +38,17 @@ _SHAPES = [
 _CODE = re.compile(r"[号码]$|\b(?:id|code|no\.?|ref|room)$|(?<!^)\bnumber$|房间|会议室|教室")
 # Options are read out to anybody, so people never become options, and a few remarks that recur make no list.
 _OPEN_ENDED = re.compile(
-    r"(?:[人者员名]|备注|说明|事由|原因|描述|内容|意见|批示|客户|电话|签字)$"
-    r"|\b(?:name|by|person|employee|requester|customer|contact|owner|notes?|remarks?|comments?|reason|description)$"
+    r"(?:[人者员名]|备注|说明|事由|原因|描述|内容|意见|批示|客户|电话|签字|员工|[工学]号|师傅?|学生|主管|经理|司机)$"
+    r"|\b(?:name|by|for|to|who|id|person|staff|student|client|guest|contact|notes?|remarks?|comments?|reason|description"
+    r"|\w{2,}(?:[eo]r|ee|ant|ian))$"
 )
 _FOR_STAFF = re.compile(
-    r"审批|审核|批示|批准|核准|处理|经办|受理|签字|签名|结果|状态|进度|完成(?:时间|日期|情况)"
-    r"|\b(?:approv\w+|status|state|stage|outcome|result|signature|assigned|resol\w+|handled|checked|completed|closed)\b"
+    r"审批|审核|批示|批准|核准|处理|经办|受理|签字|签名|结果|状态|进度|完成(?:时间|日期|情况)|验收|承办|跟进|接单|维[修护][人员]"
+    r"|\b(?:approv\w+|status|state|stage|outcome|result|signature|assigned|resol\w+|handled|checked|completed|closed|returned)\b"
     r"|(?:领导|主管|经理|部门)意见"
     r"|\b(?:manager|supervisor|office|staff|admin)(?:'s)? (?:comments?|notes?|remarks?|use)\b"
 )
+_REFERENCE = re.compile(r"(?:编号|单号|流水号)$|\b(?:ref|reference|no|number)\.?$")
 _PART = re.compile(r"开始|结束|起始?|[截终]?止|[自至从到]|名称|编号|类[型别]|start|end|from|to|until|name|type|no\.?")
 _KIND_OF_BOOK = re.compile(
     r"(?:台[账帐]|登记[表簿册]?|记录[表簿]?|明细表?|汇总表?|统计表?|一览表|申请表"
@@ -71,13 +74,20 @@ def language_of(headings: Sequence[str]) -> Language:
 
 def name_of(heading: str, path: Sequence[str]) -> str:
     """Under 请假时间, 开始 alone would make a poor name for a field. 手机 under 联系方式 says enough."""
-    return joined(path) if len(path) > 1 and _PART.fullmatch(squeezed(heading)) else heading
+    if len(path) > 1 and _PART.fullmatch(squeezed(heading)):
+        heading = re.sub("(时间|日期)(开始|结束|起始|[截终]止)$", r"\2\1", _closed_up(joined(path)))
+    return _closed_up(heading)
+
+
+def _closed_up(text: str) -> str:
+    """姓 名 is spaced out only to fill its cell."""
+    return re.sub(r"(?<=[\u4e00-\u9fff])\s+(?=[\u4e00-\u9fff])", "", text)
 
 
 def task_in(title: str) -> str:
     """What a ledger of this title is about: 请假 for 2030年请假登记台账."""
     bare = re.sub(r"\d{4}(?:年度?)?|\d+月份?|[(（].*?[)）]", " ", title)
-    return " ".join(_KIND_OF_BOOK.sub("", bare).split()).strip("-_ ") or title
+    return " ".join(_KIND_OF_BOOK.sub("", _closed_up(bare)).split()).strip("-_ ") or title
 
 
 def denied_kind(heading: str, values: Sequence[str], denylist: Denylist, form: FormSpec | None = None) -> str:
@@ -109,7 +119,14 @@ def guess(heading: str, values: Sequence[str], language: Language, *, serial_dat
     if len(given) < _MOSTLY * len(recent) or re.search(r"备注|^(?:notes?|remarks?|comments?)$", name):
         field["required"] = False
     recorded = kind in (FieldType.DATE, FieldType.DATETIME) and _RECORDED.fullmatch(squeezed(name))
-    return Guess(field, bool(_FOR_STAFF.search(name)), bool(recorded))
+    return Guess(field, bool(_FOR_STAFF.search(name)) or _is_handed_out(name, given), bool(recorded))
+
+
+def _is_handed_out(name: str, values: Sequence[str]) -> bool:
+    """Numbers that count up, such as BX-014 and BX-015, are the office's. A user cannot know the next one."""
+    numbers = [int(found[0]) for value in values if (found := re.search(r"\d{1,9}$", value))]
+    steps = sum(later == earlier + 1 for earlier, later in pairwise(numbers))
+    return bool(_REFERENCE.search(name)) and steps > 0 and steps >= 0.8 * (len(values) - 1)
 
 
 def _type(name: str, by_name: FieldType, values: Sequence[str], *, serial_dates: bool) -> FieldType:

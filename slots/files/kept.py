@@ -14,6 +14,8 @@ from slots.schema.parts import shown
 from slots.schema.sheet import plain_heading
 from slots.tabular import Merge, squeezed
 
+Sheets = Iterable[tuple[str, Sequence[Sequence[object]], Sequence[Merge]]]  # each as its name, lines and merges
+
 MAX_BYTES = 20 * MIB
 MAX_ROWS = 50_000
 SIZE = Size(MAX_BYTES, unpacked=100 * MIB, rows=MAX_ROWS, elements=2_500_000)
@@ -82,10 +84,12 @@ def sheets_named(sheet: str, names: Sequence[str]) -> list[str]:
     return found
 
 
-def best_table(
-    sheets: Iterable[tuple[str, Sequence[Sequence[object]], Sequence[Merge]]], wanted: Collection[str] = ()
-) -> KeptTable:
-    """Of sheets given as name, lines and merges: the first table of those with the most `wanted` headings."""
+def best_table(sheets: Sheets, wanted: Collection[str] = ()) -> KeptTable:
+    return ranked_tables(sheets, wanted)[0]
+
+
+def ranked_tables(sheets: Sheets, wanted: Collection[str] = ()) -> list[KeptTable]:
+    """The sheets' tables, those with the most `wanted` headings first. Raises FormError if there is none."""
     tables, errors = [], []
     for name, lines, merges in sheets:
         try:
@@ -99,7 +103,7 @@ def best_table(
         hits = sum(table.column(heading) is not None for heading in wanted)
         return hits, len(table.headings) > 1, bool(table.rows)  # a cover sheet has one column
 
-    return max(tables, key=fit)
+    return sorted(tables, key=fit, reverse=True)
 
 
 def table_of(

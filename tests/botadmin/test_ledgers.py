@@ -58,6 +58,19 @@ def test_an_author_gets_a_form_and_only_one(db):
     assert [openpyxl.load_workbook(io.BytesIO(each)).active["I2"].value for each in (before, now)] == [None, "工单号"]
 
 
+def test_the_sheet_that_was_open_is_proposed_without_its_rows_that_are_only_made_ready(admin_client):
+    book = leave_book(spare=5)
+    book.copy_worksheet(book.active).title = "2031"
+    summary = book.create_sheet("汇总", 0)
+    summary.append(["假别", "天数"])
+    summary.append(["年假", 3])
+    book.active = 2
+    page = upload(admin_client, content=saved(book)).text
+    assert "New rows will go to “2031”" in page
+    assert "Rows of data: 6." in page
+    assert 'value="optional" selected' not in page
+
+
 def test_a_mistake_keeps_what_was_typed_and_leaves_no_file(admin_client):
     page = finish(admin_client, upload(admin_client), name="请假", **{"role-1": "asked", "label-1": "天数"})
     assert "same name" in page.text

@@ -12,6 +12,7 @@ from urllib.parse import parse_qs
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 from google.auth import jwt
+from openpyxl.formula.translate import Translator
 
 ID = "1aBcDeFgHiJkLmNoPqRsTuVwXyZ0123456789_-abcde"
 ADDRESS = f"https://docs.google.com/spreadsheets/d/{ID}/edit?gid=0#gid=0"
@@ -40,6 +41,14 @@ class Refusal(Exception):
         self.body = {"error": {"code": code, "message": message, "status": STATUSES.get(code), "details": [reason]}}
 
 
+@dataclass(frozen=True)
+class Entered:
+    """A formula or a date. The fake works nothing out, so a pasted formula keeps the result of its source."""
+
+    text: str
+    result: object
+
+
 @dataclass
 class FakeTab:
     title: str
@@ -58,9 +67,9 @@ class FakeTab:
         self.lines[row].extend([""] * (column + 1 - len(self.lines[row])))
         self.lines[row][column] = int(value) if isinstance(value, float) and value.is_integer() else value
 
-    def values(self):
+    def values(self, shown="result"):
         """Trailing empty cells and rows are left out."""
-        lines = [list(line) for line in self.lines]
+        lines = [[getattr(cell, shown, cell) for cell in line] for line in self.lines]
         for line in lines:
             while line and line[-1] == "":
                 line.pop()
@@ -122,8 +131,9 @@ class FakeGoogle:
         return 200, {"properties": {"title": self.title}, "sheets": tabs}
 
     def _values(self, body):
-        assert (body["valueRenderOption"], body["dateTimeRenderOption"]) == ("UNFORMATTED_VALUE", "SERIAL_NUMBER")
-        values = self._tab(body["dataFilters"][0]["gridRange"]).values()
+        ways = {("UNFORMATTED_VALUE", "SERIAL_NUMBER"): "result", ("FORMULA", "FORMATTED_STRING"): "text"}
+        shown = ways[body["valueRenderOption"], body["dateTimeRenderOption"]]
+        values = self._tab(body["dataFilters"][0]["gridRange"]).values(shown)
         return 200, {"valueRanges": [{"valueRange": {"values": values} if values else {}}]}
 
     def _tab(self, where):
@@ -168,6 +178,13 @@ class FakeGoogle:
                     [(kind, value)] = cell.get("userEnteredValue", {"stringValue": ""}).items()
                     assert isinstance(value, {"stringValue": str, "numberValue": int | float, "boolValue": bool}[kind])
                     tab.put(row, column, value)
+        elif name == "copyPaste":
+            self._paste(details["source"], details["destination"])
+        elif name == "findReplace":
+            where = details["range"]
+            line, column = self._tab(where).lines[where["startRowIndex"]], where["startColumnIndex"]
+            if details["includeFormulas"] and getattr(line[column], "text", None) == details["find"]:
+                line[column] = Entered(details["replacement"], line[column].result)
         elif name == "appendDimension":
             self._tab(details).rows += details["length"]
         elif name in ("insertDimension", "deleteDimension"):
@@ -179,6 +196,13 @@ class FakeGoogle:
             if name in ("setDataValidation", "repeatCell") and where.get("startColumnIndex") in self._tab(where).typed:
                 raise Refusal(400, "This operation is not allowed on cells in typed columns.")
             self._tab(where).looks.append({name: details})
+
+    def _paste(self, source, target):
+        tab, top, column = self._tab(source), source["startRowIndex"], source["startColumnIndex"]
+        cell = tab.lines[top][column]
+        for row in range(target["startRowIndex"], target["endRowIndex"]):
+            moved = Translator(cell.text, "A1").translate_formula(row_delta=row - top)
+            tab.put(row, target["startColumnIndex"], Entered(moved, cell.result))
 
     def _resize(self, inserting, span, inherit):
         tab, start, stop = self._tab(span), span["startIndex"], span["endIndex"]

@@ -1,16 +1,16 @@
 """The pages: name a ledger, check its columns, and see where it now is."""
 
 from collections.abc import Callable
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
+from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
 from botadmin.admin.ledgers import drafting, waiting
@@ -21,6 +21,7 @@ from conversations.tables.ledger import matching, sources, using
 from conversations.tables.ledger.models import Ledger
 from conversations.tables.ledger.sources import Opened
 from conversations.tables.models import Table
+from conversations.tables.views import XLSX
 from sheets.merge import digest
 from slots import catalog
 from slots.authoring import ledgers
@@ -96,7 +97,7 @@ def _may_download(request: HttpRequest, ledger: Ledger) -> bool:
     return is_administrator(request.user) or ledger.author_id == request.user.pk
 
 
-def _download(request: HttpRequest, stored: Form) -> FileResponse:
+def _download(request: HttpRequest, stored: Form) -> HttpResponse:
     ledger, table = Ledger.objects.filter(pk=stored.pk).first(), Table.objects.filter(pk=stored.pk).first()
     if ledger is None or table is None:
         raise Http404
@@ -107,7 +108,8 @@ def _download(request: HttpRequest, stored: Form) -> FileResponse:
     if (table.spreadsheet and not original) or not path.is_file():
         raise Http404
     # Read whole, since Windows would not let the writer replace a file that is being sent.
-    return FileResponse(BytesIO(path.read_bytes()), as_attachment=True, filename=path.name)
+    name = content_disposition_header(True, path.name) or ""
+    return HttpResponse(path.read_bytes(), XLSX, headers={"Content-Disposition": name})
 
 
 def _layout(opened: Opened) -> str:

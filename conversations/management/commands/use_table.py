@@ -68,6 +68,9 @@ def _place(form: LiveForm, file: str) -> Table:
 def _use(form: LiveForm, place: Table, sheet: str, given: dict[str, str]) -> list[str]:
     before = Ledger.match_of(form.id)
     opened = sources.open_ledger(place, sheet, [*filter(None, given.values()), *matching.sought(form.spec, before)])
+    if opened.rivals:
+        message = _("Several sheets have these headings: %s. Name the one for new rows with --sheet.")
+        raise refusal(message % ", ".join(tab for tab in opened.tabs if tab in (opened.table.sheet, *opened.rivals)))
     prepared = using.use(form, opened, matching.by_heading(form.spec, opened.table, given, before))
     where = " · ".join(filter(None, [place.path or place.spreadsheet, opened.table.sheet]))
     labels = {key: column.heading for key, column in matching.matchable(form.spec).items()}

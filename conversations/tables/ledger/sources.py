@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
 from django.conf import settings
@@ -17,14 +17,18 @@ from conversations.tables.health import explain
 from conversations.tables.models import Table
 from sheets.backend import Backend, Cause, Trouble, TryAgain
 from sheets.cells import Cell
+from sheets.google.tab import Tab
 from sheets.grid import Sheet
-from sheets.layout import Line
+from sheets.layout import FIXED, Line, find_headings
+from sheets.ledger import extent, is_serial
+from sheets.row import heading_name
 from slots.files import kept
 from slots.files.kept import KeptTable
 from slots.files.rows import check_size, read_rows, refusal
 from slots.text import clean
 
 TEXT_ENDINGS = (".csv", ".tsv", ".txt")
+_OWN_HEADINGS = 4  # of our fixed ones, such as Ticket and State, a ledger may have this many by chance
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,8})(?:\.\d{1,6})?")  # longer ones are phones and codes
 _DAY = re.compile(r"(\d{4})[-/](\d{1,2})[-/](\d{1,2})")
 
@@ -38,6 +42,7 @@ class Opened:
     sheet: Sheet
     table: KeptTable
     tabs: Sequence[str]  # the workbook's visible sheets
+    rivals: Sequence[str] = ()  # others with much the same headings, which might be meant instead
 
     def values(self, column: int) -> list[str]:
         return [row.cells[column] for row in self.table.rows]
@@ -74,10 +79,36 @@ def open_ledger(place: Table, sheet: str = "", wanted: Collection[str] = ()) -> 
     with explained():
         backend = places.KINDS[place.kind].connect("", place)
         sheets = {each.tab: each for each in backend.contents()}
+        if isinstance(backend, Tab):
+            backend.annotate(*sheets.values())
     names = list(sheets) if place.spreadsheet else kept.sheets_named(sheet, list(sheets))
     chosen = {"" if place.spreadsheet else name: sheets[name] for name in names}  # an online tab has only an id
-    table = kept.best_table(((name, each.lines, each.merges) for name, each in chosen.items()), wanted)
-    return Opened(place, backend, chosen[table.sheet], table, [] if place.spreadsheet else list(sheets))
+    tables = kept.ranked_tables(((name, each.lines, each.merges) for name, each in chosen.items()), wanted)
+    # Offices keep a sheet for each year or month. The one in use is ours already, or else was open when they saved.
+    best = tables[0] if wanted else max(tables, key=lambda each: len(each.headings) * len(each.rows))  # not a summary
+    alike = [each for each in tables if _is_like(each, best)]
+    ours = [each for each in alike if find_headings(chosen[each.sheet].lines)[0] > _OWN_HEADINGS]
+    table = max(ours or alike, key=lambda each: chosen[each.sheet].in_front)
+    rivals = [each.sheet for each in ours or alike if each is not table]
+    found = chosen[table.sheet]
+    return Opened(place, backend, found, _typed(table, found), [] if place.spreadsheet else list(sheets), rivals)
+
+
+def _is_like(table: KeptTable, best: KeptTable) -> bool:
+    """Whether it has most of the best table's headings, leaving aside ours."""
+    theirs = {name for name in map(heading_name, best.headings) if name not in FIXED}
+    return table is best or 4 * len(theirs & set(map(heading_name, table.headings))) > 3 * len(theirs)
+
+
+def _typed(table: KeptTable, sheet: Sheet) -> KeptTable:
+    """Without unlabelled totals, and rows that are only made ready with a serial number or formulas."""
+    serial = next((place for place, name in enumerate(table.headings) if is_serial(name)), None)
+    end = len(sheet.lines)
+    if not sheet.ids:
+        end, _foot = extent(sheet.lines, table.heading_rows.stop, sheet.formulas, sheet.sums, serial)
+    return replace(
+        table, rows=tuple(row for row in table.rows if row.number <= end and row.number - 1 not in sheet.sums)
+    )
 
 
 def on_server(text: str, form_id: int | None) -> Table:

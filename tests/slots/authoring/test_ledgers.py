@@ -19,6 +19,8 @@ from slots.denylist import BUILT_IN
         ("部门", ["财务", "销售", "财务", "销售"], "choice"),
         ("设备", ["投影、话筒", "投影", "话筒", "话筒、投影"], "multichoice"),
         ("借用人", ["林岑", "赵岚", "林岑", "赵岚"], "text"),
+        ("Borrower", ["Ana", "Ben", "Ana", "Ben"], "text"),
+        ("Staff ID", ["031", "032", "031", "032"], "text"),
         ("出发日期", [], "date"),
     ],
 )
@@ -32,6 +34,8 @@ def test_an_online_tables_dates_are_numbers():
 
 def test_who_fills_it_in():
     assert guess("审批意见", ["同意"], "zh").for_staff
+    assert guess("编号", ["BX-008", "BX-009", "BX-010"], "zh").for_staff
+    assert not guess("资产编号", ["ZC-208", "ZC-019", "ZC-020"], "zh").for_staff
     assert guess("登记日期", ["2030-01-02"], "zh").recorded
     assert guess("车牌", ["京A12345", "", ""], "zh").field["required"] is False
 
@@ -39,6 +43,7 @@ def test_who_fills_it_in():
 def test_names():
     assert [task_in(title) for title in ("2030年用章登记台账（总部）", "Visitor log 2030")] == ["用章", "Visitor"]
     assert [name_of(last, ("出差", last)) for last in ("开始", "城市")] == ["出差开始", "城市"]
+    assert [name_of("姓  名", ["姓  名"]), name_of("开始", ("出差时间", "开始"))] == ["姓名", "出差开始时间"]
 
 
 def test_a_column_is_denied_by_its_heading_or_most_of_its_values():

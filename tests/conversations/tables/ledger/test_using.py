@@ -8,55 +8,19 @@ from dataclasses import replace
 import openpyxl
 import pytest
 from django.core.management import CommandError, call_command
+from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.table import Table as ExcelTable
 
 from conversations.limits.models import Place
-from conversations.tables import google, moving
+from conversations.tables import moving
 from conversations.tables.ledger import using
 from conversations.tables.ledger.models import OwnRow
-from sheets.cells import to_serial
 from sheets.excel import Workbook
-from sheets.google import parse_key
 from slots.spec import Limit, Maximum
 from tests.conversations.tables.ledger.books import HEADINGS, LEAVE, WHOLE, leave_book
-from tests.conversations.tables.support import Bot, ExcelStaff
-from tests.fakes.feishu import bitable
-from tests.fakes.google_sheets import ADDRESS, key_file
-from understanding.changes import Yes
+from tests.conversations.tables.ledger.office import Office
 
 OURS = ["工单号", "用户", "状态（系统）", "缺失", "转人工原因", "提交时间", "更新时间", "版本"]
-
-
-class Office(ExcelStaff):
-    def __init__(self, path, spec=LEAVE):
-        self.path, self.bot = path, Bot(spec)
-
-    def use(self, book=None, *arguments):
-        if book:
-            book.save(self.path)
-        arguments = arguments or ("--column", "name=请假人")
-        call_command("use_table", "leave", str(self.path), *arguments, stdout=(said := io.StringIO()))
-        self.bot.sync()
-        return said.getvalue()
-
-    def submit(self, user, **values):
-        number = self.bot.say(user, **WHOLE | values)
-        self.bot.say(user, Yes())
-        self.bot.sync()
-        assert self.bot.health.cause == ""
-        return number
-
-    @property
-    def sheet(self):
-        return self.book().worksheets[0]
-
-    def column(self, letter):
-        return [cell.value for cell in self.sheet[letter]]
-
-
-@pytest.fixture
-def office(bot, tmp_path):
-    return Office(tmp_path / "台账.xlsx")
 
 
 def test_old_rows_stay_and_a_copy_is_kept(office):
@@ -223,28 +187,25 @@ def test_an_open_workbook_is_refused(office, monkeypatch):
     assert list(using.originals().iterdir()) == []
 
 
-def test_a_google_tab(office, fake):
-    google.set_key(parse_key(key_file()))
-    old = [["请假台账"], ["序号", "请假人", "假别", "开始日期"], [1, "陈默", "年假", "2030.1.2"], ["合计", "1人"]]
-    fake.tabs[0].lines = [list(line) for line in old]
-    call_command("use_table", "leave", ADDRESS, "--column", "name=请假人", stdout=io.StringIO())
-    number = office.submit("a")
-    lines = fake.tabs[0].values()
-    assert [line[:4] for line in lines] == [*old[:3], [2, "林岑", "年假", to_serial(dt.date(2031, 4, 7))], old[3]]
-    assert number in lines[3]
-    dressed = [look["range"] for each in fake.tabs[0].looks for look in each.values() if "range" in look]
-    assert [each["startRowIndex"] for each in dressed if each.get("startColumnIndex", 9) < 4] == [3]
-    [copy] = using.originals().iterdir()
-    assert list(openpyxl.load_workbook(copy).active.values)[2] == tuple(old[2])
+@pytest.mark.parametrize("totals", [True, False])
+def test_sums_and_rules_over_all_the_rows_take_in_new_ones(office, totals):
+    book = leave_book(totals=totals)
+    book.active["J1"], book.active["H8"] = "=SUM(E3:E8)", "=SUM(E$3:E8)"
+    book.active.add_data_validation(DataValidation("list", formula1='"年假,事假"', sqref="C3:C8"))
+    book.create_sheet("汇总").append(["=SUM(台账!E3:E8)", "=SUM(台账!E6:E8)"])
+    office.use(book)
+    office.submit("a")
+    assert (office.sheet["J1"].value, office.sheet["H8"].value) == ("=SUM(E3:E9)", "=SUM(E$3:E8)")
+    assert "C3:C9" in [str(rule.sqref) for rule in office.sheet.data_validations.dataValidation]
+    assert list(office.book()["汇总"].values) == [("=SUM(台账!E3:E9)", "=SUM(台账!E6:E8)")]
 
 
-def test_a_bitable(office, base):
-    types = {"请假人": bitable.TEXT, "开始日期": bitable.DATE, "天数": bitable.NUMBER, "批示": bitable.TEXT}
-    table = base.add_table("台账", types, [{"请假人": "陈默", "天数": 1, "批示": "同意"}])
-    [old] = base.rows(table).values()
-    address = bitable.ADDRESS.replace("tblFirst", table)
-    call_command("use_table", "leave", address, "--column", "name=请假人", stdout=io.StringIO())
-    number = office.submit("a")
-    first, second = base.rows(table).values()
-    assert (first, second["请假人"], second["天数"], second["工单号"]) == (old, "林岑", 2, number)
-    assert OwnRow.objects.get().cells == {"批示": "同意"}
+def test_sheets_with_the_same_headings_need_a_choice_once(office):
+    book = leave_book()
+    book.copy_worksheet(book.active).title = "2031"
+    with pytest.raises(CommandError, match=r"台账, 2031.*--sheet"):
+        office.use(book)
+    office.use(None, "--sheet", "2031", "--column", "name=请假人")
+    assert "· 2031" in office.use()
+    office.submit("a")
+    assert [sheet["B9"].value for sheet in office.book()] == [None, "林岑"]
