@@ -106,7 +106,7 @@ def _sheet(package: Package, tab: "CalamineSheet", version: str) -> Sheet:
         typed_end=_typed_end(lines, formulas),
         merges=merges_in(xml[max(xml.rfind(b"</sheetData>"), 0) :]),
         formulas=formulas,
-        sums=_sums(xml, formulas),
+        sums=_sums(xml, lines, formulas),
     )
 
 
@@ -142,10 +142,18 @@ def _keep_zeros(xml: bytes, lines: list[Line], padding: Mapping[int, int]) -> No
             lines[row][column] = text.zfill(digits)
 
 
-def _sums(xml: bytes, formulas: Collection[tuple[int, int]]) -> set[int]:
-    """A running total is in every row, so the formula must be the first of its kind, with none right under it."""
+def _sums(xml: bytes, lines: list[Line], formulas: Collection[tuple[int, int]]) -> set[int]:
+    """A running total is in every row, so the formula must be the first of its kind, with none right under it.
+
+    A row with more typed in it than a label and a remark is data, with a sum noted beside it.
+    """
     found = {(row, column) for _, row, column in _cells_with(_SUM, xml)} if formulas else set()
-    return {row for row, column in found if (row - 1, column) not in found and (row + 1, column) not in formulas}
+    rows = {row for row, column in found if (row - 1, column) not in found and (row + 1, column) not in formulas}
+
+    def typed(row: int) -> int:
+        return sum(bool(cell) and (row, column) not in formulas for column, cell in enumerate(lines[row]))
+
+    return {row for row in rows if row >= len(lines) or typed(row) <= 2}
 
 
 def _typed_end(lines: list[Line], formulas: Collection[tuple[int, int]]) -> int:
