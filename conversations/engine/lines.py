@@ -26,7 +26,7 @@ def change_lines(draft: Draft, spec: FieldSpec, change: Set | Add | Remove) -> N
         return
     keeps = isinstance(change, SetLines | Add | Remove)
     done = {option: number for option, number in lines_in(old.value or "").items() if keeps and option in known}
-    waiting = {}
+    waiting: dict[str, str] = {}
     for option, number in lines_in(old.held if keeps else "").items():
         if option in known and number != NONE_LEFT:
             (waiting if number == UNSAID else done)[option] = number

@@ -23,6 +23,8 @@ class Asks(IntEnum):
 
 def asks(field: FieldSpec) -> Asks:
     """Judges the question, or the label where the bot has to ask by that."""
+    if field.type is FieldType.ITEMS:  # "which, and how many of each?" is its one answer
+        return Asks.ONE
     text = _plain(field)
     verdict = Asks.TWO if _count_questions(text, field) > 1 else max(_joins(each, field) for each in _requests(text))
     if verdict is Asks.ONE and field.question:  # one question may still fill a cell that is named for two things

@@ -18,7 +18,7 @@ def test_from_the_editor_to_the_totals_on_the_board(server, new_page):
     dishes.get_by_label("Kind of answer").select_option("items")
     expect(dishes.get_by_label("Each item has")).to_be_visible()
     dishes.get_by_label("Highest or latest").fill("10")
-    page.get_by_text("Rules and limits", exact=True).click()
+    page.get_by_text("Rules and limits: bookings").click()
     press(page, "Add a limit")
     stock = page.locator("[data-list=limits] > li").last
     choose(stock, Kind_of_limit="Limited places", For_the_same_1="Dishes")
@@ -29,7 +29,7 @@ def test_from_the_editor_to_the_totals_on_the_board(server, new_page):
     saved = stored(server, "lunch")
     assert (saved["fields"][0]["type"], saved["fields"][0]["max"], saved["limits"][0]["max"]) == (
         "items",
-        10,
+        "10",
         {"Wrap": 3},
     )
 

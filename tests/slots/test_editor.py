@@ -34,7 +34,7 @@ def when(key, op, value):
 EVERYTHING = checked(
     {
         "slug": "全部",
-        "title": 'All "twelve" <types>',
+        "title": 'All "fourteen" <types>',
         "triggers": AWKWARD,
         "fields": [
             field("text", "text", question="Two\nlines?", aliases=AWKWARD, unit="pages", expires_after_days=3),
@@ -51,6 +51,9 @@ EVERYTHING = checked(
             field("email", "email", ask_if=when("count", ">", 2.5)),
             field("kit", "multichoice", options=["p", "q"], derive={"from": "several", "map": {"x、y、z": "p、q"}}),
             field("big", "boolean", question="Unused?", derive={"from": "flag", "map": {"no": "yes"}}),
+            field("goods", "items", options=["pen", "ink"], min=2, max=20),
+            field("costs", "items", options=["fare", "bed"], amounts="money", max=99.5),
+            field("photo", "file", required=False),
         ],
         "handoff": [
             when("moment", ">=", "2027-01-01") | {"reason": "late"},

@@ -191,7 +191,7 @@ class Sampler:
         for change in changes:
             if isinstance(change, Keyword | Human):
                 return self._handed_over(field, change.words)
-        if Set(field.key, value) in changes:
+        if any(isinstance(each, Set) and (each.field, each.value) == (field.key, value) for each in changes):
             return ""
         message = _("The bot does not understand “%(text)s” as an answer to “%(label)s”, nor any other that was tried.")
         return message % {"text": text, "label": field.label}

@@ -13,10 +13,10 @@ from slots.examples import examples
 from slots.fieldtypes.attachments import sample_id
 from slots.spec import join_lines
 from tests.conversations.engine.support import Run, sets, with_webhook
-from tests.support import NOW
+from tests.support import NOW, with_sample_lists
 from understanding import changes as said
 
-FORMS = [variant for form in examples() for variant in (form, with_webhook(form))]
+FORMS = [variant for form in map(with_sample_lists, examples()) for variant in (form, with_webhook(form))]
 GOOD = {
     "text": ["X1", "周禾"], "boolean": ["yes", "no"], "integer": ["2", "12", "35"], "money": ["1500", "2000"],
     "date": ["2026-03-09", "2026-03-12"], "time": ["09:30", "11:00", "19:00"], "datetime": ["2026-05-01 18:00"],
@@ -33,17 +33,18 @@ OF_A_FIELD = [said.Clear, said.Undo, said.Unknown, said.Refuse, said.Decline, sa
 
 
 def good(field):
+    options = [*(field.directory or (option.value for option in field.options))]
     if field.type == "items":
-        first, second = (option.value for option in field.options[:2])
+        first, second = options[:2]
         return [join_lines(field, lines) for lines in ({first: "2"}, {first: "1", second: "3"}, {second: "?"})]
-    return [option.value for option in field.options] or GOOD[field.type]
+    return options or GOOD[field.type]
 
 
 def next_input(rng, form):
     def change():
         field = rng.choice(form.fields)
         value = rng.choice(good(field) if rng.random() < 0.7 else ODD)
-        valued = rng.choice([said.Set] * 4 + [said.Add, said.Remove, said.Suggest])(field.key, value)
+        valued = rng.choice([said.Set] * 4 + [said.Add, said.Remove, said.Suggest, said.SetLines])(field.key, value)
         return rng.choice([valued, rng.choice(OF_A_FIELD)(field.key), rng.choice(PLAIN), rng.choice(PLAIN)])
 
     roll, field = rng.random(), rng.choice(form.fields)
@@ -76,7 +77,7 @@ def test_any_run_keeps_the_rules(form, rng):
             if field.key in values:
                 assert fault_of(field, values[field.key], NOW) is None  # a day that was given in time may pass
                 assert applies(form, field, values)
-            if field.derive and not field.staff:
+            if field.derive and field.derive.pairs and not field.staff:
                 assert values.get(field.key) == dict(field.derive.pairs).get(values.get(field.derive.source))
         if ticket.state in ("collecting", "confirming"):
             assert (ticket.state == "confirming") == (not run["missing"])

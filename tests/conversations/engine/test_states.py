@@ -15,6 +15,7 @@ SHORT = {"C": "collecting", "F": "confirming", "X": "executing", "D": "done", "!
 USER = [
     (said.Set("card_type", "普卡"), "=  =  =  +C +C ="),
     (said.Set("limit", "200000"), "H  H  =  +H +H ="),
+    (said.SetLines("card_type", "普卡"), "=  =  =  +C +C ="),
     (said.Add("limit", "1000"), "=  =  H  F  +C ="),
     (said.Remove("identity", "学生"), "=  C  H  C  =  ="),
     (said.Suggest("card_type", "普卡"), "=  =  =  +C +C ="),
@@ -49,6 +50,7 @@ STAFF = [
     (said.Set("card_type", "普卡"), "=  =  =  =  =  ="),
     (said.Set("limit", "200000"), "H  H  =  =  =  ="),
     (said.Clear("identity"), "=  C  =  =  =  ="),
+    (do.Submit(), "D  D  =  =  =  ="),
     (do.HandOver(), "H  H  H  H  H  ="),
     (do.HandBack(), "=  =  =  =  =  C"),
     (do.Finish(), "=  =  =  =  =  D"),

@@ -12,7 +12,7 @@ from slots.denylist import BUILT_IN
 from slots.examples import examples
 from slots.platform.access import Role
 from tests.botadmin.pages import logged_in
-from tests.support import NOW, example
+from tests.support import NOW, example, with_sample_lists
 
 LABELS = {
     "zh": "活动名称 场地 器材 是否供餐 人数 时长 经费 活动日期 开始时间 布置时间 联系电话 邮箱 级别",
@@ -57,7 +57,7 @@ def causes(spec):
 
 @pytest.mark.parametrize("spec", [*examples(), every_type("zh"), every_type("en")], ids=lambda spec: spec.slug)
 def test_a_sound_form_passes(spec):
-    assert causes(spec) == [""] * 4
+    assert causes(with_sample_lists(spec)) == [""] * 4
 
 
 def pair(kind, op, *more, first=None, second=None):
