@@ -73,6 +73,12 @@ def from_serial(cell: Cell) -> Cell:
     return EPOCH + cell * _DAY if _SERIAL_DATES[0] <= cell < _SERIAL_DATES[1] else cell
 
 
+def as_moment(text: str) -> str:
+    """`from_serial` for a cell that is already spelled, such as a date of ours whose field is no longer a date."""
+    moment = from_serial(float(text)) if text.replace(".", "", 1).isdecimal() else text
+    return spell(moment) if isinstance(moment, dt.date | dt.time) else text
+
+
 def number_format(cell: Cell) -> str | None:
     """The format that shows a date or time as one."""
     if isinstance(cell, dt.datetime):

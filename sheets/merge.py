@@ -17,7 +17,7 @@ from enum import Enum, auto
 from itertools import islice
 from typing import NamedTuple
 
-from sheets.cells import UNREADABLE, from_serial, spell
+from sheets.cells import UNREADABLE, as_moment
 from sheets.row import Column
 from slots.values import parse_value
 
@@ -157,7 +157,7 @@ def same(column: Column, left: str, right: str, now: dt.datetime) -> bool:
     if not left or not right:
         return False
     value = parse(column, left, now)
-    return (value is not None and value == parse(column, right, now)) or _as_moment(left) == right
+    return (value is not None and value == parse(column, right, now)) or as_moment(left) == right
 
 
 def parse(column: Column, text: str, now: dt.datetime) -> str | None:
@@ -168,9 +168,3 @@ def parse(column: Column, text: str, now: dt.datetime) -> str | None:
 
 def is_ambiguous_day(column: Column, text: str) -> bool:
     return column.temporal and _LOST_ZERO.fullmatch(text) is not None
-
-
-def _as_moment(text: str) -> str:
-    """A date that we wrote comes back as a number once its field is no longer a date."""
-    moment = from_serial(float(text)) if text.replace(".", "", 1).isdecimal() else text
-    return spell(moment) if isinstance(moment, dt.date | dt.time) else text

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from botadmin.admin.pages import require_author
 from conversations.lists import following, sources, standing
+from conversations.lists.doubts import doubts_of
 from slots import catalog
 from slots.checks import FormError
 from slots.files.kept import MAX_BYTES, KeptTable, read_table
@@ -179,6 +180,7 @@ def one(request: HttpRequest, pk: int) -> HttpResponse:
         named=named,
         refusal=cause,
         fault=standing.fault_of(named.name, named, named.used),
+        doubts=doubts_of(named),
         location=sources.location(named) if _may_change(request, named) else "",
         columns=_columns(named.headings, named),
         forms=editable_forms(request.user).filter(pk__in=[form.pk for form in using]),

@@ -1,5 +1,6 @@
 """Fields whose options are a list's: only its names are taken, namesakes are told apart, and a known user is known."""
 
+import datetime as dt
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -8,6 +9,7 @@ from conversations.engine.draft import Draft
 from conversations.engine.events import Actor, EventKind
 from conversations.engine.ticket import OPEN, Answer, Ticket, applies
 from conversations.engine.wording import listing
+from sheets.cells import as_moment
 from slots.lists.directory import MOST_NAMED, Row, key_of
 from slots.lists.narrowing import for_values, own_row
 from slots.spec import FieldSpec, FieldType, FormSpec, options_in
@@ -179,4 +181,11 @@ def from_row(draft: Draft, spec: FieldSpec, key: str, column: str) -> str | None
     if untouched and (source.directory is None or (was_submitted(draft.ticket) and not may_have_waited)):
         return old.value
     cells = {row.get(column, "") for row in _rows(source, chosen.value, chosen.clues)}
-    return parse_value(spec, cells.pop(), draft.now) if len(cells) == 1 and "" not in cells else None
+    return cell_value(spec, cells.pop(), draft.now) if len(cells) == 1 else None
+
+
+def cell_value(spec: FieldSpec, cell: str, now: dt.datetime) -> str | None:
+    """A list's cell as a value of the field. Google gives a date or a time as the number that stands for it."""
+    if spec.type in (FieldType.DATE, FieldType.TIME, FieldType.DATETIME):
+        cell = as_moment(cell)
+    return parse_value(spec, cell, now) if cell else None

@@ -31,6 +31,12 @@ def key_of(text: str) -> str:
     return _GAPS.sub("", fold(text))
 
 
+def number_in(cell: str) -> Decimal | None:
+    """The first number in a cell such as 1,200 or 30箱."""
+    found = _NUMBER.search(fold(cell))
+    return Decimal(found[0].replace(",", "")) if found else None
+
+
 class _Spellings:
     """Names by their spellings, which are keys as `key_of` gives them."""
 
@@ -102,8 +108,7 @@ class Directory:
 
     def number(self, name: str, column: str) -> int | None:
         """The whole number in that column, added up over the name's rows. None if no cell of theirs has one."""
-        found = (_NUMBER.search(fold(row.get(column, ""))) for row in self.rows(name))
-        numbers = [Decimal(each[0].replace(",", "")) for each in found if each]
+        numbers = [each for row in self.rows(name) if (each := number_in(row.get(column, ""))) is not None]
         return max(int(sum(numbers)), 0) if numbers else None
 
     def person(self, user: str) -> tuple[str, str] | None:

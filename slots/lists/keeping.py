@@ -17,6 +17,7 @@ from slots.lists.uses import forms_with_lists, uses_of
 from slots.platform.database import after_commit, writing
 from slots.privacy import store as denylists
 from slots.spec import Allowance, FieldSpec, FieldType, FormSpec
+from slots.text import clean
 
 SPARE_FOR = dt.timedelta(days=7)
 LONGEST_CELL = 500
@@ -70,7 +71,7 @@ def screened(cells: Columns, wanted: Columns) -> dict[str, list[str]]:
     for column, allowed in wanted.items():
         if column in cells and set(denied_kinds(column, denylist)) <= set(allowed):
             form = FormSpec("", "", (), allow=tuple(Allowance(kind, "") for kind in allowed))
-            safe = {cell: denylist.redact(cell[:LONGEST_CELL], form).text for cell in set(cells[column])}
+            safe = {cell: denylist.redact(clean(cell[:LONGEST_CELL]), form).text for cell in set(cells[column])}
             found[column] = [safe[cell] for cell in cells[column]]
     return found
 

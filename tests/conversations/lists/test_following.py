@@ -93,7 +93,7 @@ def test_a_file_that_cannot_be_used_leaves_the_list_and_the_desk_says_so(roster,
     follow_lists()
     talk.say("我要借用")
     assert talk.ticket["values"]["dept"] == "财务部"
-    for address in ("/desk/health/", talk.turn.ticket.get_absolute_url()):
+    for address in ("/desk/health/", f"/desk/tickets/{talk.turn.ticket.number}/"):
         assert "stays as it was" in desk.get(address).text
     roster.write_bytes(good)
     follow_lists()
@@ -107,6 +107,27 @@ def test_a_bad_file_makes_no_list(tmp_path):
         with pytest.raises(CommandError, match="Nothing was imported"):
             call_command("import_list", "花名册", str(tmp_path / name))
     assert not NamedList.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("rows", "warning"),
+    [
+        ([["剪刀", "2把", "12.5"], ["胶带", "", "-"]], ""),
+        ([["剪刀", "缺货", "12.5"]], "hold no number, and so set no limit: “缺货”"),
+        ([["剪刀", "2", "1.250,5"], ["胶带", "2", "面议"]], "fill nothing in: “1.250,5”, “面议”"),
+        ([["", "2", "3"], ["", "2", "4"]], "“物品” is empty"),
+    ],
+)
+def test_cells_that_forms_cannot_use_are_named(tmp_path, rows, warning):
+    price = {"key": "price", "label": "单价", "type": "money", "derive": {"from": "thing", "column": "单价"}}
+    catalog.save_form(form(THING, price, limits=[IN_STOCK]))
+    (tmp_path / "stock.csv").write_bytes(as_csv([["物品", "库存", "单价"], *rows]))
+    call_command(
+        "import_list", "库存", str(tmp_path / "stock.csv"), stdout=io.StringIO(), stderr=(said := io.StringIO())
+    )
+    page = logged_in(Role.ADMINISTRATOR).get(f"/admin/lists/{NamedList.objects.get().pk}/")
+    assert page.context["doubts"] == said.getvalue().splitlines()
+    assert [warning in each for each in page.context["doubts"]] == [True] * bool(warning)
 
 
 def test_an_import_names_a_column_that_the_list_lacks(roster):

@@ -41,6 +41,24 @@ def test_a_cell_is_read_as_its_fields_type():
     assert office.values["price"] == "12.5"
 
 
+@pytest.mark.parametrize(
+    ("kind", "cell", "value"),
+    [
+        ("date", "44269", "2021-03-14"),
+        ("date", "20210314", "2021-03-14"),
+        ("date", "2021年3月14日", "2021-03-14"),
+        ("date", "02/11/2022", None),
+        ("time", "0.375", "09:00"),
+        ("integer", "44269", "44269"),
+    ],
+)
+def test_a_date_may_be_the_number_that_stands_for_it(kind, cell, value):
+    bought = {"key": "bought", "label": "购入", "type": kind, "derive": {"from": "thing", "column": "购入"}}
+    office = Office(THING, bought, lists={"库存": [["物品", "购入"], ["剪刀", cell]]})
+    office.say("借用剪刀")
+    assert office.values.get("bought") == value
+
+
 def test_namesakes_are_told_apart_by_asking_and_can_be_corrected():
     office = Office()
     assert "部门" in office.say("我要借用", "周禾")
@@ -186,7 +204,7 @@ def test_a_submitted_line_outlasts_its_row():
     office.say("借用2个胶带和1个剪刀", "确认")
     office.lists["库存"] = [row for row in STOCK if row[0] != "胶带"]
     staff_type(office, "thing", "胶带×2、剪刀×3")
-    assert office.values == {"thing": "剪刀×3、胶带×2"}
+    assert office.values == {"thing": "胶带×2、剪刀×3"}
     assert staff_type(office, "thing", "火箭×2、剪刀×3").rejected
 
 

@@ -5,7 +5,8 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.utils.translation import gettext as _
 
-from conversations.lists import following
+from conversations.lists import following, standing
+from conversations.lists.doubts import doubts_of
 from slots.checks import FormError
 from slots.lists.models import NamedList
 from slots.platform.database import migrate
@@ -31,5 +32,7 @@ class Command(BaseCommand):
         self.stdout.write(said % {"name": named.name, "count": named.count, "headings": ", ".join(named.headings)})
         if named.stored:
             self.stdout.write(_("Stored, since forms use them: %s.") % ", ".join(named.stored))
-        else:
+        elif not named.used:
             self.stdout.write(_("No form uses it yet, so none of its cells are stored."))
+        for warning in filter(None, [standing.fault_of(named.name, named, named.used), *doubts_of(named)]):
+            self.stderr.write(warning)

@@ -94,12 +94,13 @@ def test_a_column_of_theirs_is_never_given_another_type(bot, base, ledger):
 
 
 @pytest.fixture
-def roster(bot, base):
+def roster(bot, base, django_capture_on_commit_callbacks):
     names = [{"Name": "Ann", "No": 7}, {"Name": "Bo"}, {}]
     table = base.add_table("Staff", {"Name": TEXT, "No": NUMBER}, names)
     place = places.at_address(WIKI_ADDRESS.replace("tblFirst", table))
     lists.start("staff", NamedList.Source.TAB, place.spreadsheet, place.tab, place.kind)
-    bot.reshape([FieldSpec("who", "Who", FieldType.CHOICE, list=ListSource("staff", "Name"))])
+    with django_capture_on_commit_callbacks(execute=True):
+        bot.reshape([FieldSpec("who", "Who", FieldType.CHOICE, list=ListSource("staff", "Name"))])
     follow_lists()
     return table
 
