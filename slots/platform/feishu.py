@@ -1,7 +1,6 @@
 """The one door to Feishu's and Lark's servers: the token, judging an answer by its `code`, and the month's calls."""
 
 import datetime as dt
-import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -11,7 +10,8 @@ from django.conf import settings
 from django.db.models import F
 from django.utils import timezone
 
-from slots.platform import outbound, vault
+from slots.platform import outbound
+from slots.platform.access_tokens import AccessToken
 from slots.platform.database import writing
 from slots.platform.models import FeishuCalls
 
@@ -21,7 +21,6 @@ Result = TypeVar("Result")
 FEISHU, LARK = "https://open.feishu.cn", "https://open.larksuite.com"
 DEADLINE = 10.0
 MAX_ANSWER = 30_000_000
-RENEW_EARLY = 600  # seconds, so that no token runs out on its way
 
 NO_ANSWER = -1  # our own code: nothing came, or nothing that Feishu wrote. The call may have been applied.
 BAD_KEYS = frozenset({10003, 10014, 10015})
@@ -88,14 +87,6 @@ def post(app: App, path: str, body: Json) -> Json:
     return _judged(_send(app, "POST", path, body, "", DEADLINE))
 
 
-def renew(app: App) -> str:
-    """Asks for a token, which proves the keys."""
-    answer = post(app, "/open-apis/auth/v3/tenant_access_token/internal", {"app_id": app.id, "app_secret": app.secret})
-    expires_at = timezone.now() + dt.timedelta(seconds=answer["expire"] - RENEW_EARLY)
-    vault.put(_token_name(app), answer["tenant_access_token"], expires_at=expires_at)  # where all workers find it
-    return answer["tenant_access_token"]
-
-
 def this_month() -> dt.date:
     return timezone.localdate().replace(day=1)
 
@@ -106,16 +97,20 @@ def calls_this_month() -> dict[str, int]:
 
 
 def _as_app(app: App, path: str, send: Callable[[str], Result]) -> Result:
-    """A token that Feishu has dropped early is renewed once."""
-    kept = vault.get(_token_name(app))
-    token = kept or renew(app)
-    _count(path.partition("/")[0])
-    try:
+    def ask() -> tuple[str, float]:
+        keys = {"app_id": app.id, "app_secret": app.secret}
+        answer = post(app, "/open-apis/auth/v3/tenant_access_token/internal", keys)
+        return answer["tenant_access_token"], answer["expire"]
+
+    def counted(token: str) -> Result:
+        _count(path.partition("/")[0])
         return send(token)
-    except FeishuError as error:
-        if not kept or error.code not in BAD_TOKEN:
-            raise
-    return send(renew(app))
+
+    return AccessToken("feishu", f"{app.address} {app.id} {app.secret}", ask, _is_bad_token).use(counted)
+
+
+def _is_bad_token(error: Exception) -> bool:
+    return isinstance(error, FeishuError) and error.code in BAD_TOKEN
 
 
 def _count(api: str) -> None:
@@ -151,7 +146,3 @@ def _judged(answer: outbound.Answer) -> Json:
     if code != 0:
         raise FeishuError(code if isinstance(code, int) else NO_ANSWER, answer.status, answer.retry_after)
     return found
-
-
-def _token_name(app: App) -> str:
-    return "feishu.token:" + hashlib.sha256(f"{app.address} {app.id} {app.secret}".encode()).hexdigest()

@@ -1,21 +1,18 @@
 """The one door to DingTalk's servers. Each function raises DingTalkError."""
 
-import datetime as dt
-import hashlib
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode
 
 from django.conf import settings
-from django.utils import timezone
 
 from conversations.channels.dingtalk import errors, frames
 from conversations.channels.dingtalk.errors import DingTalkError
-from slots.platform import outbound, vault
+from slots.platform import outbound
+from slots.platform.access_tokens import AccessToken
 
 DEADLINE = 10.0  # a send makes up to four calls, and must end within the outbox's lease
 MAX_ANSWER = 100_000
-RENEW_EARLY = 300  # seconds, so that no token runs out on its way
 
 Json = dict[str, Any]
 
@@ -35,14 +32,6 @@ def socket_address(app: App) -> str:
     }
     answer = _request("gateway/connections/open", body, "endpoint", "ticket")
     return f"{answer['endpoint']}?{urlencode({'ticket': answer['ticket']})}"
-
-
-def renew(app: App) -> str:
-    """Asks for a token, which proves the keys."""
-    answer = _request("oauth2/accessToken", {"appKey": app.id, "appSecret": app.secret}, "accessToken", "expireIn")
-    expires_at = timezone.now() + dt.timedelta(seconds=answer["expireIn"] - RENEW_EARLY)
-    vault.put(_token_name(app), answer["accessToken"], expires_at=expires_at)  # where all workers find it
-    return answer["accessToken"]
 
 
 def write_to(app: App, member: str, text: str) -> None:
@@ -74,14 +63,16 @@ def download(app: App, code: str, most_bytes: int) -> bytes:
 
 
 def _call(app: App, path: str, body: Json, *needed: str) -> Json:
-    """A token that DingTalk has dropped early is renewed once."""
-    if token := vault.get(_token_name(app)):
-        try:
-            return _request(path, body, *needed, token=token)
-        except DingTalkError as error:
-            if error.code != errors.BAD_TOKEN and error.status != 401:
-                raise
-    return _request(path, body, *needed, token=renew(app))
+    def ask() -> tuple[str, float]:
+        answer = _request("oauth2/accessToken", {"appKey": app.id, "appSecret": app.secret}, "accessToken", "expireIn")
+        return answer["accessToken"], answer["expireIn"]
+
+    kept = AccessToken("dingtalk", f"{app.id} {app.secret}", ask, _is_bad_token)
+    return kept.use(lambda token: _request(path, body, *needed, token=token))
+
+
+def _is_bad_token(error: Exception) -> bool:
+    return isinstance(error, DingTalkError) and (error.code == errors.BAD_TOKEN or error.status == 401)
 
 
 def _request(path: str, body: Json, *needed: str, token: str = "") -> Json:
@@ -107,7 +98,3 @@ def _exchange(
         return outbound.call(method, url, content, headers=headers, deadline=deadline, most_bytes=most_bytes)
     except outbound.NoAnswer:
         raise DingTalkError(errors.NO_ANSWER) from None
-
-
-def _token_name(app: App) -> str:
-    return "dingtalk.token:" + hashlib.sha256(f"{app.id} {app.secret}".encode()).hexdigest()
