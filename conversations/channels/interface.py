@@ -8,6 +8,7 @@ import datetime as dt
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from enum import IntEnum
 from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
@@ -31,6 +32,14 @@ LONGEST_BUTTON = 100  # characters
 class Button(NamedTuple):
     label: str
     key: str  # what the service gives back when it is pressed
+
+
+class Reach(IntEnum):
+    """How likely a notice is to arrive."""
+
+    DOUBTFUL = 0
+    POSSIBLE = 1
+    LIKELY = 2
 
 
 class Channel(ABC):
@@ -87,6 +96,10 @@ class Channel(ABC):
         """Whether the form is connected here to an organisation whose members can be written to first."""
         return False
 
+    def reach(self, form: FormSpec, member: str) -> Reach:
+        """Decides among several channels that have members. Of equals, the first that was registered wins."""
+        return Reach.LIKELY
+
     def tell_member(self, form: FormSpec, member: str, text: str, tried_since: dt.datetime | None) -> None:
         """Sends a notice, inert and within 2,048 bytes. With `tried_since`, an earlier try may have arrived."""
         raise NotImplementedError
@@ -95,7 +108,7 @@ class Channel(ABC):
         """`tell_member`, for a service that knows a repeat by a key. `key` is the same on every try."""
         self.tell_member(form, member, text, tried_since)
 
-    def require_way_to_members(self, form: FormSpec) -> None:  # noqa: B027 (most channels always have one)
+    def require_way_to_member(self, form: FormSpec, member: str) -> None:  # noqa: B027 (most always have one)
         """Raises `outbox.Paced` or `outbox.Elsewhere` unless this process can send a notice now."""
 
 
@@ -133,8 +146,10 @@ def channels() -> list[Channel]:
     return list(_channels.values())
 
 
-def with_members(form: FormSpec) -> Channel | None:
-    return next((channel for channel in _channels.values() if channel.has_members(form)), None)
+def with_members(form: FormSpec, member: str = "") -> Channel | None:
+    """The channel for the form's notices, or for those to one member."""
+    found = [channel for channel in _channels.values() if channel.has_members(form)]
+    return max(found, key=lambda channel: channel.reach(form, member) if member else 0, default=None)
 
 
 def new_key() -> str:

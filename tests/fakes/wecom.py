@@ -89,8 +89,10 @@ class FakeWeCom:
         self.last_callback = sealed(content)
         return self.post(*self.last_callback)
 
-    def employee_says(self, user, text=None, kind="text"):
+    def employee_says(self, user, text=None, kind="text", transcript=None):
+        """Whether voice ever comes with a transcript is unconfirmed."""
         content = {"Content": text} if kind == "text" else {"MediaId": self._keep(text)}
+        content |= {"Recognition": transcript} if transcript else {}
         return self.call_back({"FromUserName": user, "MsgType": kind, "MsgId": next(self._ids), **content})
 
     def customer_says(self, user, text=None, kind="text", *, ago=0, announce=True):

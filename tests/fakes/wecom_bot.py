@@ -8,6 +8,8 @@ import threading
 import time
 import uuid
 from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from cryptography.hazmat.primitives import ciphers
@@ -15,6 +17,14 @@ from cryptography.hazmat.primitives import ciphers
 from tests.fakes.sockets import Sockets
 
 BOT_ID, SECRET = "aibFakeBot0001", "fake-bot-secret-5Qw8Zr"
+
+
+@dataclass
+class Shown:
+    """A message as a person sees it, with the card that follows it."""
+
+    text: str
+    buttons: dict = field(default_factory=dict)  # each one's label and key
 
 
 class FakeWeComBot:
@@ -25,14 +35,16 @@ class FakeWeComBot:
         self.redelivers = False  # what was sent while no connection was open
         self.nests_clicks = True  # as users of the SDK report, and not as its types say
         self.old_ids_lapse = True  # a `req_id` dies with its connection
+        self.hides_ids = False  # gives an encrypted id in place of the member's account
         self.most_a_minute = 30
         self.answers_pings = True
         self.lose_answers = 0  # of so many messages, which do arrive
         self.received, self.cards = defaultdict(list), defaultdict(list)  # by user or group
+        self.shown = defaultdict(list)
         self.commands, self.refusals, self.secrets = [], [], [SECRET]
         self.files, self.last_frame = {}, None
         self._live, self._kept, self._asked, self._streams, self._tasks = None, [], {}, set(), set()
-        self._known, self._sent = set(), defaultdict(list)
+        self._known, self._people, self._sent = set(), {}, defaultdict(list)
         self.sockets = Sockets(None, self._hear)
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), self._file_handler())
         self.env = {"SLOTSHEET_WECOM_BOT_URL": self.sockets.url}
@@ -66,10 +78,21 @@ class FakeWeComBot:
     def speaks(self, user, transcript):
         return self.sends(user, {"msgtype": "voice", "voice": {"content": transcript}})
 
-    def shows(self, user, picture, text=""):
-        image = {"msgtype": "image", "image": self._keep(picture)}
-        mixed = {"msgtype": "mixed", "mixed": {"msg_item": [{"msgtype": "text", "text": {"content": text}}, image]}}
-        return self.sends(user, mixed if text else image)
+    def sends_picture(self, user, content):
+        return self.sends(user, {"msgtype": "image", "image": self.upload(content)})
+
+    def sends_file(self, user, name, content):
+        return self.sends(user, {"msgtype": "file", "file": self.upload(content)})
+
+    def sends_rich_text(self, user, *parts):
+        """Each part is words, or a picture's bytes."""
+        items = [
+            {"msgtype": "text", "text": {"content": part}}
+            if isinstance(part, str)
+            else {"msgtype": "image", "image": self.upload(part)}
+            for part in parts
+        ]
+        return self.sends(user, {"msgtype": "mixed", "mixed": {"msg_item": items}})
 
     def sends(self, user, content, group=""):
         self._known.add(group or user)
@@ -93,9 +116,14 @@ class FakeWeComBot:
     def _call(self, command, user, body, chat):
         req_id = uuid.uuid4().hex
         self._asked[req_id] = (chat, body.get("event", {}).get("eventtype", "message"), self._live)
-        common = {"msgid": uuid.uuid4().hex, "aibotid": BOT_ID, "from": {"userid": user}}
+        common = {"msgid": uuid.uuid4().hex, "aibotid": BOT_ID, "from": {"userid": self._id_of(user)}}
         self.last_frame = json.dumps({"cmd": command, "headers": {"req_id": req_id}, "body": common | body})
         return self.push(self.last_frame)
+
+    def _id_of(self, user):
+        name = f"wo{user:_<30}" if self.hides_ids else user
+        self._people[name] = user
+        return name
 
     def push(self, frame):
         if not self.connected:
@@ -131,7 +159,7 @@ class FakeWeComBot:
 
     def _message(self, command, req_id, body):
         if command == "aibot_send_msg":
-            chat, allowed = body["chatid"], ("markdown", "template_card")
+            chat, allowed = self._people.get(body["chatid"], body["chatid"]), ("markdown", "template_card")
             if chat not in self._known:
                 return 93006  # the real code is not documented
         else:
@@ -154,6 +182,7 @@ class FakeWeComBot:
             return 40058
         if content.get("id") not in self._streams:
             self.received[chat].append(content["content"])
+            self.shown[chat].append(Shown(content["content"]))
         self._streams |= {content.get("id")} - {None}
         return 0
 
@@ -165,9 +194,10 @@ class FakeWeComBot:
             return 42014
         self._tasks.add(card["task_id"])
         self.cards[chat].append(card)
+        self.shown[chat][-1].buttons = {button["text"]: button["key"] for button in card["button_list"]}
         return 0
 
-    def _keep(self, content):
+    def upload(self, content):
         key, name, padding = os.urandom(32), uuid.uuid4().hex, 32 - len(content) % 32
         encryptor = ciphers.Cipher(ciphers.algorithms.AES(key), ciphers.modes.CBC(key[:16])).encryptor()
         self.files[f"/{name}"] = encryptor.update(content + bytes([padding]) * padding) + encryptor.finalize()
@@ -182,7 +212,8 @@ class FakeWeComBot:
             def do_GET(self):
                 self.send_response(200 if self.path in files else 403)
                 self.end_headers()
-                self.wfile.write(files.get(self.path, b"expired"))
+                with suppress(ConnectionError):  # the caller reads no more of a file that is too large
+                    self.wfile.write(files.get(self.path, b"expired"))
 
             def log_message(self, *_):
                 pass

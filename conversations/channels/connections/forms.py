@@ -54,6 +54,12 @@ class ConnectionForm(forms.Form):
             raise forms.ValidationError(gettext("This bot is connected already. Find it under Chat apps."))
         return account
 
+    def clean(self) -> None:
+        """The first key is stored in the clear and shown, so a secret must not be taken for it."""
+        prefix, account, secret = self.service.account_prefix, *map(self.cleaned_data.get, ("account", "secret"))
+        if account and secret and secret.startswith(prefix) and not account.startswith(prefix):
+            self.add_error("account", gettext("The two keys are the wrong way round. Paste each into the other box."))
+
     def save(self) -> Connection:
         given, connection = self.cleaned_data, self.connection
         options = {name: given[name] for name in self.service.choices}

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from django import db
 from django.conf import settings
-from django.utils import timezone, translation
+from django.utils import timezone
 from django.utils.translation import gettext, gettext_lazy
 
 from conversations.background import leases
@@ -181,10 +181,7 @@ class _Holder(threading.Thread):
         self._state = _State(self._state.revision, is_open=True)
 
     def _report(self, state: _State) -> None:
-        causes = {}
-        for language, _name in settings.LANGUAGES if state.trouble else ():
-            with translation.override(language):
-                causes[language] = str(state.trouble and state.trouble.cause)
+        causes = state.trouble.by_language() if state.trouble else {}
         row = Connection.objects.filter(pk=self.connection.pk)
         with writing():
             if not leases.take(self.connection.lease, self.token, LEASE):

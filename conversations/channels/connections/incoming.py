@@ -46,3 +46,4 @@ class Door:
     fetch: Callable[[Json], bytes]  # raises `NotFetched`
     # Called in the transaction that stores a message, before anything is put in the outbox for it.
     entered: Callable[[Conversation, Incoming], None]
+    comes_late: bool = False  # whether a message that was missed can arrive after newer ones

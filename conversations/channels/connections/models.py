@@ -36,6 +36,7 @@ class Connection(models.Model):
     reported = models.PositiveIntegerField(default=0)
     is_open = models.BooleanField(default=False)
     trouble = models.JSONField(default=dict)  # why it is not open, by language
+    lacks = models.JSONField(default=dict)  # why the last test failed though it was open, by language
     since = models.DateTimeField(default=timezone.now)  # it last opened or closed
     heard_at = models.DateTimeField(null=True)  # of the last message
 

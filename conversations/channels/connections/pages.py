@@ -64,6 +64,8 @@ def change(request: HttpRequest, pk: int) -> HttpResponse:
     if action in ("on", "off"):
         with writing():
             Connection.objects.filter(pk=pk).update(enabled=action == "on", is_open=False, since=timezone.now())
+        if action == "on":
+            _test(request, get_object_or_404(Connection, pk=pk))
     elif action == "test":
         _test(request, connection)
     else:
@@ -84,7 +86,8 @@ def _setup(request: HttpRequest, connection: Connection) -> HttpResponse:
             _test(request, saved)
         return redirect("chat_app", saved.pk)
     now = standing.of(connection) if connection.pk else None
-    return _show(request, "setup", str(service.title), service=service, entries=entries, standing=now)
+    served = [form.spec.title for form in connection.served()] if connection.pk else []
+    return _show(request, "setup", str(service.title), service=service, entries=entries, standing=now, served=served)
 
 
 def _test(request: HttpRequest, connection: Connection) -> None:

@@ -3,11 +3,13 @@
 `plan` may call outside, for a file or to ask a model. `store` is one transaction, unless there are files.
 """
 
+import datetime as dt
 import hashlib
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations.channels import interface, routing
@@ -25,6 +27,7 @@ from slots.platform.database import writing
 from slots.text import MAX_MESSAGE, clean
 
 MOST_FILES = 10  # fetched for one message
+TOGETHER = dt.timedelta(seconds=10)  # messages sent within this time count in whatever order they come
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ def plan(door: Door, message: Incoming, current: LiveForm | None = None) -> Plan
     inbox.check_id("message_id", message.message_id)
     if not door.forms or Receipt.objects.filter(pk=_receipt(door, message)).exists():
         return None
+    if door.comes_late and not message.click and (overtaken := _overtaken(door, message)):
+        return overtaken
     menu = menus.open_for(door, message.user)
     planned = _clicked(door, message, menu) if message.click else _written(door, message, menu, current)
     if planned.menu:  # files stay with the service until a form is chosen
@@ -78,6 +83,21 @@ def _receipt(door: Door, message: Incoming) -> str:
 
 def _by_id(door: Door, form_id: object) -> LiveForm | None:
     return next((form for form in door.forms if str(form.id) == str(form_id)), None)
+
+
+def _overtaken(door: Door, message: Incoming) -> Plan | None:
+    """An old 确认 or 取消 was not said of the ticket as it is now, and an old answer would overwrite a newer one."""
+    theirs = Turn.objects.filter(conversation__channel=door.name, conversation__user=message.user)
+    newer = theirs.filter(speaker=Turn.Speaker.USER, sent_at__gt=message.sent_at + TOGETHER)
+    if not newer.exists():
+        return None
+    form = routing.last_form(door.forms, door.name, message.user) or door.forms[0]
+    with outbox.in_language_of(form.spec):
+        remark = _(
+            "Your message of %s reached me only now, after newer ones, so I have not acted on it. "
+            "If it still holds, please send it again."
+        )
+    return Plan(door, message, form, remark=remark % f"{timezone.localtime(message.sent_at):%m-%d %H:%M}")
 
 
 def _clicked(door: Door, message: Incoming, menu: Menu | None) -> Plan:

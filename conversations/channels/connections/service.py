@@ -6,15 +6,17 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from django.utils import timezone
+from django.conf import settings
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
+from conversations.background import rates
 from conversations.channels import interface
 from conversations.channels.connections.incoming import Door, Incoming, Json
 from conversations.channels.connections.models import Connection, serving
-from conversations.channels.interface import Button
+from conversations.channels.interface import Button, Reach
 from conversations.models import Conversation, Delivery
 from conversations.outgoing import outbox
 from slots.platform import vault
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from conversations.channels.connections.link import Link
 
 REPLY_TO_LIFE = dt.timedelta(days=1)
+NOBODY = "slotsheet0test0nobody"  # whom `check` writes to, so that no member gets a message
 
 
 class Trouble(Exception):
@@ -37,6 +40,14 @@ class Trouble(Exception):
     def __init__(self, cause: "StrOrPromise", after: float = 0) -> None:
         super().__init__()
         self.cause, self.after = cause, after
+
+    def by_language(self) -> dict[str, str]:
+        """The cause, as it is stored."""
+        causes = {}
+        for language, _name in settings.LANGUAGES:
+            with translation.override(language):
+                causes[language] = str(self.cause)
+        return causes
 
 
 @dataclass(frozen=True)
@@ -58,16 +69,30 @@ class Choice:
     options: Sequence[tuple[str, "StrOrPromise"]]
 
 
+class Rate(NamedTuple):
+    """So many messages to one chat in so many seconds."""
+
+    most: int
+    seconds: float
+    only_groups: bool = False
+
+
 class Service(interface.Channel):
     """Register it with `interface.register`. Import libraries inside its methods, so that they load only when used."""
 
     title: "StrOrPromise"
     account_label: "StrOrPromise"  # what the service calls the two keys
     secret_label: "StrOrPromise"
+    account_prefix = ""  # how the first key begins, which shows when the two are swapped
+    consoles: Sequence[str] = ()  # the addresses at which a bot is made
     steps: Sequence["StrOrPromise"]  # in the service's console, up to copying the keys
+    permissions: Sequence[str] = ()  # which the steps ask for. The page has a button to copy each.
     later_steps: Sequence["StrOrPromise"] = ()  # those that need the open connection
     caveat: "StrOrPromise" = ""  # such as what is lost while the connection is down
     choices: Mapping[str, Choice] = {}  # by their keys in `Connection.options`
+    rates: Sequence[Rate] = ()  # what goes past them waits in the outbox
+    writes_first = True  # whether it reaches a member who has never written to the bot
+    comes_late = False  # whether a missed message can follow newer ones. Every `sent_at` must then be the service's.
 
     @abstractmethod
     def run(self, link: "Link") -> None:
@@ -91,7 +116,19 @@ class Service(interface.Channel):
         """Raises `outbox.Paced` or `outbox.Elsewhere` unless this process can send now."""
 
     def door(self, connection: Connection) -> Door:
-        return Door(self, connection.channel, connection.served(), partial(self.fetch, connection), _entered)
+        fetch = partial(self.fetch, connection)
+        return Door(self, connection.channel, connection.served(), fetch, _entered, self.comes_late)
+
+    def book(self, connection: Connection, message: Outgoing) -> float:
+        """Counts one message to its chat and returns 0, or else the seconds until `rates` allow it."""
+        chat = f"{connection.channel} {message.group or message.user}"
+        kept = (rate for rate in self.rates if message.group or not rate.only_groups)
+        return next(filter(None, (rates.book(f"{chat} {rate.seconds}", rate.most, rate.seconds) for rate in kept)), 0)
+
+    def _post_in_pace(self, connection: Connection, message: Outgoing) -> None:
+        if wait := self.book(connection, message):
+            raise outbox.Paced(_("The chat app takes only so many messages for one chat. This one is next."), wait)
+        self.post(connection, message)
 
     def send(self, form: FormSpec, delivery: Delivery) -> None:
         talk, payload = delivery.conversation, delivery.payload
@@ -105,7 +142,7 @@ class Service(interface.Channel):
         reply_to = vault.unseal(payload["reply_to"]) if group else vault.get(_reply_name(talk.channel, talk.user))
         buttons = [Button(*each) for each in payload.get("buttons", ())]
         answers = payload.get("answers", "")
-        self.post(
+        self._post_in_pace(
             connection, Outgoing(talk.user, payload["text"], delivery.key, buttons, group, reply_to or {}, answers)
         )
 
@@ -115,20 +152,30 @@ class Service(interface.Channel):
     def has_members(self, form: FormSpec) -> bool:
         return serving(slugs=[form.slug]).filter(kind=self.kind).exists()
 
-    def require_way_to_members(self, form: FormSpec) -> None:
-        self.require_way(self._of(form))
+    def reach(self, form: FormSpec, member: str) -> Reach:
+        if _knows(self._for(form, member), member):
+            return Reach.LIKELY
+        return Reach.POSSIBLE if self.writes_first else Reach.DOUBTFUL
+
+    def require_way_to_member(self, form: FormSpec, member: str) -> None:
+        self.require_way(self._for(form, member))
 
     def tell_member(self, form: FormSpec, member: str, text: str, tried_since: dt.datetime | None) -> None:
         self.notify(form, member, text, interface.new_key(), tried_since)
 
     def notify(self, form: FormSpec, member: str, text: str, key: str, tried_since: dt.datetime | None) -> None:
-        connection = self._of(form)
+        connection = self._for(form, member)
         reply_to = vault.get(_reply_name(connection.channel, member)) or {}
         for place, part in enumerate(self.parts(text)):
-            self.post(connection, Outgoing(member, part, _digest(f"{key} {place}"), reply_to=reply_to))
+            self._post_in_pace(connection, Outgoing(member, part, _digest(f"{key} {place}"), reply_to=reply_to))
 
-    def _of(self, form: FormSpec) -> Connection:
-        return serving(slugs=[form.slug]).filter(kind=self.kind)[0]
+    def _for(self, form: FormSpec, member: str) -> Connection:
+        """Of this service's bots that serve the form, the first that the member has written to, if any."""
+        return max(serving(slugs=[form.slug]).filter(kind=self.kind), key=lambda each: _knows(each, member))
+
+
+def _knows(connection: Connection, member: str) -> bool:
+    return Conversation.objects.filter(channel=connection.channel, user=member).exists()
 
 
 def services() -> dict[str, Service]:

@@ -8,6 +8,7 @@ from typing import Literal
 from django.db.models import F
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from conversations.background import leases
 from conversations.channels.connections.models import Connection, serving
@@ -24,13 +25,18 @@ TEST_WAIT = 25.0
 class Standing:
     connection: Connection
     service: Service
-    state: Literal["off", "unheld", "dialling", "down", "open"]
+    state: Literal["off", "unheld", "dialling", "down", "lacking", "open"]
     cause: str = ""
 
     @property
     def label(self) -> str:
-        labels = {"off": _("Switched off"), "dialling": _("Connecting"), "open": _("Connected")}
-        return labels.get(self.state, _("Not connected"))
+        labels = {
+            "off": _("Switched off"),
+            "dialling": _("Connecting"),
+            "lacking": _("Connected, but its last test failed"),
+            "open": _("Connected"),
+        }
+        return labels.get(self.state, pgettext("chat app", "Not connected"))
 
     @property
     def needs_somebody(self) -> bool:
@@ -46,10 +52,15 @@ def of(connection: Connection) -> Standing:
         return Standing(connection, service, "unheld", cause)
     if connection.reported != connection.revision or not (connection.is_open or connection.trouble):
         return Standing(connection, service, "dialling")
-    if connection.is_open:
-        return Standing(connection, service, "open")
-    cause = connection.trouble.get(translation.get_language()) or connection.trouble["en"]
-    return Standing(connection, service, "down", cause)
+    if not connection.is_open:
+        return Standing(connection, service, "down", _worded(connection.trouble))
+    if connection.lacks:
+        return Standing(connection, service, "lacking", _worded(connection.lacks))
+    return Standing(connection, service, "open")
+
+
+def _worded(causes: dict[str, str]) -> str:
+    return causes.get(translation.get_language()) or causes["en"]
 
 
 def of_all() -> list[Standing]:
@@ -74,9 +85,14 @@ def test(connection: Connection) -> None:
     deadline = time.monotonic() + TEST_WAIT
     while (now := of(row.first() or connection)).state in ("unheld", "dialling") and time.monotonic() < deadline:
         time.sleep(0.2)
-    if now.state != "open":
+    if now.state not in ("open", "lacking"):
         raise Refused(now.cause or _("The service has not answered yet. Try again in a minute."))
+    lacks = {}
     try:
         now.service.check(now.connection)
     except Trouble as trouble:
-        raise Refused(str(trouble.cause)) from None
+        lacks = trouble.by_language()
+    with writing():
+        row.update(lacks=lacks)
+    if lacks:
+        raise Refused(_worded(lacks))

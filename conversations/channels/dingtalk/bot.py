@@ -8,12 +8,11 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from conversations.background import rates
 from conversations.channels import lengths
 from conversations.channels.connections.incoming import Json, NotFetched
 from conversations.channels.connections.link import Link
 from conversations.channels.connections.models import Connection
-from conversations.channels.connections.service import Outgoing, Service, Trouble
+from conversations.channels.connections.service import NOBODY, Outgoing, Rate, Service, Trouble
 from conversations.channels.dingtalk import api, errors, frames, messages
 from conversations.channels.dingtalk.errors import DingTalkError
 from conversations.files.judging import MOST_BYTES
@@ -23,10 +22,8 @@ if TYPE_CHECKING:
     from websockets.sync.client import ClientConnection
 
 logger = logging.getLogger(__name__)
-MOST_A_MINUTE = 20  # in one group. One more blocks the robot for ten minutes.
 WEBHOOK_MARGIN = 60  # seconds, since our clock is not DingTalk's
 QUOTA_PAUSE = 600  # seconds for which the connection rests, and Health says why, when messages come without words
-NOBODY = "slotsheet0test0nobody"
 
 
 def _app_of(connection: Connection) -> api.App:
@@ -37,7 +34,12 @@ class DingTalk(Service):
     kind = "dingtalk"
     title = _("DingTalk")
     account_label, secret_label = "Client ID", "Client Secret"
+    account_prefix = "ding"
+    consoles = ("https://open-dev.dingtalk.com",)
+    permissions = ("qyapi_robot_sendmsg",)
     most_buttons = messages.MOST_BUTTONS
+    rates = (Rate(20, 63, only_groups=True),)  # one more blocks the robot for ten minutes
+    comes_late = True  # its documentation says that nothing comes again, but its users report that some do
     steps = (
         _(
             "Open open-dev.dingtalk.com and log in as an administrator, or as a member with the developer's "
@@ -52,8 +54,8 @@ class DingTalk(Service):
         _("Under Credentials and Basic Information, copy the Client ID and the Client Secret."),
     )
     caveat = _(
-        "DingTalk never sends a message again. What people write while this computer is off or offline is lost, and "
-        "they get no answer. Use the app for nothing else in Stream mode, or that would get some of the messages."
+        "What people write while this computer is off or offline is lost, and they get no answer. "
+        "Use the app for nothing else in Stream mode, or that would get some of the messages."
     )
 
     def parts(self, text: str) -> list[str]:
@@ -72,8 +74,6 @@ class DingTalk(Service):
                     return
 
     def post(self, connection: Connection, message: Outgoing) -> None:
-        if message.group and (wait := rates.book(f"{connection.channel} {message.group}", MOST_A_MINUTE, 63)):
-            raise outbox.Paced(gettext("The robot has had as many messages as it takes in a minute."), wait)
         try:
             if _answered(message):
                 return

@@ -10,7 +10,7 @@ from conversations.channels.interface import Button
 
 # No limit is published for a private chat. Even as Markdown, a part of this size is within a group's 15,000 bytes.
 MOST_BYTES, MOST_BUTTONS = 3000, 5
-GROUP = "2"
+PRIVATE = "1"  # others may read any other kind of chat
 
 
 def read(data: Json) -> Incoming:
@@ -33,7 +33,7 @@ def read(data: Json) -> Incoming:
         data["msgId"],
         words.strip(),
         [{"code": code} for code in codes],
-        group=data["conversationId"] if data["conversationType"] == GROUP else "",
+        group="" if str(data["conversationType"]) == PRIVATE else data["conversationId"],
         reply_to={"webhook": data.get("sessionWebhook"), "until": int(data.get("sessionWebhookExpiredTime", 0)) / 1000},
         sent_at=dt.datetime.fromtimestamp(int(data["createAt"]) / 1000, dt.UTC),
     )

@@ -1,16 +1,15 @@
 """Feishu as a chat service: its set-up steps, sending, files and the test."""
 
+from collections.abc import Callable
 from urllib.parse import quote
 
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from conversations.background import rates
 from conversations.channels import lengths
 from conversations.channels.connections.incoming import Json, NotFetched
 from conversations.channels.connections.link import Link
 from conversations.channels.connections.models import Connection
-from conversations.channels.connections.service import Choice, Outgoing, Service, Trouble
+from conversations.channels.connections.service import NOBODY, Choice, Outgoing, Rate, Service, Trouble
 from conversations.channels.feishu import content, errors
 from conversations.channels.feishu.keys import KIND, app_of
 from conversations.files.judging import MOST_BYTES
@@ -18,24 +17,22 @@ from conversations.outgoing import outbox
 from slots.platform import feishu
 from slots.platform.feishu import FeishuError
 
-MOST_A_SECOND = 5  # to one person or group
-NOBODY = "slotsheet0test0nobody"
-
 
 class Feishu(Service):
     kind = KIND
     title = _("Feishu or Lark")
     account_label, secret_label = "App ID", "App Secret"
+    account_prefix = "cli_"
+    consoles = ("https://open.feishu.cn/app", "https://open.larksuite.com/app")
+    permissions = (errors.SEND_SCOPE, *errors.READ_SCOPES, errors.FILE_SCOPE, errors.MEMBER_SCOPE)
     most_buttons = content.MOST_BUTTONS
+    rates = (Rate(5, 1.2),)  # a little more than a second, since messages bunch up on their way
+    comes_late = True
     choices = {"edition": Choice(_("Edition"), [("feishu", _("Feishu (feishu.cn)")), ("lark", "Lark (larksuite.com)")])}
     steps = (
         _("Open open.feishu.cn/app (for Lark, open.larksuite.com/app), log in, and choose Create Custom App."),
         _("Under Add Features, add Bot."),
-        _(
-            "Under Permissions & Scopes, search for each of these five and add it: im:message:send_as_bot, "
-            "im:message.p2p_msg:readonly, im:message.group_at_msg:readonly, im:message:readonly and "
-            "contact:user.employee_id:readonly."
-        ),
+        _("Under Permissions & Scopes, search for each of the five permissions below, and add it."),
         _("Under Credentials & Basic Info, copy the App ID and the App Secret."),
     )
     later_steps = (
@@ -63,9 +60,6 @@ class Feishu(Service):
         listening.listen(link, app_of(link.connection))
 
     def post(self, connection: Connection, message: Outgoing) -> None:
-        # A little more than a second, since messages bunch up on their way.
-        if wait := rates.book(f"{connection.channel} {message.group or message.user}", MOST_A_SECOND, 1.2):
-            raise outbox.Paced(gettext("Feishu takes only five messages a second for one chat."), wait)
         app, body = app_of(connection), content.message(message.text, message.buttons) | {"uuid": message.key}
         try:
             if message.group:
@@ -96,12 +90,21 @@ class Feishu(Service):
             feishu.call(app, "GET", "bot/v3/info")
         except FeishuError as error:
             raise Trouble(errors.cause(error)) from None
-        for scope, trial in trials.items():
-            try:
-                trial()
-            except FeishuError as error:
-                if error.code in (feishu.NO_SCOPE, feishu.NO_ANSWER, feishu.QUOTA_SPENT, *errors.NO_BOT):
-                    raise Trouble(errors.cause(error, scope)) from None
+        lacking = [scope for scope, trial in trials.items() if _is_forbidden(trial)]
+        if errors.SEND_SCOPE in lacking:  # which hides whether the members' ids are allowed
+            lacking = [scope for scope in lacking if scope != errors.MEMBER_SCOPE]
+        if lacking:  # together, since each new version waits for an administrator's approval
+            raise Trouble(errors.lacking(", ".join(lacking)))
+
+
+def _is_forbidden(trial: Callable[[], object]) -> bool:
+    try:
+        trial()
+    except FeishuError as error:
+        if error.code in (feishu.NO_ANSWER, feishu.QUOTA_SPENT, *errors.NO_BOT):
+            raise Trouble(errors.cause(error)) from None
+        return error.code == feishu.NO_SCOPE
+    return False
 
 
 def _is_open_id(user: str) -> bool:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
 SEND_SCOPE, FILE_SCOPE = "im:message:send_as_bot", "im:message:readonly"
+READ_SCOPES = ("im:message.p2p_msg:readonly", "im:message.group_at_msg:readonly")
 MEMBER_SCOPE = "contact:user.employee_id:readonly"
 NO_BOT = (11205, 230006)
 _BUSY = (1, 230020, 1000040343, feishu.TOO_FAST)
@@ -43,9 +44,13 @@ def passes(error: FeishuError) -> bool:
 def cause(error: FeishuError, scope: str = SEND_SCOPE) -> "StrOrPromise":
     """`scope` is the permission that the call needs."""
     if error.code == feishu.NO_SCOPE:
-        return format_lazy(_LACKING, scope=scope)
+        return lacking(scope)
     known = (words for codes, words in _CAUSES.items() if error.code in codes)
     return _numbered(next(known, _("Feishu refused the request.")), error)
+
+
+def lacking(scope: str) -> "StrOrPromise":
+    return format_lazy(_LACKING, scope=scope)
 
 
 def not_connected(error: FeishuError) -> "StrOrPromise":

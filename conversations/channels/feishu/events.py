@@ -5,6 +5,8 @@ import json
 import re
 from collections.abc import Callable
 
+from django.utils import timezone
+
 from conversations.channels.connections.incoming import Incoming, Json
 
 MESSAGE, PRESS = "im.message.receive_v1", "card.action.trigger"
@@ -16,7 +18,9 @@ def pressed(header: Json, event: Json) -> Incoming | None:
     """None unless it is one of our buttons."""
     match event["action"].get("value"):
         case {"key": str(key)} if key:
-            return Incoming(_user(header, event["operator"], event["operator"]), header["event_id"], click=key)
+            user = _user(header, event["operator"], event["operator"])
+            at = _time(header["create_time"]) if header.get("create_time") else timezone.now()
+            return Incoming(user, header["event_id"], click=key, sent_at=at)
     return None
 
 
@@ -38,8 +42,13 @@ def written(header: Json, event: Json, own_id: Callable[[], str]) -> Incoming | 
         [{"message": message["message_id"], "type": kind, "key": key} for kind, key in files],
         group=group,
         reply_to={"message": message["message_id"]} if group else {},
-        sent_at=dt.datetime.fromtimestamp(int(message["create_time"]) / 1000, dt.UTC),
+        sent_at=_time(message["create_time"]),
     )
+
+
+def _time(digits: str) -> dt.datetime:
+    """Milliseconds, and any digits after them."""
+    return dt.datetime.fromtimestamp(int(str(digits)[:13]) / 1000, dt.UTC)
 
 
 def _user(header: Json, person: Json, ids: Json) -> str:

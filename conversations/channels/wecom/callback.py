@@ -86,6 +86,8 @@ def _take(form: LiveForm, app: WeCom, message: dict[str, str]) -> None:
     try:
         if kind != "event":
             words = text.unquoted(message.get("Content", "")) if kind == "text" else ""
+            if kind == "voice":  # WeCom documents no transcript, but WeChat's own messages carry one here
+                words = message.get("Recognition", "")
             if kind == "text" and (len(words) > MAX_MESSAGE or not clean(words)):
                 raise Refused(f"A text needs 1 to {MAX_MESSAGE} characters.")
             user, message_id = message.get("FromUserName", ""), message.get("MsgId", "")

@@ -27,7 +27,7 @@ class WeComChannel(Channel):
 
 
 def files_in(kind: object, media_id: str) -> list[Json]:
-    """Voice comes without a transcript here, so only pictures and files are fetched."""
+    """Only pictures and files are fetched: nothing here can listen to a recording."""
     return [{"media_id": media_id}] if kind in ("image", "file") else []
 
 

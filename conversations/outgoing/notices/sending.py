@@ -47,17 +47,17 @@ def _by_robot(each: Sending) -> None:
     robots.send(each.reader.notice.via, each.reader.address, each.reader.notice.secret, each.message)
 
 
-def _chat_of(form: FormSpec) -> interface.Channel:
-    channel = interface.with_members(form)
+def _chat_of(form: FormSpec, member: str) -> interface.Channel:
+    channel = interface.with_members(form, member)
     if channel is None:
         raise outbox.GiveUp(_("The form is connected to no chat app, so it cannot write to a member."))
-    channel.require_way_to_members(form)
+    channel.require_way_to_member(form, member)
     return channel
 
 
 def _by_chat(each: Sending) -> None:
     text = robots.as_text(each.message)
-    _chat_of(each.form).notify(each.form, each.reader.address, text, each.key, each.tried_since)
+    _chat_of(each.form, each.reader.address).notify(each.form, each.reader.address, text, each.key, each.tried_since)
 
 
 @dataclass(frozen=True)
@@ -130,11 +130,11 @@ def _send(form: FormSpec, delivery: Delivery) -> None:
     assert record is not None
     if notice.via not in (Via.EMAIL, Via.CHAT):
         posting.require_secrets(record.form_id, notice.secret)
-    if notice.via is Via.CHAT:
-        _chat_of(form)  # waiting for the connection must not use up the day's notices
     reader, words = readers.reader(form, notice, record.ticket), Message(**delivery.payload["message"])
     if reader.typed and not delivery.payload["typed"]:  # it was worded for staff, and the field has become the user's
         raise outbox.GiveUp(_("The form no longer has this notice."))
+    if notice.via is Via.CHAT:
+        _chat_of(form, reader.address)  # waiting for the connection must not use up the day's notices
     if reader.typed and not delivery.attempts:
         _count_typed(delivery, reader.address)
     if reader.may_act:

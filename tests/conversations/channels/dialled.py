@@ -1,4 +1,4 @@
-"""For the fakes of Feishu and DingTalk, which keep each message as it is `shown`, and may pace or refuse a reply."""
+"""For the bots' fakes, which keep each message as it is `shown`, and may pace or refuse a reply."""
 
 from contextlib import contextmanager
 

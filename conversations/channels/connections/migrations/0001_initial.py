@@ -49,6 +49,7 @@ class Migration(migrations.Migration):
                 ('reported', models.PositiveIntegerField(default=0)),
                 ('is_open', models.BooleanField(default=False)),
                 ('trouble', models.JSONField(default=dict)),
+                ('lacks', models.JSONField(default=dict)),
                 ('since', models.DateTimeField(default=django.utils.timezone.now)),
                 ('heard_at', models.DateTimeField(null=True)),
                 ('forms', models.ManyToManyField(related_name='connections', to='slots.form')),

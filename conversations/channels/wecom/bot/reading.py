@@ -15,7 +15,7 @@ def message(body: Json, req_id: str) -> Incoming:
     items = body["mixed"]["msg_item"] if body["msgtype"] == "mixed" else [body]
     text = "\n".join(item[item["msgtype"]]["content"] for item in items if item["msgtype"] in ("text", "voice"))
     files = [item[item["msgtype"]] for item in items if item["msgtype"] in ("image", "file")]
-    group = body["chatid"] if body.get("chattype") == "group" else ""
+    group = "" if body.get("chattype") == "single" else body.get("chatid", "")  # others may be reading
     return Incoming(
         user=str(body["from"]["userid"]),
         message_id=str(body["msgid"]),

@@ -9,13 +9,12 @@ from django.utils.text import format_lazy
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from conversations.background import rates
 from conversations.channels import lengths, markdown
 from conversations.channels.connections import holding, menus
 from conversations.channels.connections.incoming import Json, NotFetched, TooLarge
 from conversations.channels.connections.link import Link
 from conversations.channels.connections.models import Connection
-from conversations.channels.connections.service import Outgoing, Service, Trouble
+from conversations.channels.connections.service import Outgoing, Rate, Service, Trouble
 from conversations.channels.wecom import crypto
 from conversations.channels.wecom.bot import reading
 from conversations.channels.wecom.bot.session import DEADLINE, Session, Unanswered, parsed
@@ -27,7 +26,6 @@ from slots.platform import outbound
 logger = logging.getLogger(__name__)
 PING = 30.0
 MAX_BYTES = 12_000  # of WeCom's 20,480, which leaves room for the spaces that end lines
-RATES = ((30, 62), (1000, 3610))  # for each chat: so many messages in so many seconds, with a margin
 BUSY = (-1, 45009, 45033, 846607)
 BAD_SECRET, BAD_ID = 853000, 93019
 REFUSED_PAUSE = EVICTED_PAUSE = 60.0  # WeCom blocks a bot that subscribes too often
@@ -47,8 +45,11 @@ _EVICTED = _(
 class Bot(Service):
     kind = "wecom-bot"
     most_buttons = 6
+    rates = (Rate(30, 62), Rate(1000, 3610))  # a minute and an hour, with a margin
+    writes_first = False
     title = _("WeCom smart bot (智能机器人)")
     account_label, secret_label = "Bot ID", "Secret"
+    account_prefix = "aib"
     steps = (
         _("In WeCom, open Workspace › Smart Bot (工作台 › 智能机器人), and create a bot in API mode (API 模式)."),
         _("Use a super administrator's account if you can. Otherwise WeCom may hide who is writing from your roster."),
@@ -64,7 +65,7 @@ class Bot(Service):
         with link.socket(settings.SLOTSHEET_WECOM_BOT_URL, pings=False) as socket:
             session = Session(socket)
             session.tell("aibot_subscribe", {"bot_id": link.connection.account, "secret": link.connection.secret})
-            if code := parsed(socket.recv(DEADLINE)).get("errcode"):
+            if code := parsed(socket.recv(DEADLINE)).get("errcode", -1):
                 number = code if isinstance(code, int) else -1
                 cause = _REFUSALS[number] if number in _REFUSALS else format_lazy(_REFUSED, code=number)
                 raise Trouble(cause, REFUSED_PAUSE if number != -1 else 0)
@@ -110,8 +111,6 @@ class Bot(Service):
 
     def post(self, connection: Connection, message: Outgoing) -> None:
         session, chat = holding.session_of(connection), message.group or message.user
-        if wait := _wait_for(connection, chat):
-            raise outbox.Paced(gettext("WeCom takes 30 messages a minute, and 1,000 an hour, for one chat."), wait)
         to = {"chatid": chat, "chat_type": 2 if message.group else 1}
         try:
             code = _write(session, message, to)
@@ -123,7 +122,7 @@ class Bot(Service):
             cause = gettext("WeCom refused the message (error %s). The bot reaches only people who have written to it.")
             raise outbox.GiveUp(cause % code)
         # The text names the options too, so buttons that do not arrive are no reason to send it again.
-        if message.buttons and not _wait_for(connection, chat):
+        if message.buttons and not self.book(connection, message):
             with suppress(Unanswered):
                 session.ask("aibot_send_msg", to | {"msgtype": "template_card", "template_card": _card(message)})
 
@@ -137,11 +136,6 @@ class Bot(Service):
             return crypto.decrypt(file["aeskey"], answer.body)
         except (outbound.NoAnswer, ValueError):
             raise NotFetched from None
-
-
-def _wait_for(connection: Connection, chat: str) -> float:
-    waits = (rates.book(f"{connection.channel} {chat} {seconds}", most, seconds) for most, seconds in RATES)
-    return next(filter(None, waits), 0)
 
 
 def _write(session: Session, message: Outgoing, to: Json) -> int:

@@ -55,6 +55,18 @@ def test_health_shows_an_administrator_a_connection_that_serves_no_form(bot, con
     assert f"/admin/chat-apps/{connection.pk}/" in admin_client.get("/desk/health/").text
 
 
+def test_swapped_keys_are_not_stored(bot, admin_client):
+    swapped = {"account": bot.keys["secret"], "secret": bot.keys["account"], "serves": "listed"}
+    assert "wrong way round" in admin_client.post(ADD, swapped).text
+    assert not Connection.objects.exists()
+
+
+def test_switching_on_waits_for_the_connection(bot, forms, admin_client, worker):
+    connection = Connection.objects.create(kind=bot.kind, enabled=False, **bot.keys)
+    page = admin_client.post(f"/admin/chat-apps/{connection.pk}/", {"action": "on"}, follow=True)
+    assert "Send the bot a message" in page.text and "请假申请" in page.text
+
+
 def test_one_bot_cannot_be_connected_twice(bot, connection, admin_client):
     assert "connected already" in admin_client.post(ADD, bot.keys | {"serves": "listed"}).text
 

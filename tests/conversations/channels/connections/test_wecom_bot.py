@@ -7,6 +7,8 @@ import pytest
 from conversations import tickets
 from conversations.channels import interface
 from conversations.channels.connections.models import Connection
+from conversations.channels.connections.service import Rate
+from conversations.channels.vouching import vouched_id
 from conversations.channels.wecom.bot import service
 from conversations.models import Conversation, Delivery, TicketRecord, Turn
 from conversations.outgoing import outbox
@@ -42,20 +44,20 @@ def test_voice_a_button_and_a_picture_fill_a_ticket(bot, connection, nested, cap
     assert "301" in answer(bot, "li", lambda: bot.speaks("li", "我要报修"))
     eventually(lambda: bot.cards["li"])
     answer(bot, "li", lambda: bot.presses("li", "302"))
-    assert "请核对" in answer(bot, "li", lambda: bot.shows("li", photo()))
+    assert "请核对" in answer(bot, "li", lambda: bot.sends_picture("li", photo()))
     assert (stored().keys(), bot.refusals) == ({"room", "photo"}, [])
     assert [secret for secret in bot.secrets if secret in caplog.text] == []
 
 
 def test_a_picture_with_words_is_one_message_and_a_repeat_is_none(bot, connection):
-    assert "请核对" in answer(bot, "li", lambda: bot.shows("li", photo(), "报修 301"))
+    assert "请核对" in answer(bot, "li", lambda: bot.sends_rich_text("li", "报修 301", photo()))
     bot.repeat()
     assert "已提交" in say(bot, "li", "确认")
     assert Turn.objects.count() == 2
 
 
 def test_a_picture_whose_address_has_lapsed_is_asked_for_again(bot, connection):
-    answer(bot, "li", lambda: bot.shows("li", photo()))
+    answer(bot, "li", lambda: bot.sends_picture("li", photo()))
     bot.files.clear()
     bot.says("li", "1")
     eventually(lambda: "再发一次" in "".join(bot.received["li"]))
@@ -92,13 +94,13 @@ def test_frames_of_other_shapes_stop_nothing(bot, connection):
 
 
 def test_a_chats_rate_is_kept_and_the_rest_waits(bot, connection, monkeypatch):
-    monkeypatch.setattr(service, "RATES", ((4, 62),))
+    monkeypatch.setattr(service.Bot, "rates", [Rate(4, 62)])
     bot.most_a_minute = 4
     say(bot, "li", "报修")
     settled()
     for number in range(4):
         tickets.staff_reply(TicketRecord.objects.get(), f"第{number}条", "admin")
-    eventually(lambda: Delivery.objects.filter(cause__contains="每分钟", attempts=0))
+    eventually(lambda: Delivery.objects.filter(cause__contains="排队", attempts=0))
     assert (bot.received["li"][1:], bot.refusals) == (["第0条", "第1条"], [])
     assert "301" in say(bot, "wang", "报修")
 
@@ -131,6 +133,7 @@ def test_a_connection_serves_listed_forms_or_the_chosen_ones(bot, forms):
     assert interface.with_members(example("meeting-room")) is None
 
 
-def test_an_encrypted_id_vouches_for_nobody():
-    ids = ("zhangwei", "woAb_CDgAA0123456789abcdefghijkl")
-    assert [service.Bot().vouched_id(Conversation(user=user)) for user in ids] == ["zhangwei", ""]
+def test_an_encrypted_id_is_answered_but_vouches_for_nobody(bot, connection):
+    bot.hides_ids = True
+    assert "301" in say(bot, "li", "报修")
+    assert vouched_id(Conversation.objects.get()) == ""

@@ -1,9 +1,12 @@
+from unittest import mock
+
 import pytest
 from django.utils import translation
 
 from conversations import tickets
 from conversations.channels.connections import standing
 from conversations.channels.connections.models import Connection
+from conversations.channels.connections.service import Rate
 from conversations.channels.dingtalk import bot
 from conversations.models import Conversation, Delivery, TicketRecord, Turn
 from tests.conversations.channels.dialled import answer, dialled, failed_test, say, sent
@@ -91,8 +94,16 @@ def test_a_users_words_are_never_markup(dingtalk):
     assert not sent(lambda: dingtalk.received["li"][4] == "**[a]**" and dingtalk.shown["li"][4]).markdown
 
 
+@pytest.mark.parametrize("kind", [2, "3"])
+def test_a_chat_that_is_not_plainly_private_is_taken_for_a_group(dingtalk, kind):
+    with mock.patch.object(dingtalk, "deliver"):
+        dingtalk.says("li", "我要请年假", group="team")
+    dingtalk.deliver(dingtalk.last | {"conversationType": kind})
+    sent(lambda: "年假" in dingtalk.received["li"][0] and "年假" not in dingtalk.received["team"][0])
+
+
 def test_mentions_in_a_group_are_paced(dingtalk, monkeypatch):
-    monkeypatch.setattr(bot, "MOST_A_MINUTE", 1)
+    monkeypatch.setattr(bot.DingTalk, "rates", [Rate(1, 63, only_groups=True)])
     answer(dingtalk, "li", dingtalk.says, "请假", group="team")
     dingtalk.says("wang", "请假", group="team")
     sent(lambda: Delivery.objects.exclude(cause="").filter(status="waiting", attempts=0).exists())

@@ -3,7 +3,7 @@ from django.db import OperationalError
 from django.utils import timezone
 
 from conversations import tickets
-from conversations.channels.connections import link, reception
+from conversations.channels.connections import link, reception, standing
 from conversations.channels.connections.models import Connection, Serves
 from conversations.channels.feishu.keys import app_of
 from conversations.channels.feishu.signals import event_received
@@ -149,6 +149,7 @@ def test_a_line_that_answers_no_ping_is_dialled_again(feishu):
         ({"has_bot": False}, "no published bot"),
         ({"missing_scopes": {SEND_SCOPE}}, SEND_SCOPE),
         ({"missing_scopes": {FILE_SCOPE}}, FILE_SCOPE),
+        ({"missing_scopes": {SEND_SCOPE, FILE_SCOPE}}, f"permission {SEND_SCOPE}, {FILE_SCOPE}."),
         ({"gives_user_ids": False}, "contact:user.employee_id:readonly"),
         ({"quota": 0}, "monthly quota"),
     ],
@@ -156,8 +157,9 @@ def test_a_line_that_answers_no_ping_is_dialled_again(feishu):
 def test_the_test_button_names_what_a_bot_lacks_and_a_table_does_not_need(feishu, lack, advice):
     vars(feishu).update(lack)
     assert advice in failed_test()
+    assert [each.state for each in standing.of_all()] == ["lacking"]
     Connection.objects.update(serves=Serves.CHOSEN)
-    assert failed_test() is None
+    assert (failed_test(), standing.of_all()[0].state) == (None, "open")
 
 
 def test_lark_has_its_own_address(db, settings):

@@ -35,6 +35,11 @@ def test_what_is_not_text_gets_one_request_for_text(form, wecom, kind):
     assert not TicketRecord.objects.exists()
 
 
+def test_voice_is_read_if_it_comes_with_a_transcript(form, wecom):
+    wecom.employee_says("li", kind="voice", transcript="我要办卡")
+    assert TicketRecord.objects.get().conversation.turns.get().text == "我要办卡"
+
+
 def test_a_token_is_kept_until_it_expires_on_time_or_early(form, wecom, later):
     wecom.employee_says("li", "办卡")
     wecom.employee_says("wang", "办卡")

@@ -1,12 +1,7 @@
-from tests.conversations.channels.bots import WAITING, connected_server, journey, say
+from tests.conversations.channels.bots import WAITING, connected_server, say
 from tests.fakes.wecom_bot import FakeWeComBot
 from tests.server import eventually
 from tests.services import Postgres, Redis
-
-
-def test_a_request_through_the_wecom_bot_survives_a_drop_and_restarts(tmp_path):
-    with FakeWeComBot() as bot:
-        journey(bot, tmp_path)
 
 
 def test_one_of_two_workers_holds_the_connection_and_the_other_takes_over(tmp_path):
