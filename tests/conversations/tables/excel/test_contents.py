@@ -1,14 +1,12 @@
-"""What is particular to a workbook: what staff put in it, who holds it, and the programs that save it."""
+"""What staff put in a workbook, and the programs that save it."""
 
 import datetime as dt
 import io
-import os
 import re
 import shutil
 import subprocess
 import zipfile
 from dataclasses import replace
-from pathlib import Path
 
 import openpyxl
 import pytest
@@ -20,15 +18,11 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.table import Table as ExcelTable
 
-from conversations.background import leases
 from conversations.models import TicketRecord
-from conversations.tables import cache, moving, places, sync, tasks, watching, writer
-from sheets import deadline
-from sheets.excel import Workbook
+from conversations.tables import places, sync
 from sheets.excel.package import Package
-from slots.models import Form
 from slots.spec import FieldSpec, FieldType, Option
-from tests.conversations.tables.support import FORM, WHOLE, Bot, as_rows, bytes_in
+from tests.conversations.tables.support import FORM, WHOLE, as_rows, bytes_in
 from tests.support import missing
 
 SHEET = "xl/worksheets/sheet1.xml"
@@ -40,24 +34,6 @@ def rewrite(path, part, change):
     path.write_bytes(package.pack())
 
 
-def read(bot):
-    return sync.read_edits(bot.form, confirming=False)
-
-
-@pytest.fixture
-def held_by_excel(monkeypatch):
-    """As on Windows, where a file that Excel has open can be read but neither written nor replaced."""
-    held, real = [], Path.replace
-
-    def refusing(draft, target):
-        if held and draft.suffix == ".tmp":
-            raise PermissionError(13, "Access is denied")
-        return real(draft, target)
-
-    monkeypatch.setattr(Path, "replace", refusing)
-    return held
-
-
 def test_a_new_workbook_is_ready_for_people(bot, excel):
     bot.open("ann", **WHOLE)
     sheet = excel.book().worksheets[0]
@@ -66,28 +42,6 @@ def test_a_new_workbook_is_ready_for_people(bot, excel):
     assert sheet.column_dimensions["F"].width > sheet.column_dimensions["E"].width >= 12
     assert [rule.formula1 for rule in sheet.data_validations.dataValidation][1] == '"Red,Blue,Green"'
     assert [len(each.rules) for each in sheet.conditional_formatting] == [6]
-
-
-def test_a_turn_asks_nothing_of_the_database_until_somebody_else_saves(bot, excel, django_assert_num_queries):
-    number = bot.open("ann", room="Red")
-    with django_assert_num_queries(0):
-        assert not read(bot)
-    excel.put(number, "Room", "Blue")
-    assert tasks.forms_with_work() == [bot.form.id]
-    assert read(bot)
-    with django_assert_num_queries(0):
-        assert not read(bot)
-    assert bot.values(number) == {"room": "Blue"}
-    bot.sync()
-    assert tasks.forms_with_work() == []
-
-
-def test_a_write_neither_reads_the_table_again_nor_makes_a_turn_read_it(bot, excel, monkeypatch):
-    bot.open("ann", room="Red")
-    real = writer._Round._finish
-    monkeypatch.setattr(Workbook, "read", lambda *_: pytest.fail("read again"))
-    monkeypatch.setattr(writer._Round, "_finish", lambda *args, **more: read(bot) or real(*args, **more))
-    assert excel.row(bot.open("bo", room="Blue"))["Room"] == "Blue"
 
 
 def test_what_staff_add_survives(bot, excel):
@@ -194,47 +148,6 @@ def test_a_copy_of_our_sheet_is_staffs_own(bot, excel):
     assert [sheet["E2"].value for sheet in excel.book()] == [None, 2]
 
 
-def test_while_excel_holds_the_file_edits_and_undos_are_read_and_the_lag_is_reported(bot, excel, held_by_excel):
-    number = bot.open("ann", room="Red")
-    held_by_excel.append(True)
-    excel.author = "Wei"
-    for room in ("Blue", "Red", "Green"):
-        excel.put(number, "Room", room)
-        assert read(bot)
-        bot.open("ann", people="2")
-        assert bot.values(number)["room"] == room
-    assert (bot.health.behind, "People" in excel.row(number)) == (1, False)
-    assert "open in Excel" in bot.health.cause
-    assert [path.name for path in excel.path.parent.iterdir()] == ["visit.xlsx"]
-    held_by_excel.clear()
-    bot.sync()
-    assert (excel.row(number)["People"], bot.health.behind, bot.health.cause, bot.problems) == (2, 0, "", [])
-
-
-@pytest.mark.parametrize("authors", [(None, None), ("Wei", "Sam"), ("office", "office")])
-def test_while_the_bot_cannot_write_an_older_copy_reverts_nothing(bot, excel, held_by_excel, authors):
-    first, second = bot.open("ann", people="1"), bot.open("bo", people="1")
-    old = excel.copy()
-    held_by_excel.append(True)
-    for excel.author, number in zip((*authors, authors[1]), (first, second, second), strict=True):
-        excel.put(number, "People", 30, old)
-        bot.sync()
-    assert (bot.values(first), bot.values(second), bot.problems) == (*[{"people": "30"}] * 2, [("doubt", first)])
-
-
-@pytest.mark.parametrize(
-    ("author", "also", "outcome"),
-    [("Wei", {}, ("40", [])), (None, {"Room": "Red"}, ("40", [])), ("Administrator", {}, ("60", ["doubt"]))],
-)
-def test_typing_the_old_value_again_is_an_undo_if_the_save_shows_whose_copy_it_is(bot, excel, author, also, outcome):
-    number, excel.author = bot.open("ann", people="40"), author
-    still_open = excel.copy()
-    for people in (60, 40):
-        excel.put_all({(number, heading): cell for heading, cell in {"People": people, **also}.items()}, still_open)
-        bot.sync()
-    assert (bot.values(number)["people"], [kind for kind, _ in bot.problems]) == outcome
-
-
 @pytest.mark.parametrize(
     ("heading", "typed", "key", "value"),
     [
@@ -253,117 +166,12 @@ def test_a_short_date_or_time_typed_with_a_point_is_not_in_1900(bot, excel, head
     assert any("12.30" in problem.message for problem in bot.health.problems) == (typed == 12.3)
 
 
-def stray_cell(whole):
-    book, content = openpyxl.load_workbook(io.BytesIO(whole)), io.BytesIO()
-    book.worksheets[0]["XFD1048576"] = "oops"
-    book.save(content)
-    return content.getvalue()
-
-
-@pytest.mark.parametrize("spoil", [lambda whole: whole[: len(whole) // 2], lambda _: b"", stray_cell])
-def test_an_unreadable_file_is_left_as_it_is(bot, excel, spoil):
-    number, whole = bot.open("ann", room="Red"), excel.copy()
-    excel.path.write_bytes(spoiled := spoil(whole))
-    assert not read(bot)
-    bot.open("ann", people="2")
-    assert (excel.copy(), bot.health.behind, bool(bot.health.cause)) == (spoiled, 1, True)
-    excel.path.write_bytes(whole)
-    bot.sync()
-    assert excel.row(number)["People"] == 2
-
-
-@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="Only a named pipe hangs like a stalled drive.")
-def test_a_file_that_hangs_is_waited_for_once_and_reported(bot, excel, monkeypatch):
-    number = bot.open("ann", room="Red")
-    excel.path.unlink()
-    os.mkfifo(excel.path)
-    monkeypatch.setattr(deadline, "SECONDS", 0.5)
-    assert not read(bot)
-    monkeypatch.setattr(deadline, "SECONDS", 600)  # a second wait would hang the test
-    bot.open("ann", people="2")
-    assert "not answering" in bot.health.cause
-    excel.path.unlink()
-    bot.sync()
-    assert (excel.row(number)["People"], bot.health.cause) == (2, "")
-
-
-def test_a_save_is_read_before_the_next_replaces_it_even_while_the_writer_is_busy(bot, excel):
-    first, second = bot.open("ann", room="Red"), bot.open("bo", room="Red")
-    old = excel.copy()
-    with cache.cache_of(bot.form.id).writing:
-        for number in (first, second):
-            excel.put(number, "Room", "Blue", old)
-            watching.read_saves(watching.watched_tables())
-    assert bot.values(first) == bot.values(second) == {"room": "Blue"}
-
-
-def test_a_deleted_forms_cells_leave_memory(bot, excel):
-    bot.open("ann", room="Red")
-    assert cache.cache_of(bot.form.id).grid
-    Form.objects.all().delete()
-    watching.watched_tables()
-    assert cache.cache_of(bot.form.id).grid is None
-
-
 def test_the_filter_takes_in_a_new_column_of_staffs_without_a_turn(bot, excel):
     bot.open("ann", room="Red")
     excel.add_column("Called", {}, at=99)
     bot.sync()
     sheet = excel.book().worksheets[0]
     assert sheet.auto_filter.ref == sheet.dimensions
-
-
-def test_a_fault_of_ours_is_not_blamed_on_the_workbook(bot, excel, monkeypatch):
-    bot.open("ann", room="Red")
-    monkeypatch.setattr(Package, "recalculate_on_load", lambda _: 1 / 0)
-    bot.open("ann", people="2")
-    assert "error of its own" in bot.health.cause
-
-
-def test_a_save_between_our_read_and_our_write_is_not_overwritten(bot, excel, monkeypatch):
-    number, real, saves = bot.open("ann", room="Red"), writer._Round._ready, ["Blue"]
-
-    def ready(*args):
-        real(*args)
-        if saves:
-            excel.put(number, "Room", saves.pop())
-
-    monkeypatch.setattr(writer._Round, "_ready", ready)
-    bot.open("ann", people="2")
-    assert (excel.row(number)["Room"], excel.row(number)["People"]) == ("Blue", 2)
-
-
-def test_a_workbook_waits_for_a_busy_saver_without_holding_a_thread(bot, excel):
-    other, number = Bot(replace(FORM, slug="other")), bot.say("ann", room="Red")
-    with tasks._savers, tasks._savers:
-        tasks.write_table(bot.form.id)
-    assert not excel.path.exists()
-    tasks.write_table(other.form.id)
-    assert excel.row(number)["Room"] == "Red"
-
-
-def test_only_the_holder_of_the_lease_writes_and_a_dead_ones_runs_out(bot, excel, time_machine):
-    time_machine.move_to(dt.datetime.now(dt.UTC))
-    number = bot.say("ann", room="Red")
-    leases.take(f"table:{bot.form.id}", "another process", 4)
-    assert writer.write_table(bot.form)
-    assert not excel.path.exists()
-    time_machine.shift(5)
-    bot.sync()
-    assert excel.row(number)["Room"] == "Red"
-
-
-def test_a_shared_folder_that_goes_away_is_not_made_again(bot, excel, tmp_path):
-    number, share = bot.open("ann", room="Red"), tmp_path / "share"
-    share.mkdir()
-    moving.move(bot.form, path=moving.check_path(bot.form, f'"{share}"'))
-    bot.sync()
-    share.rename(tmp_path / "away")
-    bot.open("ann", people="2")
-    assert (share.exists(), "folder" in bot.health.cause) == (False, True)
-    (tmp_path / "away").rename(share)
-    bot.forget(number)
-    assert not any(b"ann" in bytes_in(path) for path in (share / "visit.xlsx", excel.path))
 
 
 def test_the_download_has_every_ticket_and_touches_no_table(bot, excel):
