@@ -4,6 +4,7 @@ Linux only. Each size gets a server of its own, whose credit-card form already h
 """
 
 import json
+import os
 import random
 import re
 import sys
@@ -30,6 +31,7 @@ from tests.server import Server, eventually
 SLUG = "credit-card"
 APPLICATION = ["我要办卡", "学生", "普卡", "首卡", "5000", "确认"]
 STEADY_TALKS = 125
+FEISHU_DELAY = 0.2  # seconds a call: a guess, since loopback would flatter a writer that makes several in a row
 FILL = """
 from django.db.models import F
 from conversations.models import Conversation, TicketRecord
@@ -198,7 +200,7 @@ def alone(script: str, rows: int) -> dict[str, float]:
 def steady_load(server: Server) -> dict[str, float]:
     """100 applications, of 6 turns each, begin in each minute. The run outlasts a minute's quota."""
     with lags_meanwhile(server) as lags, ThreadPoolExecutor(20) as pool:
-        start, talks = time.time(), []
+        start, used, talks = time.time(), cpu_seconds(server), []
         for number in range(STEADY_TALKS):
             time.sleep(max(0, start + number * 0.6 - time.time()))
             talks.append(pool.submit(timed_application, server))
@@ -210,6 +212,8 @@ def steady_load(server: Server) -> dict[str, float]:
         "turn_ms": median(seconds for talk in times for seconds in talk[:-1]) * 1000,
         "confirming_turn_s": median(talk[-1] for talk in times),
         "peak_mib": peak_mib(server),
+        "cores_used": (cpu_seconds(server) - used) / (minutes * 60),
+        "machine_load": os.getloadavg()[0],
     }
 
 
@@ -225,7 +229,7 @@ def google(rows: int) -> dict[str, float]:
 def bitable(rows: int) -> dict[str, float]:
     """The same load. Then staff edit ten rows, one by one, and each edit's event comes over the bot's connection."""
     with FakeFeishuBot() as feishu:
-        base = FakeBitable(feishu)
+        base, feishu.delay = FakeBitable(feishu), FEISHU_DELAY
         with filled(rows, SERVE_BITABLE % SLUG, **feishu.env) as server:
             eventually(lambda: feishu.connected)
             moved, start, table = len(feishu.calls), time.time(), list(base.tables)[-1]
@@ -233,19 +237,19 @@ def bitable(rows: int) -> dict[str, float]:
             figures["calls_per_minute"] = (len(feishu.calls) - moved) / (time.time() - start) * 60
             done = rows + 1 + STEADY_TALKS
             eventually(lambda: sum(row["状态"] == "完成" for row in base.rows(table).values()) == done)
-            time.sleep(3)
+            time.sleep(5)
             before, edits = len(feishu.calls), []
             for record_id, row in [each for each in base.rows(table).items() if each[1]["状态"] == "收集信息"][:10]:
                 began = time.perf_counter()
                 base.edit(table, record_id, {"状态": "转人工"})
                 eventually(lambda user=row["用户"]: server.ticket(SLUG, user)["state"] == "handoff")
                 edits.append(time.perf_counter() - began)
-                time.sleep(2)
+                time.sleep(3)
             figures |= {"slowest_edit_s": max(edits), "calls_an_edit": (len(feishu.calls) - before) / len(edits)}
             before = len(feishu.calls)
             for text in APPLICATION:
                 server.say(SLUG, "alone", text)
-                time.sleep(2)
+                time.sleep(3)
             figures["calls_a_lone_turn"] = (len(feishu.calls) - before) / len(APPLICATION)
             return figures | {"calls_to_move": moved, "refused_too_fast": feishu.too_fast}
 

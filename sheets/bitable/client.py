@@ -23,7 +23,6 @@ READS_A_SECOND, WRITES_A_SECOND = 16, 8
 _BUSY = {feishu.TOO_FAST, 1254290, 1254291, 1254607}
 _MAYBE_APPLIED = {feishu.NO_ANSWER, 1255040, 1254608, 1255006}  # the last two: this very write has come before
 _NO_TABLE = {1254004, 1254041}
-_OUTDATED = {1254013, 1254014, 1254015, 1254043, 1254044, 1254045, 1254072, *range(1254060, 1254070)}
 _CAUSES = {
     **dict.fromkeys(feishu.BAD_KEYS | feishu.BAD_TOKEN, Cause.FEISHU_KEYS),
     **dict.fromkeys(_BUSY, Cause.FEISHU_BUSY),
@@ -43,10 +42,6 @@ _pacing = threading.Lock()
 
 class NoSuchTable(Trouble):
     """The Bitable is there, but this table in it is not."""
-
-
-class Outdated(Trouble):
-    """Feishu refused a name, an id or a type. It may have been right when the table was read."""
 
 
 @dataclass(frozen=True)
@@ -181,8 +176,6 @@ def _pace(kind: str, most: int) -> None:
 def _trouble(error: FeishuError, reads: bool) -> Trouble:
     if error.code in _NO_TABLE:
         return NoSuchTable(Cause.FEISHU_NOT_FOUND)
-    if error.code in _OUTDATED:
-        return Outdated(Cause.FEISHU_REFUSED)
     unnamed = Cause.FEISHU_NOT_SHARED if error.status == 403 else Cause.FEISHU_REFUSED
     cause = _CAUSES.get(error.code, Cause.FEISHU_UNREACHABLE if error.passing else unnamed)
     return Trouble(cause, maybe_written=cause is Cause.FEISHU_UNREACHABLE and not reads)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from sheets.backend import Cause, Freshness, Trouble, TryAgain
-from sheets.bitable.client import Client, NoSuchTable, Outdated
+from sheets.bitable.client import Client, NoSuchTable
 from sheets.bitable.mirror import Hold, Mirror, Reader
 from sheets.bitable.shaping import make_table
 from sheets.bitable.shared import Store
@@ -19,6 +19,8 @@ FIRST_PAUSE = 2.0
 _FORGOTTEN = 300  # seconds without trouble, after which the pauses start short again
 # Trying these again costs no call, or is soon over.
 _PASSING = (Cause.FEISHU_UNREACHABLE, Cause.FEISHU_BUSY, Cause.FEISHU_BUDGET, Cause.FEISHU_KEYS, Cause.NO_FEISHU)
+# After these the copy may be wrong: the table was changed since it was read, or took a part of the refused batch.
+_LOOK_AGAIN = (Cause.FEISHU_NOT_FOUND, Cause.FEISHU_REFUSED, Cause.FEISHU_FULL)
 
 
 class _StillFull(Trouble):
@@ -79,7 +81,9 @@ class Tab:
                 raise TryAgain
             try:
                 Write(self.reader, sheet, plan).run(ready, self._check_room)
-            except (NoSuchTable, Outdated):
+            except Trouble as trouble:
+                if isinstance(trouble, _StillFull) or trouble.cause not in _LOOK_AGAIN:
+                    raise
                 before = self.mirror.digest
                 self.reader.read_whole()
                 if self.mirror.digest != before:

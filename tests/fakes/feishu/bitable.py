@@ -48,6 +48,8 @@ class Unconfirmed:
     nulls: bool = False  # whether empty cells are in `fields`
     steady_pages: bool = True  # if not, a record slips between each two pages
     repeat_is_refused: bool = False  # a `client_token` that has been used gives 1254608, not the first answer
+    tokens_last: bool = True  # if not, a `client_token` is forgotten at once
+    whole_batches: bool = True  # if not, a batch that overfills the table is refused after its first rows went in
     answers_in_order: bool = True
     echoes: bool = True  # whether the app's own writes fire events
     events: bool = True  # whether any event arrives
@@ -318,13 +320,14 @@ class FakeBitable:
                 raise Refusal(1254608, "Same API requests are submitted repeatedly.", 403)
             return self._tokens[token]
         rows = {new_id("rec"): held.checked(each["fields"]) for each in sent}
-        if len(held.records) + len(rows) > self.unconfirmed.most_rows:
+        room = max(0, self.unconfirmed.most_rows - len(held.records))
+        for key in list(rows)[:room] if len(rows) <= room or not self.unconfirmed.whole_batches else ():
+            held.put(key, rows[key])
+        if len(rows) > room:
             raise refusal(1254103, "RecordExceedLimit")
-        for key, values in rows.items():
-            held.put(key, values)
         made = [{"record_id": key, "fields": each["fields"]} for key, each in zip(rows, sent, strict=True)]
         answer = {"records": made if self.unconfirmed.answers_in_order else made[::-1]}
-        self._tokens |= {token: answer} if token else {}
+        self._tokens |= {token: answer} if token and self.unconfirmed.tokens_last else {}
         self.announce(table, list(rows), own=True)
         return answer
 

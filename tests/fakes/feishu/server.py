@@ -61,6 +61,7 @@ class FakeFeishu:
         self.missing_scopes = set()
         self.quota = 1_000_000  # of counted calls. The standing figure of the free plan is unconfirmed.
         self.calls = []  # the counted requests: all but those that take no token
+        self.delay = 0  # seconds that each answer takes
         self.too_fast = 0  # calls refused for their rate
         self.faults = defaultdict(list)  # for the end of a path, perhaps after a method: what happens to its next calls
         self.listeners = []  # each is called with an event's whole JSON, as the long connection would carry it
@@ -152,6 +153,8 @@ class _Handler(BaseHTTPRequestHandler):
             status, answer = fake.answer(request, self.headers.get("Authorization", ""))
             kind = "application/octet-stream" if isinstance(answer, bytes) else "application/json; charset=utf-8"
             content = answer if isinstance(answer, bytes) else json.dumps(answer).encode()
+        if fake.delay:
+            time.sleep(fake.delay)
         if status is not None:
             with suppress(ConnectionError):  # the caller gave up waiting
                 self.send_response(status)

@@ -45,6 +45,7 @@ def test_an_unknown_error_with_http_200_is_no_success(bot, base, bitable):
 @pytest.mark.parametrize("fault", [LOSE_ANSWER, BAD_GATEWAY, Refusal(1255040, "timed out", 504)])
 def test_a_write_with_no_answer_gives_one_row_whether_it_was_applied_or_not(bot, base, bitable, fault, restarted):
     first, base.unconfirmed.events = bot.open("ann", room="Red"), False
+    base.unconfirmed.tokens_last = False
     base.feishu.faults["batch_create"].append(fault)
     second = bot.open("bo", room="Blue")
     assert "not answering" in bot.health.cause
@@ -68,9 +69,10 @@ def test_a_write_that_is_applied_only_after_we_looked_gives_one_row(bot, base, b
     assert (base.before_write, tickets(bitable), bot.health.behind, bot.problems) == (None, [number], 0, [])
 
 
-def test_a_full_table_holds_back_only_new_rows_until_archiving_makes_room(bot, base, bitable):
+@pytest.mark.parametrize("whole_batches", [True, False])
+def test_a_full_table_holds_back_only_new_rows_until_archiving_makes_room(bot, base, bitable, whole_batches):
     old, kept = bot.finish("ann", 40), bot.open("bo", room="Red")
-    base.unconfirmed.most_rows = 3
+    vars(base.unconfirmed).update(most_rows=3, whole_batches=whole_batches)
     new = [bot.say(user, room="Red") for user in ("cy", "dee")]
     bot.sync()
     assert "is full" in bot.health.cause
@@ -81,6 +83,23 @@ def test_a_full_table_holds_back_only_new_rows_until_archiving_makes_room(bot, b
     bot.sync()
     assert (tickets(bitable), bot.health.cause, bot.health.behind) == (sorted([kept, *new]), "", 0)
     assert bot.record(old).archived.volume == 1
+
+
+def test_a_full_table_is_seldom_tried_and_takes_each_waiting_ticket_once_on_a_larger_plan(
+    bot, base, bitable, time_machine
+):
+    time_machine.move_to(dt.datetime.now(dt.UTC), tick=False)
+    vars(base.unconfirmed).update(most_rows=1, whole_batches=False)
+    bot.sync()
+    numbers, before = [bot.say(user, room="Red") for user in ("ann", "bo", "cy")], len(base.feishu.calls)
+    for _ in range(120):
+        tasks.write_table(bot.form.id)
+        time_machine.shift(60)
+    assert ("is full" in bot.health.cause, len(base.feishu.calls) - before < 80) == (True, True)
+    base.unconfirmed.most_rows = 20_000
+    time_machine.shift(3 * 3600)
+    bot.sync()
+    assert (tickets(bitable), bot.health.cause, bot.problems) == (sorted(numbers), "", [])
 
 
 @pytest.mark.parametrize("restarted", [False, True])
