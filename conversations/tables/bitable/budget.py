@@ -3,15 +3,18 @@
 import datetime as dt
 from dataclasses import dataclass
 
+from django.db.models import F, Sum
 from django.utils import timezone
 
-from conversations.tables.bitable.models import Budget
+from conversations.tables.bitable.models import Budget, Followed
 from slots.platform import feishu
 from slots.platform.database import writing
 
 LEAST, MOST = 100, 1_000_000_000
 POLL_CALLS, POLL_SHARE = 4_000, 0.4  # the slow poll's calls a month, and the most of a small budget that it takes
 MONTH = dt.timedelta(days=31)
+ON_A_CHANGE = 2  # the further calls of a whole read that finds one
+MOST_SAVED = dt.timedelta(days=1)
 LOW = 0.9
 
 
@@ -59,7 +62,12 @@ def poll_pause(calls: int) -> dt.timedelta:
 
 
 def rest_poll(calls: int) -> None:
-    until = timezone.now() + poll_pause(calls)
+    """Pays for a read. Time in which the server was off or asleep pays too, for up to one round of all tables.
+
+    So the edits of a night, whose events nobody heard, count in the first minutes of the morning.
+    """
+    now, a_round = timezone.now(), Followed.objects.aggregate(calls=Sum(F("cost") + ON_A_CHANGE, default=0))["calls"]
     with writing():
-        Budget.objects.get_or_create(pk=1)
+        due = Budget.objects.select_for_update().get_or_create(pk=1)[0].next_poll
+        until = min(now, max(due, now - min(poll_pause(a_round), MOST_SAVED))) + poll_pause(calls)
         Budget.objects.filter(next_poll__lt=until).update(next_poll=until)

@@ -4,7 +4,7 @@ from conversations.background import timers
 from conversations.tables.bitable import news
 
 
-@timers.every(60)
+@timers.every(15)
 @shared_task
 def poll_bitables() -> None:
     news.poll()

@@ -2,11 +2,12 @@
 
 import copy
 import datetime as dt
+from contextlib import contextmanager
 from zoneinfo import ZoneInfo
 
 from conversations.channels.connections.models import Connection
 from conversations.channels.feishu.signals import event_received
-from conversations.tables import moving, writer
+from conversations.tables import moving, tasks, writer
 from conversations.tables.bitable import setup
 from conversations.tables.models import Table
 from sheets.bitable import client
@@ -35,6 +36,18 @@ def connect_feishu(feishu, bot, monkeypatch):
 def move_to_bitable(bot, address=ADDRESS):
     place = setup.check(bot.form, address).place
     return moving.move(bot.form, kind=place.kind, spreadsheet=place.spreadsheet, tab=place.tab)
+
+
+@contextmanager
+def counting(base):
+    calls, before = [], len(base.feishu.calls)
+    yield calls
+    calls += [call.path.rpartition("/")[2] for call in base.feishu.calls[before:]]
+
+
+def sweep():
+    for form_id in tasks.forms_with_work():
+        tasks.write_table(form_id)
 
 
 class Heading(str):

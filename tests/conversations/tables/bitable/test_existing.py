@@ -6,13 +6,11 @@ import io
 import pytest
 from django.core.management import CommandError, call_command
 
-from conversations.lists import following as lists
 from conversations.lists.tasks import follow_lists
-from conversations.tables import places
 from conversations.tables.bitable import news
 from conversations.tables.ledger.models import OwnRow
 from slots.lists.models import NamedList
-from slots.spec import FieldSpec, FieldType, ListSource
+from slots.spec import FieldSpec, FieldType
 from tests.conversations.tables.support import FORM
 from tests.fakes.feishu.bitable import (
     ADDRESS,
@@ -91,18 +89,6 @@ def test_a_column_of_theirs_is_never_given_another_type(bot, base, ledger):
         (None, "3"),
         (number, "a few"),
     ]
-
-
-@pytest.fixture
-def roster(bot, base, django_capture_on_commit_callbacks):
-    names = [{"Name": "Ann", "No": 7}, {"Name": "Bo"}, {}]
-    table = base.add_table("Staff", {"Name": TEXT, "No": NUMBER}, names)
-    place = places.at_address(WIKI_ADDRESS.replace("tblFirst", table))
-    lists.start("staff", NamedList.Source.TAB, place.spreadsheet, place.tab, place.kind)
-    with django_capture_on_commit_callbacks(execute=True):
-        bot.reshape([FieldSpec("who", "Who", FieldType.CHOICE, list=ListSource("staff", "Name"))])
-    follow_lists()
-    return table
 
 
 def names():

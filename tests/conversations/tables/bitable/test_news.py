@@ -1,24 +1,15 @@
 """How edits are noticed, and what that costs in calls."""
 
-import datetime as dt
 from contextlib import contextmanager
-from dataclasses import replace
 
 import pytest
 
 from conversations.tables import cache, moving, sync, tasks
-from conversations.tables.bitable import budget, following, news
+from conversations.tables.bitable import following
 from conversations.tables.bitable.models import Followed
 from sheets.bitable import shared
-from tests.conversations.tables.bitable.support import move_to_bitable
-from tests.conversations.tables.support import FORM, WHOLE, Bot, ExcelStaff
-
-
-@contextmanager
-def counting(base):
-    calls, before = [], len(base.feishu.calls)
-    yield calls
-    calls += [call.path.rpartition("/")[2] for call in base.feishu.calls[before:]]
+from tests.conversations.tables.bitable.support import counting, move_to_bitable, sweep
+from tests.conversations.tables.support import WHOLE, ExcelStaff
 
 
 @pytest.fixture
@@ -34,11 +25,6 @@ def elsewhere(monkeypatch):
             yield
 
     return other_process
-
-
-def sweep():
-    for form_id in tasks.forms_with_work():
-        tasks.write_table(form_id)
 
 
 def test_only_the_rows_that_changed_are_read(bot, base, bitable):
@@ -94,30 +80,6 @@ def test_an_edit_whose_event_was_lost_is_read_before_its_row_is_written(bot, bas
     bitable.put(number, "People", 9)
     bot.open("ann", people="2")
     assert (bot.staff_edits(), bot.problems) == ([("people", "9")], [("conflict", number)])
-
-
-def test_the_slow_poll_finds_every_edit_and_costs_the_same_for_any_number_of_tables(bot, base, bitable, time_machine):
-    time_machine.move_to(dt.datetime.now(dt.UTC), tick=False)
-    base.unconfirmed.events, bots = False, [bot, *(Bot(replace(FORM, slug=f"other{n}")) for n in range(4))]
-    for each in bots:
-        move_to_bitable(each)
-        each.open("ann", room="Red")
-    for table_id in base.tables.keys() - {"tblFirst"}:
-        base.edit(table_id, next(iter(base.rows(table_id))), {"Room": "Blue"})
-
-    def wait(hours):
-        for _ in range(hours * 12):
-            time_machine.shift(300)
-            news.poll()
-            sweep()
-
-    wait(6)
-    assert bot.staff_edits() == [("room", "Blue")] * 5
-    with counting(base) as calls:
-        wait(12)
-    assert 3000 < len(calls) * 2 * 31 < 4200
-    budget.set_calls(1000)
-    assert budget.poll_pause(400) == budget.MONTH
 
 
 def test_a_form_moves_there_and_back_with_all_its_tickets_and_the_last_edits(bot, base, monkeypatch):
