@@ -33,15 +33,16 @@ def page(request: HttpRequest, stored: Form) -> HttpResponse:
     if "download" in request.GET:
         name = content_disposition_header(True, f"{stored.slug}.xlsx") or ""
         return HttpResponse(sync.download(form), XLSX, headers={"Content-Disposition": name})
-    errors = {}
+    errors, tested = {}, False
     if (action := request.POST.get("action", "")) in _ACTIONS:
         try:
             messages.success(request, _ACTIONS[action](request, form))
-            if action not in ("test", "test_bitable"):  # after a test the address stays in its box, ready to be used
+            if not (tested := action in _TESTS):  # after a test the address stays in its box, ready to be used
                 return redirect(request.path)
         except ValidationError as error:
-            errors[action] = " ".join(error.messages)
-    return show(request, "admin/tables/page.html", _("Table"), stored, errors=errors, **_shown(request, form))
+            errors[_TESTS.get(action, action)] = " ".join(error.messages)
+    shown = _shown(request, form)
+    return show(request, "admin/tables/page.html", _("Table"), stored, errors=errors, tested=tested, **shown)
 
 
 def _shown(request: HttpRequest, form: LiveForm) -> dict[str, Any]:
@@ -49,6 +50,7 @@ def _shown(request: HttpRequest, form: LiveForm) -> dict[str, Any]:
     return {
         "health": health,
         "kind": table.kind,
+        "written": table.form_version == form.version,
         "default_path": places.default_path(form.spec.slug),
         "archive_path": archive.volume_path(places.path_of(form.spec.slug, table), 1),
         "share_with": google.address(),
@@ -124,6 +126,7 @@ def _archive(request: HttpRequest, form: LiveForm) -> str:
     return _("The archive setting was saved.")
 
 
+_TESTS = {"test": "google", "test_bitable": "bitable"}  # each with the action that it tries out
 _ACTIONS = {
     "workbook": _use_workbook,
     "key": _upload_key,

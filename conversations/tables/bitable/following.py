@@ -92,6 +92,14 @@ def recheck(table: Table) -> None:
         shared.doubt()
 
 
+def let_in(base: str, *, subscribed: bool) -> None:
+    """A test has passed, and what was mended holds for every table of that Bitable. It costs the sound ones no call."""
+    for table in Followed.objects.filter(base=base).values_list("table", flat=True):
+        with Stored(base, table).changing() as shared:
+            shared.news += 1  # which ends a `Hold`
+            shared.subscribed |= subscribed
+
+
 def connection_at(base: str) -> Connection | None:
     accounts = Followed.objects.filter(base=base).values("account")
     return connections().filter(account__in=accounts).first() or connections().first()

@@ -70,8 +70,10 @@ def check(form: LiveForm, text: str) -> Checked:
     try:
         client.subscribe()
     except Trouble as trouble:
+        following.let_in(client.base, subscribed=False)
         passing = trouble.cause in (Cause.FEISHU_UNREACHABLE, Cause.FEISHU_BUSY)
         return Checked(place, name, explain(trouble.cause) if passing else _advice("unsubscribed"))
+    following.let_in(client.base, subscribed=True)
     return Checked(place, name, "" if _is_connected(client.base) else _advice("unconnected"))
 
 

@@ -1,8 +1,13 @@
+import datetime as dt
+from dataclasses import replace
+
 import pytest
 
 from conversations.channels.connections.models import Connection
 from conversations.tables import sync
 from conversations.tables.bitable import budget
+from tests.conversations.tables.bitable.support import move_to_bitable
+from tests.conversations.tables.support import FORM, Bot
 from tests.fakes.feishu.bitable import ADDRESS, BASE, WIKI_ADDRESS
 from tests.fakes.feishu.server import APP_ID, BAD_GATEWAY
 
@@ -21,8 +26,10 @@ def test_a_bitable_is_tested_and_then_used(bot, base, press, address):
     page = press("test_bitable", bitable=address)
     assert ("can read and write “Office”" in page, "only against a fake" in page) == (True, True)
     assert (bot.health.kind, len(base.tables)) == ("excel", 1)
-    assert "being written to the new place" in press("bitable", bitable=address)
+    page = press("bitable", bitable=address)
+    assert ("being written to the new place" in page, "Every row is up to date" in page) == (True, False)
     bot.sync()
+    assert "Every row is up to date" in press("")
     [_, table_id] = base.tables
     assert [row["Ticket"] for row in base.rows(table_id).values()] == [number]
     assert sync.location(bot.form).endswith(f"/base/{BASE}?table={table_id}")
@@ -63,6 +70,24 @@ def test_an_app_that_gets_no_events_may_be_used_and_the_pages_say_so(bot, base, 
     base.role = "manager"
     press("test_bitable", bitable=sync.location(bot.form))
     bot.sync()
+    assert "will not tell" not in admin_client.get("/desk/health/").text
+
+
+def test_one_test_after_mending_serves_every_form_in_the_bitable(bot, base, press, admin_client, time_machine):
+    time_machine.move_to(dt.datetime.now(dt.UTC), tick=False)
+    base.role, other = "editor", Bot(replace(FORM, slug="other"))
+    for each in (bot, other):
+        move_to_bitable(each)
+        each.sync()
+    base.role = None
+    for each in (bot, other):
+        each.open("ann", room="Red")
+        assert "may not edit" in each.health.cause
+    base.role = "manager"
+    assert "trying again now" in press("test_bitable", bitable=sync.location(bot.form))
+    for each in (bot, other):
+        each.sync()
+        assert (each.health.cause, each.health.behind) == ("", 0)
     assert "will not tell" not in admin_client.get("/desk/health/").text
 
 
