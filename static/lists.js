@@ -22,5 +22,8 @@ for (const form of document.querySelectorAll("[data-list-source]")) {
     show();
     if (["file", "sheet"].includes(target.name) && form.elements.file.files.length) offerColumns();
   });
+  // A second click would be told that the name is taken, by the first.
+  form.addEventListener("submit", () => (form.querySelector("button").disabled = true));
+  addEventListener("pageshow", () => (form.querySelector("button").disabled = false));
   show();
 }

@@ -61,14 +61,14 @@ def _uploaded(request: HttpRequest, named: NamedList | None) -> tuple[str, KeptT
 def _columns(headings: list[str], named: NamedList | None) -> list[dict[str, object]]:
     """Each column, with whether it is used or stored, and the names of the denied details that it holds."""
     denylist = denylists.current()
-    used, stored = (
-        {plain_heading(each) for each in names} for names in ((named.used, named.stored) if named else ((), ()))
-    )
+    used = {plain_heading(each) for each in named.used} if named else set()
+    stored = {plain_heading(each): cells for each, cells in named.cells.items()} if named else {}
     return [
         {
             "name": heading,
             "used": plain_heading(heading) in used,
             "stored": plain_heading(heading) in stored,
+            "first": next(filter(None, stored.get(plain_heading(heading), ())), ""),
             "denied": [denylist.name(kind, page_language()) for kind in keeping.denied_kinds(heading, denylist)],
         }
         for heading in headings
