@@ -20,6 +20,7 @@ class Listing:
     page: Page
     headings: list[str]
     rows: list[tuple[int, list[str]]]  # each with its number in the sheet
+    unread: Sequence[int]
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,13 @@ class Own:
     form: LiveForm
     headings: Sequence[str]  # of their columns
     changes: int  # grows whenever anything here does
+    unread: Sequence[int]  # their rows that may not count toward the limits
 
     @classmethod
     def of(cls, form: LiveForm) -> "Own":
-        found = OwnColumns.objects.filter(pk=form.id).values_list("headings", "changes").first()
-        return cls(form, *found or ([], 0))
+        found = OwnColumns.objects.filter(pk=form.id).values_list("headings", "changes", "unread").first()
+        headings, changes, unread = found or ([], 0, [])
+        return cls(form, headings, changes, unread if form.spec.limits else [])
 
     def cells(self, ticket_ids: Iterable[int]) -> dict[int, list[str]]:
         """Their cells in these tickets' rows."""
@@ -54,7 +57,8 @@ class Own:
             )
             for row in rows
         ]
-        return Listing(page, [*(columns[key].heading for key in keys), *self.headings], texts) if rows else None
+        headings = [*(columns[key].heading for key in keys), *self.headings]
+        return Listing(page, headings, texts, self.unread) if rows else None
 
     def _fitting(self, wanted: Filter) -> QuerySet[OwnRow]:
         """They have no state, and no day on which they were opened or changed."""

@@ -1,12 +1,13 @@
 """Finding our rows in a sheet that staff have rearranged, and planning the cells to write in it."""
 
+import datetime as dt
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from sheets.cells import Cell, spell
 from sheets.layout import Headings, Line, Twins, cell_at, find_columns, find_headings, watched_texts
 from sheets.ledger import Match, extent, heading_line, is_serial, next_serial
-from sheets.row import REVISION, TICKET, Column, Row, columns_of, heading_name
+from sheets.row import REVISION, SUBMITTED, TICKET, Column, Row, columns_of, heading_name
 from slots.spec import FormSpec
 from slots.tabular import Merge
 
@@ -162,7 +163,7 @@ class Grid:
                 index, line, end = end, [], end + 1
             cells[index] = {
                 places[key]: cell
-                for key, cell in row.cells.items()
+                for key, cell in self.as_kept(row, line).items()
                 if not _shows(self.columns[key], cell_at(line, places[key]), cell)
             }
         changed = {index: line for index, line in cells.items() if line}
@@ -172,6 +173,16 @@ class Grid:
             plan.models, plan.foot = range(max(self.end - _MODEL_ROWS, self.top + 1), self.end), self.foot
             self._number_rows(plan)
         return plan
+
+    def as_kept(self, row: Row, line: Line) -> Mapping[str, Cell]:
+        """In a ledger's own column for the time of submitting, what staff typed stays, and days go without a time."""
+        column, moment = self.columns.get(SUBMITTED), row.cells.get(SUBMITTED)
+        if column is None or not column.theirs:
+            return row.cells
+        above = (column.spell(self.cell(at, SUBMITTED)) for at in reversed(range(self.top + 1, self.end)))
+        if isinstance(moment, dt.datetime) and ":" not in next(filter(None, above), ":"):
+            moment = moment.date()
+        return {**row.cells, SUBMITTED: cell_at(line, self.places.get(SUBMITTED)) or moment}
 
     def _number_rows(self, plan: Plan) -> None:
         """Continues a ledger's serial numbers, unless a formula does, or they were filled in ahead."""

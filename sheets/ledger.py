@@ -1,6 +1,7 @@
 """A ledger is a table that staff kept before it was ours. Its headings stay, and new rows follow its habits."""
 
-from collections.abc import Collection, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from sheets.cells import UNREADABLE, Cell, spell
@@ -10,6 +11,7 @@ from slots import tabular
 from slots.spec import FormSpec
 
 _APART = {"zh": "{}（系统）", "en": "{} (Slotsheet)"}
+_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})( .*)?")
 _SERIAL = {"序号", "序", "行号", "no", "no.", "nr", "nr.", "#", "s/n", "sn", "serial", "serialno", "serialno."}
 
 
@@ -63,6 +65,16 @@ def next_serial(lines: Sequence[Line], place: int) -> int | None:
     texts = [text for line in lines if (text := spell(cell_at(line, place))) and text != UNREADABLE]
     numbers = [int(text) for text in texts if text.isdecimal() and len(text) < 10]
     return max(numbers, default=0) + 1 if 2 * len(numbers) >= len(texts) else None
+
+
+def year_first(texts: Iterable[str]) -> dict[str, str]:
+    """Respells a column's dates such as 02/12/2030, if others such as 25/12/2030 show which number is the day."""
+    dates = [found for text in texts if (found := _YEAR_LAST.fullmatch(text))]
+    days = {group for found in dates for group in (1, 2) if int(found[group]) > 12}
+    if len(days) != 1:
+        return {}
+    [day] = days
+    return {found[0]: f"{found[3]}-{found[3 - day]:0>2}-{found[day]:0>2}{found[4] or ''}" for found in dates}
 
 
 def extent(

@@ -13,6 +13,7 @@ from slots.text import fold
 
 Texts = Sequence[str]
 
+BLANKS = frozenset({"", "-", "--", "—", "——", "/"})  # how people leave a cell empty
 MOST_ABOVE = 50  # rows of titles and notes above the headings
 _MOST_LEVELS = 3  # rows of headings
 _SAMPLE = 30  # rows under the headings that show how wide the table is

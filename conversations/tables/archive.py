@@ -81,7 +81,7 @@ def _copy(form: LiveForm, table: Table, live: Grid, ids: list[int], volume: int)
             notes = {
                 f"+{heading}": cell for heading, at in own.items() if (cell := cell_at(line, at)) not in (None, "")
             }
-            rows.append(replace(row, cells={**row.cells, **notes}))
+            rows.append(replace(row, cells={**live.as_kept(row, line), **notes}))
     path = volume_path(places.path_of(form.spec.slug, table), volume)
     book = places.workbook_at(path)
     grid = Grid(sheet, columns, table.headings) if (sheet := book.read()) else empty_grid(form.spec, columns)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from html import unescape
 
 from sheets.excel.package import WORKBOOK, Package, split_sheet
-from sheets.excel.references import Deletion, Insertion, unshared
+from sheets.excel.references import Deletion, Insertion, bridged, unshared
 from sheets.excel.splice import row_at
 from sheets.excel.tags import LAST_ROW, attribute, element, with_attribute, without_empty_lists
 
@@ -43,8 +43,7 @@ def make_room(package: Package, tab: str, top: int, added: range, foot: int | No
     head, rows, tail = split_sheet(xml)
     start, end = (row_at(xml, index)[0] - len(head) for index in (top, below))
     titles, data, totals = rows[:start], rows[start:end], rows[end:]
-    # Without its old result a total is worked out again, also by programs that are not asked to on loading.
-    titles = _RESULT.sub(b"</f>", insertion.summing.formulas(titles, on_tab=True))
+    titles = insertion.summing.formulas(titles, on_tab=True)
     if foot is not None:
         data, totals = insertion.formulas(data, on_tab=True), _RESULT.sub(b"</f>", _rows(totals, insertion.growing))
     _follow(package, part, head, titles + data + totals, tail, insertion)
@@ -86,8 +85,10 @@ def _rows(xml: bytes, deletion: Deletion) -> bytes:
         # Formats may reach the sheet's last row, and there is none below it to move to.
         if int(row[1]) in deletion.gone or deletion.row(int(row[1]) - 1) == LAST_ROW:
             return b""
-        number = b"%d" % deletion.row(int(row[1]))
-        return b'<row r="%b"%b' % (number, _ADDRESS.sub(lambda cell: cell[1] + number, row[2]))
+        number, body, before = b"%d" % deletion.row(int(row[1])), row[2], int(row[1]) - 1
+        if before in deletion.gone and (above := next(n for n in range(before, -1, -1) if n not in deletion.gone)):
+            body = bridged(body, before, above)
+        return b'<row r="%b"%b' % (number, _ADDRESS.sub(lambda cell: cell[1] + number, body))
 
     return deletion.formulas(_moved(_ARRAY, _ROW.sub(close_up, xml), deletion), on_tab=True)
 

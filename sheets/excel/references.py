@@ -16,7 +16,9 @@ _TOKEN = re.compile(
     rf"((?:{_QUOTED}|(?:\[\d+\])?[\w.]+(?::[\w.]+)?)!)?{_CORNER}(?::{_CORNER})?(?![\w.(!\[])"
     rf'|"[^"]*"|{_QUOTED}|\[[^][]*\]|[\w.]+'
 )
-_FORMULA = re.compile(rb"(<(?:(?:\w+:)?f|formula[12]?|definedName|\w+Formula)(?:\s[^>]*)?(?<!/)>)([^<]+)")
+_FORMULA = re.compile(
+    rb"(<(?:(?:\w+:)?f|formula[12]?|definedName|\w+Formula)(?:\s[^>]*)?(?<!/)>)([^<]+)(</f><v>[^<]*</v>)?"
+)
 _SHARED = re.compile(rb'(<c r="(\w+)"[^>]*>\s*)<f\b(?=[^>]*\st="shared")[^>]*?\ssi="(\d+)"[^>]*?(?:/>|>([^<]*)</f>)')
 _RANGE = re.compile(rb"(\$?[A-Z]*\$?)(\d+)(?::(\$?[A-Z]*\$?)(\d+))?")
 
@@ -44,8 +46,24 @@ def unshared(sheet: bytes, wanted: Callable[[bytes, bytes], bool]) -> bytes:
     return _SHARED.sub(own, sheet)
 
 
+def bridged(row: bytes, gone: int, above: int) -> bytes:
+    """A formula that carries on from the row `gone`, such as a balance, carries on from the row `above` instead."""
+
+    def reference(token: re.Match[str]) -> str:
+        sheet, left, top, _right, bottom = token.groups()
+        carries_on = left and top == str(gone) and not (sheet or bottom or left.endswith("$"))
+        return f"{left}{above}" if carries_on else token[0]
+
+    def formula(found: re.Match[bytes]) -> bytes:
+        return found[1] + escape(_TOKEN.sub(reference, unescape(found[2].decode()))).encode() + (found[3] or b"")
+
+    return _FORMULA.sub(formula, row)
+
+
 class Deletion:
     """Rows, counted from 1, that leave the sheet `tab`. Those that are only `emptied` keep their place."""
+
+    _grows_from = 0
 
     def __init__(self, tab: str, rows: Collection[int], emptied: Collection[int] = ()) -> None:
         self.tab, self.gone = tab, set(rows)
@@ -114,7 +132,9 @@ class Deletion:
         def formula(found: re.Match[bytes]) -> bytes:
             old = unescape(found[2].decode())
             new = _TOKEN.sub(reference, old)
-            return found[0] if new == old else found[1] + escape(new).encode()
+            # Without its old result a total is worked out again, also by programs that are not asked to on loading.
+            result = b"</f>" if found[3] and self._grows_from else found[3] or b""
+            return found[0] if new == old else found[1] + escape(new).encode() + result
 
         return _FORMULA.sub(formula, xml)
 

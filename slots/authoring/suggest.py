@@ -132,6 +132,10 @@ def question_for(label: str, kind: FieldType, language: Language) -> str:
         label = label[:1].lower() + label[1:] if label[1:2].islower() else label
         if label.startswith("how many"):
             return f"{label[0].upper()}{label[1:]}?"
+        if label in ("notes", "remarks", "comments"):
+            return f"Any {label}?"
+        if kind is FieldType.DATE and not re.search(r"date|day|deadline|when", label):
+            label += " date"
         if kind is FieldType.INTEGER and (counted := re.fullmatch(r"(?:number of |no\.? of |(?=\w+s$))(.+)", label)):
             return f"How many {counted[1]}?"
     if language == "zh" and kind is FieldType.TEXT and label.endswith("人"):

@@ -19,7 +19,6 @@ Sheets = Iterable[tuple[str, Sequence[Sequence[object]], Sequence[Merge]]]  # ea
 MAX_BYTES = 20 * MIB
 MAX_ROWS = 50_000
 SIZE = Size(MAX_BYTES, unpacked=100 * MIB, rows=MAX_ROWS, elements=2_500_000)
-_BLANKS = {"", "-", "--", "—", "——", "/"}
 _AS_TEXT = re.compile(r'="([^"]*)"|\'(\d+)')  # how a CSV file keeps a spreadsheet from dropping leading zeros
 
 
@@ -150,7 +149,7 @@ def _rows(texts: list[list[str]], top: range, width: int, merges: Sequence[Merge
     for at in range(top.stop, foot):
         cells = padded(texts[at])
         if (
-            all(cell in _BLANKS for cell in cells)
+            tabular.BLANKS.issuperset(cells)
             or at in banners
             or cells in above
             or tabular.is_total(cells)

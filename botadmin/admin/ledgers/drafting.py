@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy
 
 from conversations.tables.ledger import matching
 from conversations.tables.ledger.sources import Opened
+from sheets.cells import UNREADABLE
 from sheets.ledger import is_serial
 from sheets.row import SUBMITTED, heading_name
 from slots import tabular
@@ -66,7 +67,8 @@ def type_choices() -> list[tuple[str, str]]:
 
 def samples_of(opened: Opened, place: int, denylist: Denylist) -> list[str]:
     """The latest three different values, as they may be shown."""
-    latest = dict.fromkeys(filter(None, reversed(opened.values(place)[-ledgers.SAMPLE :])))
+    values = reversed(opened.values(place)[-ledgers.SAMPLE :])
+    latest = dict.fromkeys(value for value in values if value not in ("", UNREADABLE))
     return [denylist.redact(value[:200]).text[:30] for value in list(latest)[:3]]
 
 

@@ -32,6 +32,7 @@ class OwnColumns(models.Model):
     form = models.OneToOneField(Form, models.CASCADE, primary_key=True, related_name="+")
     headings = models.JSONField(default=list)  # of their columns
     held = models.CharField(max_length=32, blank=True)  # a digest of the cells that their rows' places were made from
+    unread = models.JSONField(default=list)  # numbers of their rows in which a cell that a limit needs makes no sense
     changes = models.PositiveIntegerField(default=0)  # grows whenever these or the form's `OwnRow`s change
 
     def __str__(self) -> str:

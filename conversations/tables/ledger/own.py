@@ -1,7 +1,7 @@
 """Staff's own rows and columns in a table: what they hold of the limits, and a copy of them for the board."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 
 from django.db.models import F
@@ -15,6 +15,7 @@ from sheets import merge
 from sheets.cells import UNREADABLE, spell
 from sheets.grid import Grid
 from sheets.layout import Line, cell_at
+from sheets.ledger import year_first
 from sheets.row import STAGE, STATE, SUBMITTED, TICKET, USER, state_named
 from slots import tabular
 from slots.authoring.ledgers import denied_kind
@@ -30,17 +31,20 @@ _SAMPLE = 200  # cells that show whether a whole column is of a denied kind
 
 
 def own_lines(grid: Grid, known: Collection[str]) -> Iterator[tuple[int, Line]]:
-    """The rows whose number is not `known`, but for totals, notes and rows that are only made ready.
+    """The rows whose number is not `known`, but for totals, notes, subheadings and rows that are only made ready.
 
     A cell that is merged down a column is given to each of its rows.
     """
     lines, merged = grid.sheet.lines, defaultdict(list)
+    across = {each.top for each in grid.sheet.merges if each.left == 0 < each.right}
     for each in grid.sheet.merges:
         for index in range(each.top + 1, min(each.bottom + 1, grid.end)) if each.top > grid.top else ():
             merged[index].append(each)
     for index in range(grid.top + 1, min(grid.end, len(lines))):
         line = lines[index]
-        if grid.number(index) in known or not any(line) or line == lines[grid.top]:
+        if grid.number(index) in known or line == lines[grid.top]:
+            continue
+        if all(not cell or cell in tabular.BLANKS for cell in line[index in across :]):
             continue
         words = [cell for cell in line if cell and isinstance(cell, str)]
         if index in grid.sheet.sums or tabular.is_total(words) or tabular.is_note(words):
@@ -56,33 +60,43 @@ def hold_places(form: LiveForm, grid: Grid, known: Collection[str]) -> None:
     limits = form.spec.limits
     keys = {key for each in limits for key in (*each.same, each.start, each.end, each.count)} & form.spec.by_key.keys()
     places = sorted(grid.places[key] for key in (*keys, STAGE, STATE) if key in grid.places)
-    lines = [line for _, line in own_lines(grid, known)]
-    cells = [[cell_at(line, place) for place in places] for line in lines]
+    lines = dict(own_lines(grid, known))
+    cells = [[index, *(cell_at(line, place) for place in places)] for index, line in lines.items()]
     # A cell such as 周五, or a name that a list has gained, may be read differently on another day.
     held = merge.digest(repr((cells, sorted(grid.places.items()), timezone.localdate())), size=16)
     stored = OwnColumns.objects.filter(pk=form.id)
     if booking.wants_rows(form) or not stored.filter(held=held).exists():
         with writing():  # first, since a crash may come between the next two steps
             OwnColumns.objects.update_or_create(form_id=form.id, defaults={"held": ""})
-        booking.follow_rows(form, _held_values(form, grid, lines, keys))
+        rows = _held_values(form, grid, lines, keys)
+        booking.follow_rows(form, ({key: value for key, value in row.items() if value} for row in rows.values()))
+        unread = [index + 1 for index, row in rows.items() if not all(row.values())]
         with writing():
-            stored.update(held=held)
+            stored.update(held=held, unread=unread, changes=F("changes") + 1)
 
 
-def _held_values(form: LiveForm, grid: Grid, lines: Iterable[Line], keys: set[str]) -> Iterator[dict[str, str]]:
-    """For each row that holds places, its values of these fields."""
+def _held_values(form: LiveForm, grid: Grid, lines: Mapping[int, Line], keys: set[str]) -> dict[int, dict[str, str]]:
+    """For each row that holds places, its values of these fields. One that cannot be read is empty."""
     spec, now = form.spec, timezone.localtime()
 
     @cache
-    def parsed(key: str, text: str) -> str | None:
+    def parsed(key: str, text: str) -> str:
         value = merge.parse(grid.columns[key], text, now)
-        return value if value and well_formed(spec.by_key[key], value) else None
+        return value if value and well_formed(spec.by_key[key], value) else ""
 
-    for line in lines:
+    rows = {}
+    for index, line in lines.items():
         cells = _our_cells(grid, line, (*keys, STAGE, STATE))
         stage = spec.stage(cells.get(STAGE))
         if not (stage and stage.frees) and state_named(cells.get(STATE, "")) is not State.FAILED:
-            yield {key: value for key in keys & cells.keys() if (value := parsed(key, cells[key]))}
+            rows[index] = {key: cells[key] for key in keys & cells.keys()}
+    days = {
+        key: year_first({row[key] for row in rows.values() if key in row}) if grid.columns[key].temporal else {}
+        for key in keys
+    }
+    return {
+        index: {key: parsed(key, days[key].get(text, text)) for key, text in row.items()} for index, row in rows.items()
+    }
 
 
 def _our_cells(grid: Grid, line: Line, keys: Collection[str]) -> dict[str, str]:

@@ -65,6 +65,7 @@ def explained() -> Iterator[None]:
     except Trouble as trouble:
         own = {
             Cause.LOCKED: _("The workbook is open in Excel or WPS, or is read-only. Close it and try again."),
+            Cause.NO_KEY: _("There is no Google key yet. Upload one on any form's Table page, then try again."),
             Cause.UNREADABLE: _(
                 "The workbook is damaged, has a password, or is not an .xlsx file. Save it again as .xlsx."
             ),

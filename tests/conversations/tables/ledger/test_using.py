@@ -15,6 +15,7 @@ from conversations.limits.models import Place
 from conversations.tables import moving
 from conversations.tables.ledger import using
 from conversations.tables.ledger.models import OwnRow
+from conversations.tickets import StaleTicket
 from sheets.excel import Workbook
 from slots.spec import Limit, Maximum
 from tests.conversations.tables.ledger.books import HEADINGS, LEAVE, WHOLE, leave_book
@@ -140,6 +141,27 @@ def test_old_rows_count_toward_limits_but_the_totals_do_not(bot, tmp_path):
     assert sorted(Place.objects.values_list("amount", flat=True)) == [1, 2, 2, 3, 3, 9]
 
 
+def test_a_column_shows_which_number_is_the_day_and_the_board_names_rows_that_make_no_sense(
+    bot, tmp_path, admin_client
+):
+    office, book = Office(tmp_path / "台账.xlsx", replace(LEAVE, limits=(Limit("unique", ("start",)),))), leave_book()
+    book.active["D3"], book.active["D4"], book.active["D5"] = "07/04/2031", "25/04/2031", "待定"
+    office.use(book)
+    assert "There are 1, and the last are: 5." in admin_client.get("/desk/forms/leave/").text
+    office.submit("a", start="2031-07-04")
+    with pytest.raises(StaleTicket):
+        office.submit("b", start="2031-04-07")
+
+
+def test_a_subheading_and_a_row_of_dashes_are_not_on_the_board(office):
+    book = leave_book(totals=False)
+    for line in (["二月"], ["-", "/"], [7, "吴桐"]):
+        book.active.append(line)
+    book.active.merge_cells("A9:H9")
+    office.use(book)
+    assert sorted(OwnRow.objects.values_list("line", flat=True)) == [3, 4, 5, 6, 7, 8, 11]
+
+
 def test_the_board_gets_no_denied_detail(office):
     book = leave_book(totals=False)
     book.active["I2"], book.active["J2"] = "身份证号", "证件"
@@ -209,3 +231,26 @@ def test_sheets_with_the_same_headings_need_a_choice_once(office):
     assert "· 2031" in office.use()
     office.submit("a")
     assert [sheet["B9"].value for sheet in office.book()] == [None, "林岑"]
+
+
+def test_a_balance_in_staffs_row_carries_on_over_a_forgotten_ticket(office):
+    office.use(leave_book(totals=False))
+    number, book = office.submit("a"), office.book()
+    book.active["B10"], book.active["E10"], book.active["F10"] = "周禾", 1, "=F9+E10"
+    office.save(book)
+    office.bot.forget(number)
+    office.bot.sync()
+    assert (office.sheet["B9"].value, office.sheet["F9"].value) == ("周禾", "=F8+E9")
+
+
+def test_their_day_of_submitting_gets_a_day_and_what_was_typed_there_stays(office):
+    book = leave_book(totals=False)
+    book.active["I2"], book.active["I8"] = "登记日期", "2030.1.5"
+    office.use(book, "--column", "name=请假人", "submitted=登记日期")
+    office.submit("a")
+    book = office.book()
+    assert book.active["I9"].number_format == "yyyy-mm-dd"
+    book.active["J8"] = "新建"
+    office.save(book)
+    office.bot.sync()
+    assert (office.sheet["I8"].value, office.sheet["J8"].value[:2]) == ("2030.1.5", "T-")
