@@ -14,7 +14,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Literal
 
-from slots.lines import EQUALS, TIMES, lines_in
+from slots.lines import EQUALS, TIMES, among, lines_in, written
 from slots.lists.directory import MOST_NAMED, Directory
 
 Language = Literal["zh", "en"]
@@ -383,13 +383,13 @@ def amount_field(spec: FieldSpec) -> FieldSpec:
 def options_in(spec: FieldSpec, value: str) -> list[str]:
     """Each option of a multichoice or items value. Any other value is itself the one."""
     if spec.type is FieldType.ITEMS:
-        return list(lines_in(value))
+        return [option for name in lines_in(value) for option in among(name) or [name]]
     return split_options(spec, value) if spec.type is FieldType.MULTICHOICE else [value]
 
 
 def join_lines(spec: FieldSpec, lines: Mapping[str, str]) -> str:
-    sign = EQUALS if spec.amounts else TIMES
-    return JOINER.join(f"{each.value}{sign}{lines[each.value]}" for each in spec.options if each.value in lines)
+    names = [*(each.value for each in spec.options if each.value in lines), *filter(among, lines)]
+    return written({name: lines[name] for name in names}, EQUALS if spec.amounts else TIMES)
 
 
 def join_options(spec: FieldSpec, chosen: set[str]) -> str:

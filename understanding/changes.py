@@ -26,12 +26,19 @@ class Set(Change):
 
 
 @dataclass(frozen=True)
-class SetLines(Set):
+class LinesNamed:
+    """`parts` has the same lines of money under the options' other names, as the user gave them: 高铁=553、打车=35."""
+
+    parts: str = field(default="", kw_only=True, compare=False)
+
+
+@dataclass(frozen=True)
+class SetLines(Set, LinesNamed):
     """Some lines of an items field. Its other lines stay, and a line may have `lines.UNSAID` for its number."""
 
 
 @dataclass(frozen=True)
-class Add(Change):
+class Add(Change, LinesNamed):
     """An amount to add to a number (再加两个人), options to add to a multichoice, or lines to add to items."""
 
     field: str
@@ -39,7 +46,7 @@ class Add(Change):
 
 
 @dataclass(frozen=True)
-class Remove(Change):
+class Remove(Change, LinesNamed):
     """An amount to take from a number, options to take from a multichoice, or a value now denied (不要金卡了).
 
     Of items it is lines to subtract. A line with `lines.UNSAID` for its number goes whole.

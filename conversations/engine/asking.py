@@ -8,6 +8,7 @@ from conversations.engine.listed import ask_which, may_suggest
 from conversations.engine.reply import in_brief, question, read_back
 from conversations.engine.ticket import Ticket
 from slots.bounds import fault_of
+from slots.lines import open_line
 from slots.spec import FieldSpec
 from slots.vocabulary import Status
 from understanding.changes import (
@@ -100,7 +101,8 @@ def ask_next(draft: Draft, changes: list[Change], *, disputed: bool = False) -> 
     """The reply's closing words. Records what the user will have seen, which their next message answers."""
     form, ticket = draft.form, draft.ticket
     askable = [spec for spec in ticket.missing(form) if spec.type not in ticket.constraints]
-    # A field that the user didn't know or refused waits until the others are in.
+    # A field that the user didn't know or refused waits until the others are in. An open line is finished first.
+    askable.sort(key=lambda each: not open_line(ticket.answer(each.key).held))
     spec = min(askable, key=lambda each: bool(ticket.answer(each.key).passes), default=None)
     for change in changes:
         if isinstance(change, Suggest) and (suggested := form.by_key.get(change.field)):

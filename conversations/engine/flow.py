@@ -147,14 +147,20 @@ def opens_ticket(form: FormSpec, ticket: Ticket | None, changes: list[Change], n
     if ticket is None:
         return _has(changes, said.Start, said.Human, said.Keyword, *GIVES_VALUE)
     if ticket.state in OPEN:
-        return ticket.kept is not None and _leaves_correction(ticket, changes, now)
+        return ticket.kept is not None and _leaves_correction(form, ticket, changes, now)
     closed = ticket.state in (DONE, FAILED)
     return closed and _has(changes, said.Start, *GIVES_VALUE) and not corrects_ticket(form, ticket, changes, now)
 
 
-def _leaves_correction(ticket: Ticket, changes: list[Change], now: dt.datetime) -> bool:
+def _leaves_correction(form: FormSpec, ticket: Ticket, changes: list[Change], now: dt.datetime) -> bool:
     """A new request must not be written over a submitted ticket whose correction was never confirmed."""
-    if not _has(changes, said.Start) or _has(changes, said.Correcting, said.Yes, said.Resume):
+    if _has(changes, said.Correcting, said.Yes, said.Resume):
+        return False
+    given = {change.field for change in changes if isinstance(change, said.Set)}
+    asked = {spec.key for spec in form.fields if spec.asked and spec.required and spec.type is not FieldType.FILE}
+    if len(asked) > 2 and asked <= given:  # a whole request
+        return True
+    if not _has(changes, said.Start):
         return False
     touched = [dt.datetime.fromisoformat(answer.at) for answer in ticket.answers.values() if answer.at]
     return not _has(changes, *GIVES_VALUE) or all(now - at > ABANDONED for at in touched)

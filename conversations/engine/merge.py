@@ -9,7 +9,7 @@ from typing import TypeGuard
 from conversations.engine import listed
 from conversations.engine.draft import Draft
 from conversations.engine.events import Actor, EventKind
-from conversations.engine.lines import change_lines
+from conversations.engine.lines import change_lines, name_of, not_on_offer
 from conversations.engine.settling import enforce, settle
 from conversations.engine.ticket import BLANK, Answer, Ticket, applies
 from conversations.engine.wording import complaint, is_date, period_in
@@ -23,6 +23,7 @@ from understanding.changes import (
     Add,
     Change,
     Clear,
+    Correcting,
     Decline,
     Invalid,
     Refuse,
@@ -53,7 +54,7 @@ def apply_changes(draft: Draft, changes: list[Change]) -> None:
     before = draft.ticket
     for change in changes:
         if isinstance(change, FieldChange):
-            _change_field(draft, change)
+            _change_field(draft, change, correcting=Correcting() in changes)
     for change in changes:
         if isinstance(change, RefuseContact):
             refuse_contact(draft, change)
@@ -85,7 +86,7 @@ def _fill_ends(draft: Draft, before: Ticket) -> None:
                 _set(draft, last, value, Set(last.key, value, words=length))
 
 
-def _change_field(draft: Draft, change: FieldChange) -> None:
+def _change_field(draft: Draft, change: FieldChange, *, correcting: bool) -> None:
     spec = draft.form.by_key.get(change.field)
     if spec is None:
         draft.reject(change, draft.phrase("no_such_field"))
@@ -96,7 +97,7 @@ def _change_field(draft: Draft, change: FieldChange) -> None:
     elif spec.sources and not spec.staff:
         draft.reject(change, draft.phrase("is_derived", label=spec.label))
     elif spec.type is FieldType.ITEMS and isinstance(change, Set | Add | Remove) and draft.actor is Actor.USER:
-        change_lines(draft, spec, change)
+        change_lines(draft, spec, change, correcting=correcting)
     elif isinstance(change, Set):
         _set(draft, spec, change.value, change)
     elif isinstance(change, Add | Remove):
@@ -104,6 +105,7 @@ def _change_field(draft: Draft, change: FieldChange) -> None:
     elif isinstance(change, Clear):
         _clear(draft, spec, change.words)
     elif isinstance(change, Invalid):
+        draft.note(not_on_offer(draft.form.language, change.words) if spec.type is FieldType.ITEMS else "")
         _reject(draft, spec, None, Fault.MALFORMED, change)
     else:
         _pass(draft, spec, change)
@@ -216,7 +218,7 @@ def _pass(draft: Draft, spec: FieldSpec, change: Unknown | Refuse | Decline) -> 
     if spec.type is FieldType.ITEMS and (option := open_line(old.held)) and len(lines_in(old.held)) > 1:
         # Without its number the line cannot stay, and the others must not wait for it for ever.
         change_lines(draft, spec, Remove(spec.key, join_lines(spec, {option: UNSAID}), words=change.words))
-        draft.say("line_left_out", option=option)
+        draft.say("line_left_out", option=name_of(draft.form.language, option))
         return
     if old.value is not None:
         return

@@ -19,7 +19,7 @@ from conversations.engine.wording import (
     shown,
 )
 from slots.fieldtypes.attachments import ids_in
-from slots.lines import open_line
+from slots.lines import among, open_line
 from slots.spec import NUMERIC, WITH_OPTIONS, FieldSpec, FieldType, FormSpec
 from slots.vocabulary import State
 from understanding.changes import AskOptions, AskProgress, Change, Question, SmallTalk, Unclear, Undecided
@@ -230,8 +230,8 @@ def buttons(form: FormSpec, ticket: Ticket | None, pending: Mapping[str, Any] | 
         names = ["yes", "no"]
     elif spec is None or spec not in ticket.missing(form):
         names = ["resume" if ticket.read_back is None else "confirm"]
-    elif open_line(ticket.answer(spec.key).held):
-        names = ["drop_line"]
+    elif line := open_line(ticket.answer(spec.key).held):
+        names, options = (["yes", "no"], []) if len(among(line)) == 1 else (["drop_line"], among(line))
     else:
         names = (["yes", "no"] if spec.type is FieldType.BOOLEAN else []) + ([] if spec.required else ["skip"])
         options = [option.value for option in spec.offered] if spec.type in WITH_OPTIONS else []

@@ -27,6 +27,7 @@ class Answer:
     clashed: str = ""  # a value that a limit refused, to be tried again when another field of that limit changes
     shared: str = ""  # a name that several rows of the field's list have, while the user has not said which
     clues: Mapping[str, str] = field(default_factory=dict)  # cells, by heading, that single out the row that is meant
+    parts: str = ""  # the costs that lines of money were added up from, as lines themselves
 
 
 BLANK = Answer()

@@ -9,8 +9,7 @@ from conversations.engine.ticket import OPEN
 from conversations.engine.wording import MOST_OPTIONS_LISTED, listing
 from conversations.turns.scene import Plan, Scene
 from slots.bounds import well_formed
-from slots.lines import lines_in
-from slots.spec import WITH_OPTIONS, FieldType, Limit, join_lines
+from slots.spec import WITH_OPTIONS, FieldType, Limit, join_lines, options_in
 from slots.vocabulary import State
 from understanding import ticket_talk
 from understanding.changes import Context, Human, Keyword, Set
@@ -41,7 +40,7 @@ def _lines(scene: Scene, limit: Limit, filling: Mapping[str, str], named: Mappin
     given = {key: value for key, value in filling.items() if listed is None or key != listed.key} | dict(named)
     stock = listed if listed is not None and listed.type is FieldType.ITEMS else None
     if stock and stock.key in given:  # the question names things without their numbers
-        given[stock.key] = join_lines(stock, dict.fromkeys(lines_in(given[stock.key]), "1"))
+        given[stock.key] = join_lines(stock, dict.fromkeys(options_in(stock, given[stock.key]), "1"))
     values = {key: value for key, value in given.items() if well_formed(form.by_key[key], value)}
     cases = [values]
     if listed is not None and listed.key not in values:

@@ -57,7 +57,7 @@ def numbered(text: str, things: Sequence[Thing], *, money: bool, now: dt.datetim
             options.append((best[-2][0] + 2 * _FAR - cost, (*best[-2][1], pair)))  # type: ignore[arg-type]
         best.append(max(options, key=lambda each: each[0]))
     pairs = dict(best[-1][1])
-    found = _shared(text, [replace(thing, number=pairs.get(thing)) for thing in things])
+    found = _shared(text, [replace(thing, number=pairs.get(thing)) for thing in things], money)
     return found, [each for each in numbers if each not in pairs.values()]
 
 
@@ -69,12 +69,20 @@ def _numbers(text: str, now: dt.datetime) -> list[Found]:
 def _quantities(text: str, things: Sequence[Thing], now: dt.datetime) -> Iterator[Found]:
     numbers = _numbers(text, now)
     for each in numbers:
+        rate = WORDS.rule(r"{per_each}\s?$").search(text[max(0, each.start - 8) : each.start])
+        if rate or (not each.unit and re.match(f"[{HAN}]{{2}}", text[each.end :]) and _leads(each, things, text)):
+            continue  # 每包500张, or 302会议室
         if each.kind == "number" or (each.unit == "块" and text[each.end - 1] == "块"):  # 5块橡皮
             yield each
     for one in WORDS.rule(rf"{{one}}(?=(?:\ [a-z]+){{0,3}}\ ?{TAKEN})").finditer(text):
         noun = min(thing.start for thing in things if thing.start > one.start())
         if not any(each.end > one.start() and each.start < noun for each in numbers):
             yield Found(*one.span(), "number", "1")
+
+
+def _leads(number: Found, things: Sequence[Thing], text: str) -> bool:
+    """Whether no thing stands close before the number."""
+    return not any(thing.end <= number.start and len(text[thing.end : number.start]) <= 2 for thing in things)
 
 
 def _amounts(text: str, things: Sequence[Thing], now: dt.datetime) -> Iterator[Found]:
@@ -109,7 +117,7 @@ def _cost(text: str, left: Thing | Found, right: Thing | Found, following: int, 
     return _FAR if joins == [","] and TAKEN not in rest and len(_UNITS.findall(rest)) <= 1 else None
 
 
-def _shared(text: str, things: list[Thing]) -> list[Thing]:
+def _shared(text: str, things: list[Thing], money: bool) -> list[Thing]:
     """纸和笔各两个 gives each thing the number. 住宿和交通一共1300 gives it to none."""
     for place, thing in enumerate(list(things)):
         if (number := thing.number) is None:
@@ -125,6 +133,8 @@ def _shared(text: str, things: list[Thing]) -> list[Thing]:
         each = WORDS.pattern("each_of" if leads else "each").search(
             gap + text[number.end : number.end + 7] * (not leads)
         )
+        if money and each and len(listed) == 1:  # 往返各553
+            things[place] = replace(thing, number=None)
         if len(listed) > 1 and (each or WORDS.pattern("together").search(gap)):
             for other in listed:
                 things[other] = replace(things[other], number=number if each else None)

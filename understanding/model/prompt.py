@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from slots.lists.directory import MOST_NAMED
-from slots.spec import FieldSpec, FormSpec
+from slots.spec import FieldSpec, FieldType, FormSpec
 from slots.text import fold
 from understanding.changes import Context
 from understanding.model.servers import Role
@@ -14,6 +14,7 @@ COMMAND = "command"  # the one further action of a model that leads
 MOST_PROPOSALS = 20
 _TURNS, _CHARACTERS = 3, 300  # of earlier turns, and of each earlier message or stored value
 _OPTIONS, _SYNONYMS, _FAQS = 40, 3, 40
+_LINES = tuple(f"only the lines named, as option{each}、option{each}" for each in ("×quantity", "=amount"))
 
 _RULES = """\
 You read one chat message for a bot that fills in a form. You never answer the user.
@@ -96,6 +97,7 @@ def _described(field: FieldSpec, folded: str) -> dict[str, object]:
         "key": field.key,
         "label": field.label,
         "type": str(field.type),
+        "value": _LINES[bool(field.amounts)] if field.type is FieldType.ITEMS else "",
         "question": field.question,
         "aliases": field.aliases,
         "unit": field.unit,

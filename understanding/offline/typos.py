@@ -25,14 +25,14 @@ def typos(message: Message) -> Iterator[Claim]:
             open_to = traits.key not in message.context.values or message.correcting
             likely = traits.key in named or traits in message.pending or (open_to and spare <= 4)
             free = likely and traits.key not in spelt and not message.touched(traits.key)
-            if free and (values := _likely_options(traits.spec, text, asked=traits in message.pending)):
+            if free and (values := likely_options(traits.spec, text, asked=traits in message.pending)):
                 key, words = traits.key, message.words(clause)
                 offer = Undecided(key, values, words=words) if values[1:] else Suggest(key, values[0], words=words)
                 yield claim(clause, offer, answer=True)
                 return
 
 
-def _likely_options(spec: FieldSpec, text: str, *, asked: bool) -> tuple[str, ...]:
+def likely_options(spec: FieldSpec, text: str, *, asked: bool) -> tuple[str, ...]:
     """A list is searched through its own index, since the field holds only some of its options."""
     directory = spec.directory
     if directory is not None and ((near := directory.near(text, whole=asked)) or directory.private):

@@ -7,7 +7,7 @@ from importlib.resources import files
 from slots.bounds import Fault, resolve, well_formed
 from slots.fieldtypes import kind_of
 from slots.lists.directory import MOST_NAMED
-from slots.spec import NUMERIC, FieldSpec, FieldType, Language
+from slots.spec import NUMERIC, FieldSpec, FieldType, Language, amount_field
 
 PHRASES = {
     language: tomllib.loads(files(__package__).joinpath(f"{language}.toml").read_text("utf-8"))
@@ -60,6 +60,7 @@ def complaint(language: Language, spec: FieldSpec, fault: Fault, now: dt.datetim
         return phrase(language, "wrong_day", label=spec.label, days=days)
     if fault is Fault.WRONG_HOUR:
         return phrase(language, "wrong_hour", label=spec.label, first=spec.hours[0], last=spec.hours[1])
+    spec = amount_field(spec)
     bound = resolve((spec.min if fault is Fault.TOO_LOW else spec.max) or "", now)
     name = fault.value if spec.type in NUMERIC else f"{fault.value}_time"
     return phrase(language, name, label=spec.label, bound=shown(language, spec, bound))

@@ -1,5 +1,8 @@
 """Items, as conversations: each case is what the user says, and the lines that the ticket then has."""
 
+import re
+from dataclasses import replace
+
 import pytest
 
 from conversations.trials.rehearsal import Rehearsal
@@ -29,6 +32,8 @@ TOTAL = {"key": "total", "label": "合计", "type": "money", "compute": {"op": "
 CLAIM = form_with(COSTS, TOTAL, amounts="money")
 LUNCH = form_with(["Soup", "Wrap", "Green salad", "Sandwich"], language="en")
 STOCK = form_with(THINGS, limits=[{"type": "capacity", "same": ["things"], "max": {"订书机": 3, "橡皮": 0}}])
+ALIKE = form_with(["手套", "N95口罩", "一次性口罩", "5号电池", "7号电池", "笔记本", "签字笔", "工作服L", "工作服XL"])
+WRAPS = form_with(["Soup", "Chicken wrap", "Veggie wrap", "Sandwich"], language="en")
 BOTH, MEAL = "2包A4纸和5支签字笔", "a soup and two wraps"
 
 
@@ -98,6 +103,36 @@ def talk(form, *texts, rehearsal=None):
         (CLAIM, ["住宿和交通一共1300", "500", "800"], "交通=500、住宿=800"),
         (CLAIM, ["住宿760，交通553，一共1313"], "交通=553、住宿=760"),
         (CLAIM, ["住宿760，交通553", "住宿写错了，是670"], "交通=553、住宿=670"),
+        (CLAIM, ["高铁553", "打车35"], "交通=588"),
+        (CLAIM, ["交通553", "还有打车35"], "交通=588"),
+        (CLAIM, ["交通553", "另外打车35", "打车不报了"], "交通=553"),
+        (CLAIM, ["高铁553，打车35", "打车改成38"], "交通=591"),
+        (CLAIM, ["高铁553，打车35", "打车是38不是35"], "交通=591"),
+        (CLAIM, ["高铁553，打车35", "还有打车20", "撤回", "高铁不报了"], "交通=35"),
+        (CLAIM, ["高铁553，打车35", "交通改成600"], "交通=600"),
+        (CLAIM, ["住宿760", "酒店改成670"], "住宿=670"),
+        (CLAIM, ["酒店760", "酒店670"], "住宿=670"),
+        (CLAIM, ["高铁往返各553", "1106"], "交通=1106"),
+        (SUPPLIES, ["2包A4纸和5支签子笔", "是的"], "A4纸×2、签字笔×5"),
+        (SUPPLIES, ["2包A4纸和5支签子笔", "不是"], "A4纸×2"),
+        (SUPPLIES, ["给302会议室送文件夹", "3个"], "文件夹×3"),
+        (SUPPLIES, ["每人两支签字笔", "24"], "签字笔×24"),
+        (SUPPLIES, ["上次领了10支签字笔，这次要5支"], "签字笔×5"),
+        (SUPPLIES, ["纸和笔各两个"], "A4纸×2、签字笔×2"),
+        (ALIKE, ["笔记本1本，笔2支"], "笔记本×1、签字笔×2"),
+        (ALIKE, ["手套5双，口罩20个", "一次性的"], "手套×5、一次性口罩×20"),
+        (ALIKE, ["手套5双，口罩20个", "这项不要了"], "手套×5"),
+        (ALIKE, ["电池10节", "5号"], "5号电池×10"),
+        (ALIKE, ["电池10节", "7号电池", "电池改成4节"], "7号电池×4"),
+        (ALIKE, ["工作服两件", "XL"], "工作服XL×2"),
+        (ALIKE, ["手套、签字笔", "5", "7"], "手套×5、签字笔×7"),
+        (ALIKE, ["手套、签字笔、笔记本", "5、2、50"], "手套×5、笔记本×2、签字笔×50"),
+        (WRAPS, [MEAL, "chicken"], "Soup×1、Chicken wrap×2"),
+        (WRAPS, [MEAL, "the veggie ones", "make it 3 wraps"], "Soup×1、Veggie wrap×3"),
+        (WRAPS, ["2 chicken wraps", "one wrap fewer"], "Chicken wrap×1"),
+        (WRAPS, ["a chicken sandwich"], "Sandwich×1"),
+        (WRAPS, ["2 sandwhiches", "yes"], "Sandwich×2"),
+        (WRAPS, ["a couple of soups", "2"], "Soup×2"),
         (LUNCH, [MEAL], "Soup×1、Wrap×2"),
         (LUNCH, ["2x soup, sandwiches x3"], "Soup×2、Sandwich×3"),
         (LUNCH, ["can I get a large salad and 3 boxes of sandwiches please?"], "Green salad×1、Sandwich×3"),
@@ -136,10 +171,37 @@ def test_a_thing_in_the_answer_to_another_question_is_no_line():
     assert (values["things"], values["use"]) == ("A4纸×2、签字笔×5", "整理文件夹里的合同")
 
 
-def test_a_thing_that_is_no_option_is_not_dropped_without_a_word():
-    exchange = talk(SUPPLIES, "2包A4纸和3个鼠标")
-    assert exchange.ticket["values"] == {"things": "A4纸×2"}
-    assert "只能从这些里选" in exchange.reply
+@pytest.mark.parametrize(
+    ("form", "text", "lines", "refused"),
+    [
+        (SUPPLIES, "2包A4纸和3个鼠标", "A4纸×2", "3个鼠标"),
+        (SUPPLIES, "签字笔2支，胶带，剪刀", "签字笔×2", "胶带、剪刀"),
+        (SUPPLIES, "2包A4纸，订书钉两盒", "A4纸×2", "订书钉两盒"),
+        (ALIKE, "手套5双还有笔记本电脑一台", "手套×5", "笔记本电脑一台"),
+        (LUNCH, "a pizza and 2 wraps", "Wrap×2", "a pizza"),
+        (SUPPLIES, "A4纸2包 每包500张，急用，谢谢", "A4纸×2", None),
+    ],
+)
+def test_a_thing_that_is_no_option_is_refused_by_name(form, text, lines, refused):
+    exchange = talk(form, text)
+    assert exchange.ticket["values"] == {"things": lines}
+    assert re.findall("“(.+?)”(?=没有记下|\\. Dishes)", exchange.reply) == ([refused] if refused else [])
+
+
+def test_an_open_line_is_finished_before_an_earlier_field():
+    rehearsal = Rehearsal(replace(WITH_MORE, fields=WITH_MORE.fields[::-1]))
+    rehearsal.say("领用2包A4纸和签字笔", NOW)
+    assert rehearsal.say("10", NOW).ticket["values"] == {"things": "A4纸×2、签字笔×10"}
+
+
+def test_a_second_cost_of_one_kind_is_shown_as_a_sum():
+    assert "交通是高铁 553 + 打车 35。" in talk(CLAIM, "高铁553", "打车35").reply
+
+
+def test_a_whole_new_request_does_not_overwrite_one_under_correction():
+    first = ("2包A4纸，3月20日领，3人，用途是培训", "确认", "再加1包A4纸")
+    ticket = talk(WITH_MORE, *first, "5支签字笔，3月25日领，4人，用途是开会").ticket
+    assert (ticket["values"]["things"], ticket["submitted_at"]) == ("签字笔×5", None)
 
 
 def test_a_line_past_its_bound_is_named_and_asked_for_again():

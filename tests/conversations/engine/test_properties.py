@@ -11,6 +11,7 @@ from conversations.engine.ticket import applies
 from slots.bounds import fault_of
 from slots.examples import examples
 from slots.fieldtypes.attachments import sample_id
+from slots.lines import one_of
 from slots.spec import join_lines
 from tests.conversations.engine.support import Run, sets, with_webhook
 from tests.support import NOW, with_sample_lists
@@ -36,7 +37,8 @@ def good(field):
     options = [*(field.directory or (option.value for option in field.options))]
     if field.type == "items":
         first, second = options[:2]
-        return [join_lines(field, lines) for lines in ({first: "2"}, {first: "1", second: "3"}, {second: "?"})]
+        cases = {first: "2"}, {first: "1", second: "3"}, {second: "?"}, {one_of(options[:2]): "4"}
+        return [join_lines(field, lines) for lines in cases]
     return options or GOOD[field.type]
 
 

@@ -50,7 +50,8 @@ def cued_line(message: Message, things: list[Thing], place: int) -> Line:
         return replace(line, stance=Stance.LESS)
     another = thing.number is not None and WORDS.one_more_thing.whole(message.folded(thing.number))
     more = another or WORDS.more_after.opens(words) or any(WORDS.adds_line.closes(each) for each in (lead, cued))
-    return replace(line, stance=Stance.MORE) if more else line
+    goes_on = not place and WORDS.and_also.opens(text) and not message.correcting  # 还有打车35
+    return replace(line, stance=Stance.MORE) if more or goes_on else line
 
 
 def share_cues(lines: list[Line], text: str) -> list[Line]:
@@ -85,7 +86,11 @@ def amended(message: Message, lines: list[Line], spare: list[Found]) -> tuple[li
         between = "" if place is None else message.text[lines[place].end : number.start]
         clause = clause_at(message, number.start)
         cued = WORDS.apology.within(between) or WORDS.changes_to.within(between) or WORDS.rather.within(between)
-        if place is not None and cued and clause and not content(message.text[number.end : clause.end]):
+        if place is not None and (denial := WORDS.not_this.closes(between)):  # 是38不是35
+            lines[place] = (
+                replace(lines[place], end=number.end) if not content(between[: denial.start()]) else lines[place]
+            )
+        elif place is not None and cued and clause and not content(message.text[number.end : clause.end]):
             lines[place] = replace(lines[place], end=number.end, number=number.value, stance=Stance.GIVEN)
         else:
             left.append(number)

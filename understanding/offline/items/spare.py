@@ -1,16 +1,16 @@
-"""Numbers that go with no option: the answer to "how many?", or a thing that is not on offer."""
+"""Replies that name no option: the answer to "how many?" or "which?", or a bare 改成3支."""
 
 from collections.abc import Iterator
 
-from slots.lines import NONE_LEFT, UNSAID, lines_in, open_line
+from slots.lines import NONE_LEFT, UNSAID, among, lines_in, open_line
 from slots.spec import FieldSpec, FieldType, join_lines
+from slots.text import fold
 from slots.values import Found
 from slots.values.items import WORDS as ITEM_WORDS
 from understanding import changes as said
 from understanding.offline.clauses import Clause, Mood
-from understanding.offline.items.cues import Line, clause_at
-from understanding.offline.lexicon import WORDS, content
-from understanding.offline.message import Claim, Message, Stretch, claim, inside, overlap
+from understanding.offline.lexicon import WORDS, content, terms
+from understanding.offline.message import Claim, Message, Stretch, claim, inside, masked
 
 
 def awaited_line(message: Message, spec: FieldSpec) -> str | None:
@@ -21,24 +21,40 @@ def drops_line(clause: Clause) -> bool:
     return clause.mood is Mood.STATES and WORDS.drops_line.whole(WORDS.particle.without(clause.text))
 
 
-def bare_number(message: Message, spec: FieldSpec, known: dict[str, str], spare: list[Found]) -> Iterator[Claim]:
-    """No thing is named: the answer to "how many?", or 改成3支."""
+def _picked(clause: Clause, options: list[str]) -> list[str]:
+    """The options that the reply agrees to, or is a part of: 5号, "the veggie one"."""
+    text = WORDS.particle.without(clause.text)
+    if len(options) == 1 and WORDS.yes.whole(text):
+        return options
+    words = content(WORDS.picks.without(text))
+    return [each for each in options if words and not text.strip().isdigit() and set(words) <= set(terms(fold(each)))]
+
+
+def short_reply(message: Message, spec: FieldSpec, known: dict[str, str], spare: list[Found]) -> Iterator[Claim]:
     awaited, context = awaited_line(message, spec), message.context
     gone = awaited is not None and lines_in(context.held[spec.key])[awaited] == NONE_LEFT
     for clause in message.open_clauses if awaited else ():
-        if drops_line(clause) or (
-            gone and WORDS.yes.whole(WORDS.particle.without(clause.text)) and not message.answering
+        options = among(str(awaited))
+        if len(picked := _picked(clause, options)) == 1:
+            value = join_lines(spec, {picked[0]: UNSAID})
+            yield claim(clause, said.SetLines(spec.key, value, words=message.words(clause)), answer=True)
+            return
+        denied = len(options) == 1 and WORDS.no.whole(WORDS.particle.without(clause.text))
+        if (
+            denied
+            or drops_line(clause)
+            or (gone and WORDS.yes.whole(WORDS.particle.without(clause.text)) and not message.answering)
         ):
             value = join_lines(spec, {str(awaited): UNSAID})
             yield claim(clause, said.Remove(spec.key, value, words=message.words(clause)))
             return
     numbers = [(each, clause) for each in spare for clause in message.open_clauses if inside(each, clause)]
-    numbers = [pair for pair in numbers if pair[1].mood is not Mood.INQUIRES and not _names_more(message, *pair)]
+    several = len(spare) > 1 and not content(masked(message.text, spare))  # 5、2、50
+    numbers = [e for e in numbers if e[1].mood is not Mood.INQUIRES and (several or not names_more(message, *e))]
     others = [
         traits.spec for traits in message.vocabulary.of_type(FieldType.INTEGER, FieldType.NUMBER, FieldType.MONEY)
     ]
     if not numbers:
-        yield from unknown_things(message, spec, [], spare)
         return
     number, clause = numbers[-1]
     lead, words = message.text[clause.start : number.start], message.words(clause)
@@ -59,7 +75,7 @@ def bare_number(message: Message, spec: FieldSpec, known: dict[str, str], spare:
         yield claim(clause, change, answer=True)
 
 
-def _names_more(message: Message, number: Found, clause: Clause) -> bool:
+def names_more(message: Message, number: Found, clause: Stretch) -> bool:
     """Whether a thing follows the number, or stands before it."""
     rest = message.text[number.end : clause.end].replace(number.unit, "", 1) if number.unit else ""
     rest = rest if number.unit else message.text[number.end : clause.end]
@@ -68,28 +84,3 @@ def _names_more(message: Message, number: Found, clause: Clause) -> bool:
     lead = ITEM_WORDS.pattern("each").sub("", WORDS.apology.without(lead))
     said_more = content(WORDS.accepted.without(WORDS.more_after.without(rest))) or len(content(lead)) > 1
     return bool(said_more or (unknown_noun and number.kind == "number"))
-
-
-def unknown_things(message: Message, spec: FieldSpec, lines: list[Line], spare: list[Found]) -> Iterator[Claim]:
-    """A number with a thing that is no option must not vanish without a word: 2包A4纸和3个鼠标."""
-    taken: list[Stretch] = [*lines, *message.spans, *message.labels]
-    for line in lines:  # "two soups and a pizza"
-        if one := WORDS.and_one.opens(message.text[line.end :]):
-            noun = Found(line.end + one.start(), line.end + one.end(), "number", "1")
-            if not any(overlap(noun, each) for each in taken):
-                yield claim(noun, said.Invalid(spec.key, words=message.words(noun)), answer=True)
-    for number in spare:
-        clause = clause_at(message, number.start)
-        between = [
-            message.text[each.end : number.start] if each.end <= number.start else message.text[number.end : each.start]
-            for each in lines
-        ]
-        near = any(len(content(ITEM_WORDS.pattern("joins").sub(" ", each))) <= 4 for each in between)
-        told = bool(number.unit) or spec.key in message.context.asked or (bool(spec.amounts) and near)
-        if not clause or not told or not (near or spec.key in message.context.asked):
-            continue
-        summed = ITEM_WORDS.pattern("together").search(message.text, clause.start, number.start)
-        labelled = any(spec.key not in each.keys for each in message.labels_in(clause))
-        if _names_more(message, number, clause) and not (summed or labelled):
-            yield claim(number, said.Invalid(spec.key, words=message.words(clause)), answer=True)
-            return
