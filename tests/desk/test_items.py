@@ -49,6 +49,24 @@ def test_totals_leave_out_what_was_cancelled_rejected_or_never_submitted(office)
     assert totals(office) == [([("住宿", "600", 2), ("交通", "210", 3), ("=餐饮", "1", 1)], "811")]
 
 
+def test_totals_count_what_was_last_confirmed_in_any_mixed_view(office):
+    confirmed = totals(office)
+    office.say("stuck", "我要报销", "交通70000", "转人工")
+    office.say("a", "日期改成2031年3月6日", "住宿改成999")
+    assert "999" in office.record("a").ticket.stored["lines"]
+    assert totals(office) == totals(office, "?show=all") == confirmed
+    assert "as last confirmed" in office.ann.get(office.url, headers={"Accept-Language": "en"}).text
+    office.say("a", "确认")
+    assert totals(office)[0][1] == "1510"
+
+
+def test_totals_are_of_other_tickets_when_just_those_are_picked(office):
+    office.say("stuck", "我要报销", "交通70000", "转人工")
+    picked = ("?show=unfinished", "?state=handoff", "?state=failed", "?state=done")
+    assert [totals(office, query)[0][1] for query in picked] == ["8000", "70000", "7", "811"]
+    assert "as they stand" in office.ann.get(office.url + picked[0], headers={"Accept-Language": "en"}).text
+
+
 def test_totals_follow_the_filter(office):
     assert totals(office, "?stage=退回") == [([("住宿", "50", 1)], "50")]
     assert totals(office, "?q=餐饮") == [([("交通", "9", 1), ("=餐饮", "1", 1)], "10")]
