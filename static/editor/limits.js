@@ -58,8 +58,23 @@ function fillPlaces(row, options) {
   }
 }
 
+// A limit on an items field is its stock. That has other words around the same inputs, and counts each line's own quantity.
+const usualWords = new WeakMap();
+function wordAsStock(row, stock) {
+  const help = row.querySelector("[data-stock]");
+  const words = [...help.dataset.stock.split(/\{\w+\}/), ` ${help.dataset.apart}`];
+  const places = [...row.querySelectorAll('.ed-sentence > span[data-when*="capacity"]'), input(row, "apart").nextSibling];
+  for (const [at, place] of places.entries()) {
+    if (!usualWords.has(place)) usualWords.set(place, place.textContent);
+    place.textContent = stock ? words[at] : usualWords.get(place);
+  }
+  help.hidden = !stock;
+  row.classList.toggle("ed-stock", stock);
+}
+
 export function fillLimit(row, fields, words) {
   fillNames(row, "same", fields, words);
+  wordAsStock(row, picksIn(box(row, "same")).some((id) => fields.get(id)?.type === "items"));
   for (const name of ["from", "to", "count"]) fillSource(input(row, name), fields, "", words);
   const first = fields.get(picksIn(box(row, "same"))[0]);
   const options = first?.type !== "boolean" && first?.options;
