@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from conversations.engine import Actor, EventKind, Ticket
 from conversations.engine.wording import shown
 from conversations.models import JournalEntry
-from slots.spec import FormSpec, Language
+from slots.spec import FieldSpec, FieldType, FormSpec, Language
 from slots.vocabulary import STATE_NAMES, State
 
 
@@ -44,7 +44,8 @@ def _who(entry: JournalEntry) -> str:
     return _("Staff, in the table") if entry.source == "table" else entry.author or _("Staff")
 
 
-def _what(entry: JournalEntry, label: str) -> str:
+def _what(entry: JournalEntry, field: FieldSpec | None) -> str:
+    is_file = field is not None and field.type is FieldType.FILE
     sentences: dict[str, str] = {
         EventKind.OPENED: _("opened the ticket"),
         EventKind.MOVED: _("changed the state"),
@@ -57,7 +58,7 @@ def _what(entry: JournalEntry, label: str) -> str:
         EventKind.MOVED_UP: _("moved the ticket up from the waiting list"),
         EventKind.EXPIRED: _("dropped %(label)s, which has expired"),
         EventKind.REJECTED: _("gave an answer to %(label)s that was not taken"),
-        EventKind.UNKNOWN: _("did not know %(label)s"),
+        EventKind.UNKNOWN: _("had no file for %(label)s") if is_file else _("did not know %(label)s"),
         EventKind.REFUSED: _("refused to give %(label)s"),
         EventKind.CONSTRAINED: _("refused a way of contact"),
         EventKind.PAUSED: _("paused"),
@@ -67,7 +68,7 @@ def _what(entry: JournalEntry, label: str) -> str:
         EventKind.CANCELLED: _("cancelled the submitted ticket"),
         EventKind.STAGED: _("changed the stage"),
     }
-    return sentences.get(entry.kind, entry.kind) % {"label": label}
+    return sentences.get(entry.kind, entry.kind) % {"label": field.label if field else entry.field}
 
 
 def _value(form: FormSpec, entry: JournalEntry, value: str | None) -> str:
@@ -87,7 +88,5 @@ def moments(form: FormSpec, ticket: Ticket, entries: Iterable[JournalEntry]) -> 
         editable = field is not None and (not field.sources or field.staff)
         restorable = editable and entry.old not in (None, values.get(entry.field))
         old, new = _value(form, entry, entry.old), _value(form, entry, entry.new)
-        told.append(
-            Moment(entry, _who(entry), _what(entry, field.label if field else entry.field), old, new, restorable)
-        )
+        told.append(Moment(entry, _who(entry), _what(entry, field), old, new, restorable))
     return told

@@ -12,6 +12,7 @@ class SentFile(models.Model):
 
     name = models.CharField(max_length=30, unique=True)  # its id, in values and in addresses
     size = models.PositiveIntegerField()
+    digest = models.CharField(max_length=64, blank=True)  # of the content, to know a file that comes again
     conversation = models.ForeignKey(Conversation, models.SET_NULL, null=True, related_name="files")
     turn = models.ForeignKey(Turn, models.SET_NULL, null=True, related_name="files")
     ticket = models.ForeignKey(TicketRecord, models.SET_NULL, null=True, related_name="files")

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import errno
+import hashlib
 import logging
 import shutil
 import zipfile
@@ -43,8 +44,12 @@ def take_in(channel: str, user: str, contents: Sequence[bytes]) -> list[str]:
     judged = {new_id(each.ending): each for each in _judged(contents)}
     if _is_short_of_room(sum(len(each.content) for each in judged.values())):
         raise Refused(_no_room(), 503)
+    rows = [
+        SentFile(name=name, size=len(each.content), digest=hashlib.sha256(each.content).hexdigest())
+        for name, each in judged.items()
+    ]
     with writing():
-        SentFile.objects.bulk_create(SentFile(name=name, size=len(each.content)) for name, each in judged.items())
+        SentFile.objects.bulk_create(rows)
     try:
         for name, each in judged.items():
             _save(name, each)
@@ -108,6 +113,13 @@ def attach(names: Sequence[str], turn: Turn) -> None:
 
 def of_turn(turn: Turn) -> tuple[str, ...]:
     return tuple(name for (name,) in sql.values(SentFile, ("name",), MOST_FILES, turn_id=turn.pk))
+
+
+def digests(turn: Turn) -> dict[str, str]:
+    """Those of the message's files, and of the conversation's other files with the same content, by id."""
+    sent = SentFile.objects.filter(turn=turn).exclude(digest="").values("digest")
+    alike = SentFile.objects.filter(conversation=turn.conversation_id, digest__in=sent)
+    return dict(alike.values_list("name", "digest"))
 
 
 def settle(names: Sequence[str], kept: Mapping[str, str], record: TicketRecord | None) -> None:

@@ -4,14 +4,15 @@ import datetime as dt
 from collections.abc import Sequence
 from dataclasses import replace
 
-from conversations.engine import Ticket
+from conversations.engine import Ticket, context_of
 from conversations.engine.flow import AFTERTHOUGHT, GIVES_VALUE, opens_ticket
 from conversations.engine.reply import opening_words
 from conversations.engine.ticket import CLOSED, OPEN, applies
 from conversations.turns import earlier
 from conversations.turns.scene import Plan, Scene
-from slots.fieldtypes.attachments import MOST_FILES, counted, ids_in
+from slots.fieldtypes.attachments import MOST_FILES, SENTENCES, counted, ids_in
 from slots.spec import JOINER, FieldSpec, FieldType, FormSpec
+from slots.text import fold
 from slots.vocabulary import State
 from understanding import file_talk
 from understanding.changes import (
@@ -22,6 +23,7 @@ from understanding.changes import (
     Context,
     Correcting,
     Decline,
+    Invalid,
     Question,
     Restart,
     Set,
@@ -43,8 +45,31 @@ def _held(ticket: Ticket | None, field: FieldSpec) -> list[str]:
     return ids_in(ticket.answer(field.key).value or ticket.answer(field.key).held) if ticket else []
 
 
+def _sentence(scene: Scene, name: str) -> str:
+    return SENTENCES[scene.form.language][name].format(most=MOST_FILES)
+
+
+def _guidance(scene: Scene, ticket: Ticket, text: str) -> str:
+    """For words that stand where a file should, or that point at one in place of an answer."""
+    form, fields = scene.form, file_fields(scene.form)
+    asked = form.by_key.get(ticket.asking or "")
+    if asked is None or not fields or ticket.state not in OPEN or ticket.offer or scene.pending:
+        return ""
+    if asked.type is not FieldType.FILE:
+        if not file_talk.points(fields, text) or any(fold(each.value) in fold(text) for each in asked.options):
+            return ""
+        return _sentence(scene, "words_needed" if _last_filled(ticket, fields) else "none_arrived")
+    if file_talk.asks_how(asked, text):
+        read = scene.read(form, text, context_of(form, ticket, scene.now)).changes
+        has_faq = any(isinstance(change, Question) and change.faq is not None for change in read)
+        return "" if has_faq else _sentence(scene, "how")
+    if file_talk.claims_sent(asked, text) or file_talk.points(fields, text):
+        return (" " * (form.language == "en")).join(_sentence(scene, name) for name in ("none_arrived", "how"))
+    return ""
+
+
 def about_files(scene: Scene, text: str) -> Plan | None:
-    """The plan for a message that has no file but speaks only of them: the user has none, or wants one taken out."""
+    """The plan for a message that has no file but speaks only of them, such as to have one taken out."""
     ticket = scene.tickets.in_hand
     if ticket is None or ticket.state in (State.HANDOFF, State.FAILED):
         return None
@@ -52,6 +77,8 @@ def about_files(scene: Scene, text: str) -> Plan | None:
     asked = next((field for field in fields if ticket.state in OPEN and field.key == ticket.asking), None)
     if asked and not ticket.offer and not scene.pending and file_talk.has_none(asked, text):
         return Plan(ticket, [(Unknown if asked.required else Decline)(asked.key, words=text)])
+    if guidance := _guidance(scene, ticket, text):
+        return Plan(ticket, says=guidance)
     filled = [field for field in fields if _held(ticket, field)]
     if filled and file_talk.regrets(filled, text):
         return Plan(ticket, says=scene.phrase("how_to_replace"))
@@ -116,8 +143,10 @@ def with_files(scene: Scene, plan: Plan, text: str, files: Sequence[str]) -> Pla
     keys, says, instead = {field.key for field in fields}, plan.says, file_talk.replacement_in(fields, text)
     cleared = [change.field for change in changes if isinstance(change, Clear) and change.field in keys]
     changes = [change for change in changes if not _is_idle(change, keys, replacing=instead is not None)]
+    changes = _less_caption(form, changes, text)
     if ticket is not None and ticket.state not in OPEN and not starts_over:
         report = [] if changes or file_talk.is_caption(fields, text) else _as_first_message(scene, text)
+        report = _less_caption(form, report, text)
         if report and not ticket.amending:
             changes = [Start(words=text), *report]
         elif _amends(scene, ticket, changes, text):
@@ -128,13 +157,38 @@ def with_files(scene: Scene, plan: Plan, text: str, files: Sequence[str]) -> Pla
     field = _field_for(form, owner, text, replacing=instead is not None)
     held = _held(owner, field)
     instead = Which(every=True) if field.key in cleared and not instead else instead
-    room = MOST_FILES - len(_replaced(held, instead, []) if instead else held)
-    if taken := files[:room]:
+    staying = _replaced(held, instead, []) if instead else held
+    files = _without_repeats(scene, files, staying)
+    if not files and all(change == Correcting() for change in changes):  # a repeat reopens no submitted ticket
+        return replace(plan, changes=None)
+    if taken := files[: MOST_FILES - len(staying)]:
         ids = _replaced(held, instead, taken) if instead else [*held, *taken]
         changes.append(Set(field.key, JOINER.join(ids), words=text or counted(taken, form.language)))
     if len(taken) < len(files):
         says += scene.phrase("too_many_files", label=field.label, most=MOST_FILES)
     return replace(plan, changes=changes, says=says)
+
+
+def _without_repeats(scene: Scene, files: Sequence[str], held: Sequence[str]) -> list[str]:
+    """The files whose content is neither among `held` nor earlier in the message."""
+    firsts: dict[str, str] = {}
+    for name in (*held, *files):
+        firsts.setdefault(scene.digests.get(name, name), name)
+    return [name for name in firsts.values() if name not in held]
+
+
+def _less_caption(form: FormSpec, changes: list[Change], text: str) -> list[Change]:
+    """Words that say what a file is keep any value that they name, but are no answer themselves, right or wrong."""
+    fields = file_fields(form)
+    if not file_talk.presents(fields, text):
+        return changes
+    free = {field.key for field in form.fields if field.type is FieldType.TEXT}
+    return [
+        change
+        for change in changes
+        if not isinstance(change, Invalid)
+        and not (isinstance(change, Set) and change.field in free and file_talk.mentions(fields, change.value))
+    ]
 
 
 def _is_idle(change: Change, keys: set[str], *, replacing: bool) -> bool:
@@ -182,7 +236,10 @@ def note(scene: Scene, plan: Plan, after: Ticket | None, files: Sequence[str]) -
     """What the user must know about their files, beyond what the engine says."""
     form, before = scene.form, plan.ticket
     kept = kept_of(form, after, files)
+    held = [name for field in file_fields(form) for name in _held(after, field)]
     if lost := [name for name in files if name not in kept]:
+        if not any(_without_repeats(scene, [name], held) for name in lost):
+            return _sentence(scene, "repeated")
         sentence = "files_not_kept" if file_fields(form) else "takes_no_files"
         return scene.phrase(sentence, files=counted(lost, form.language))
     if before is None or after is None or before.number != after.number:

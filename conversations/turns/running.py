@@ -157,7 +157,8 @@ def _run(form: LiveForm, turn: Turn, held: ExitStack) -> None:
 
     places, user = StoredPlaces(form, conversation.pk), vouched_id(conversation) if form.spec.list_fields else ""
     scene = Scene(form.spec, store.current(), now, read, owned, memory, conversation.pending, places, user=user)
-    files = storing.of_turn(turn)
+    if files := storing.of_turn(turn):
+        scene = replace(scene, digests=storing.digests(turn))
     result = take_turn(scene, turn.text, turn.withheld, files)
     with writing():
         for ticket, outcome in result.decisions:

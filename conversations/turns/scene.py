@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from conversations.engine import Outcome, Ticket, decide
@@ -62,6 +62,7 @@ class Scene:
     places: Places = NO_PLACES
     decide: Callable[..., Outcome] = decide
     user: str = ""  # the user's id, if their channel vouches for it
+    digests: Mapping[str, str] = field(default_factory=dict)  # by file id; equal for files with the same content
 
     def phrase(self, name: str, **parts: object) -> str:
         return phrase(self.form.language, name, **parts)

@@ -16,6 +16,21 @@ _COUNTS: dict[Language, tuple[str, str, str, str, str]] = {
     "zh": ("1张图片", "{}张图片", "1个PDF", "{}个PDF", "和"),
     "en": ("1 picture", "{} pictures", "1 PDF", "{} PDFs", " and "),
 }
+SENTENCES: dict[Language, dict[str, str]] = {
+    "zh": {
+        "how": "点输入框旁边的图片或加号按钮，选好文件再发送。照片、截图和 PDF 都可以，纸质的请拍照，最多 {most} 个。",
+        "none_arrived": "还没有收到文件。",
+        "words_needed": "文件已经收到，这一项还请用文字回答。",
+        "repeated": "同一个文件已经发过了，只算一份。",
+    },
+    "en": {
+        "how": "Press the picture or the plus beside the message box, choose the file, and send it. "
+        "Photos, screenshots and PDFs are all fine, up to {most}. If it is on paper, take a photo.",
+        "none_arrived": "No file has arrived yet.",
+        "words_needed": "I have the file, but I need this one in words.",
+        "repeated": "You sent the same file before, so it counts once.",
+    },
+}
 
 
 def new_id(ending: str) -> str:

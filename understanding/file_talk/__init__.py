@@ -1,4 +1,4 @@
-"""What users say about files: to remove one, to put a new one in its place, or that they have none.
+"""What users say about files: to remove one, to put a new one in its place, that they have none, or how to send one.
 
 Words count only in a clause that speaks of nothing else, so "replace the toner" replaces no photo.
 """
@@ -89,14 +89,46 @@ def is_caption(fields: Sequence[FieldSpec], text: str) -> bool:
     return len(text) <= _LONGEST and all(_only(each, "further", *_IDLE) or _replacement(each) for each in clauses)
 
 
+def presents(fields: Sequence[FieldSpec], text: str) -> bool:
+    """Whether the words say what a file is, though they may name a value too: 这是302的照片."""
+    said = _unlabelled(fields, text).rstrip(" .。!") if len(text) <= _LONGEST else ""
+    ends = any(found.end() == len(said) for found in _words("file").finditer(said))
+    return ends and not _CLAUSE_END.search(said) and bool(_words("presenting").search(said))
+
+
+def mentions(fields: Sequence[FieldSpec], text: str) -> bool:
+    return bool(_words("file").search(_unlabelled(fields, text)))
+
+
+def _says(entry: str, fields: Sequence[FieldSpec], text: str, *besides: str) -> bool:
+    """Whether the message has a word of `entry`, and otherwise only idle ones and those of `besides`."""
+    said = _unlabelled(fields, text) if len(text) <= _LONGEST else ""
+    rest, found = _words(entry).subn(" ", said)
+    return bool(found) and _only(rest, *besides, *_IDLE)
+
+
+def points(fields: Sequence[FieldSpec], text: str) -> bool:
+    """Whether a message only points at a file. A chat app sends such words apart from the picture."""
+    return _says("pointing", fields, text)
+
+
+def asks_how(field: FieldSpec, text: str) -> bool:
+    """Whether it asks how to send a file, or which kinds will do: 怎么发, "is a PDF ok"."""
+    said = _unlabelled([field], text) if len(text) <= _LONGEST else ""
+    return bool(_words("file", "means").search(said)) and _says("how", [field], text, "means", "asking", "sending")
+
+
+def claims_sent(field: FieldSpec, text: str) -> bool:
+    return _says("sent", [field], text, "asking", "sending")
+
+
 def adds_to_earlier(text: str) -> bool:
     return bool(_words("further").search(fold(text[:_LONGEST])))
 
 
 def has_none(field: FieldSpec, text: str) -> bool:
     """Whether the answer to the field's question is that there is no file, or none yet: 拍不了, "I lost it"."""
-    rest, found = _words("lacking").subn(" ", _unlabelled([field], text) if len(text) <= _LONGEST else "")
-    return bool(found) and _only(rest, "sending", *_IDLE)
+    return _says("lacking", [field], text, "sending")
 
 
 def _which(said: str) -> tuple[Which, str]:

@@ -67,6 +67,22 @@ def test_a_repeated_message_stores_its_file_once(home):
     assert len(stored(home)) == Turn.objects.count() == 1
 
 
+def test_the_same_file_counts_once_in_a_ticket(home):
+    (name,) = sent(PDF, PDF, text="302")
+    assert "只算一份" in send(PDF)[1]["reply"] and stored(home) == [name]
+    send(text="确认")
+    again = send(PDF)[1]
+    assert "只算一份" in again["reply"] and not TicketRecord.objects.get().ticket.amending
+    assert (again["ticket"]["state"], again["ticket"]["values"]["photo"]) == ("done", name)
+    assert len(sent(PDF, photo(), text="报修，301")) == len(sent(photo())) == 2
+
+
+def test_a_file_that_was_removed_can_be_sent_again():
+    sent(PDF)
+    send(text="删除照片")
+    assert len(sent(PDF)) == 1
+
+
 def test_one_bad_file_refuses_the_whole_message(home):
     assert send(photo(), b"MZ", text="302")[0] == 400
     assert send(*[PDF] * 10) == (400, {"error": "One message may have at most 9 files."})
@@ -90,7 +106,7 @@ def test_a_file_that_no_field_takes_is_erased_unless_staff_have_the_ticket(home)
 
 def test_a_quota_lasts_a_day_and_is_each_users_own(monkeypatch):
     monkeypatch.setattr(storing, "DAILY_FILES", 3)
-    assert [send(PDF, PDF)[0], send(PDF, PDF)[0], send(PDF, PDF, user="bo")[0]] == [200, 413, 200]
+    assert [send(PDF, photo())[0], send(PDF, PDF)[0], send(PDF, PDF, user="bo")[0]] == [200, 413, 200]
     with time_machine.travel(timezone.now() + dt.timedelta(hours=25)):
         assert send(PDF, PDF)[0] == 200
 

@@ -55,11 +55,81 @@ def test_no_words_name_a_file(text):
     assert Chat(repair()).say("报修，302").say(text).files() == []
 
 
-@pytest.mark.parametrize("caption", ["这是现场照片", "照片", "here's the photo", "发错了，用这张"])
+POINTERS = ["看这个", "如图", "如下图所示", "见附件", "这是现场照片", "see attached", "here you go", "look at this"]
+CAPTIONS = ["照片", "here's the photo", "发错了，用这张", "现场照片在这，请查收", "这是刚拍的照片", "这两张", "你看看"]
+CAPTIONS += ["这是茶水间的现场照片", "please find attached", "there you go, thanks", "this is the kitchen photo"]
+
+
+@pytest.mark.parametrize("caption", POINTERS + CAPTIONS)
 def test_a_caption_does_not_answer_the_pending_question(caption):
     chat = Chat(repair(FAULT)).say("报修，302", 1).say(caption, 2)
     assert (chat.ticket["asking"], chat.files()[-1]) == ("fault", 2)
     assert chat.say("水管漏水", 3).ticket["values"]["fault"] == "水管漏水"
+
+
+@pytest.mark.parametrize("caption", POINTERS + CAPTIONS)
+def test_a_caption_is_no_wrong_answer(caption):
+    assert Chat(repair()).say("报修").say(caption, 1).reply == Chat(repair()).say("报修").say("", 1).reply
+
+
+@pytest.mark.parametrize(
+    "words", ["屏幕上下都是线", "打印机打不开文件", "水管漏水，如图", "the light is out, see attached"]
+)
+def test_words_that_say_more_than_a_caption_are_an_answer(words):
+    assert Chat(repair(FAULT)).say("报修，302", 1).say(words, 2).ticket["values"]["fault"] == words
+
+
+def test_a_caption_keeps_the_value_that_it_names():
+    assert Chat(repair(FAULT)).say("报修").say("这是302的照片", 1).ticket["values"].keys() == {"room", "photo"}
+
+
+@pytest.mark.parametrize("pointer", POINTERS)
+def test_a_caption_in_a_message_of_its_own_is_no_answer_either(pointer):
+    chat = Chat(repair(FAULT)).say("报修，302", 1).say(pointer)
+    assert chat.ticket["asking"] == "fault" and "请用文字回答" in chat.reply
+    assert "还没有收到文件" in Chat(repair()).say("报修").say(pointer).reply
+
+
+def at_invoice(**settings):
+    return Chat(repair(INVOICE, **settings)).say("报修，302", 1)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "怎么发",
+        "发票怎么上传？",
+        "在哪里传",
+        "电子发票可以吗",
+        "可以发PDF吗",
+        "截图行不行",
+        "支持什么格式",
+        "how do I send it",
+        "is a PDF ok",
+        "Can I send a screenshot?",
+        "where do I upload it?",
+        "what formats do you accept",
+    ],
+)
+def test_a_question_about_sending_is_told_how_and_what(question):
+    chat = at_invoice().say(question)
+    assert chat.reply.startswith("点输入框旁边") and chat.ticket["asking"] == "invoice"
+
+
+@pytest.mark.parametrize("question", ["发票抬头怎么写", "去年的发票可以吗", "没有发票可以吗", "how long does it take?"])
+def test_other_questions_are_not_taken_for_that(question):
+    assert "输入框" not in at_invoice().say(question).reply
+
+
+def test_the_authors_own_answer_comes_first():
+    faqs = [{"questions": ["电子发票可以吗"], "answer": "只收纸质发票的照片。"}]
+    assert at_invoice(faqs=faqs).say("电子发票可以吗").reply.startswith("只收纸质")
+
+
+@pytest.mark.parametrize("claim", ["发了", "我已经发过了", "上传了啊", "收到了吗", "sent", "I already sent it", "如图"])
+def test_a_file_that_never_came_is_said_to_be_missing(claim):
+    chat = at_invoice().say(claim)
+    assert chat.reply.startswith("还没有收到文件。点输入框") and chat.ticket["asking"] == "invoice"
 
 
 @pytest.mark.parametrize(
