@@ -3,7 +3,6 @@ window.chatFiles = (() => {
   const [attach, tray, refusal] = ["attach", "tray", "tray-refusal"].map((id) => document.getElementById(id));
   const limits = attach.dataset;
   const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
-  const wanted = () => Boolean(document.querySelector("#thread [data-takes-files]"));
   let waiting = [];
 
   // A PDF, or a picture that this browser cannot draw, shows its name.
@@ -57,16 +56,17 @@ window.chatFiles = (() => {
     target.value = "";
     if (matchMedia("(hover: hover)").matches) document.getElementById("text").focus();
   });
+  // A form without a file field gets these too, so that the bot can say that they were not kept.
   // Word and Excel copy a picture of the cells along with their text, and the text is what was meant.
   document.addEventListener("paste", (event) => {
     const { files, types } = event.clipboardData;
-    if (!wanted() || !files.length || (types.includes("text/plain") && types.includes("text/html"))) return;
+    if (!files.length || (types.includes("text/plain") && types.includes("text/html"))) return;
     event.preventDefault();
     add([...files]);
   });
   for (const name of ["dragover", "drop"]) {
     document.addEventListener(name, (event) => {
-      if (!wanted() || !event.dataTransfer.types.includes("Files")) return;
+      if (!event.dataTransfer.types.includes("Files")) return;
       event.preventDefault();
       if (name === "drop") add([...event.dataTransfer.files]);
     });

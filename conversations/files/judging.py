@@ -35,6 +35,10 @@ def judge(content: bytes) -> Judged:
         raise Refused(_("The file is empty. Choose it again."))
     if content.startswith(b"%PDF-"):
         return Judged("pdf", content)
+    if content.startswith(b"PK") and b"OFD.xml" in content:  # a zip lists its names in plain
+        raise Refused(
+            _("OFD files are not taken. Send the PDF version, which the issuer also offers, or a screenshot.")
+        )
     picture = _opened(content)
     try:
         with _decoding, picture:

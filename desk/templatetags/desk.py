@@ -81,6 +81,11 @@ def _content(number: str, address: str, hint: str, cell: Cell, focus: bool = Fal
     )
 
 
+@register.filter
+def place_of(files: list[str], name: str) -> int | None:
+    return files.index(name) + 1 if name in files else None
+
+
 @register.simple_tag
 def cell_content(number: str, cell: Cell, focus: bool = False) -> str:
     return _content(number, reverse("desk:cell", args=[number]), _("Change %s"), cell, focus)

@@ -102,7 +102,7 @@ def _history(form: LiveForm, record: TicketRecord, most: int | None) -> dict[str
     turns = list(record.conversation.turns.filter(_belongs(record)).defer("answer").order_by("-pk")[:most])
     entries = list(record.journal.order_by("-pk")[:most])
     return {
-        "turns": serving.with_files(turns[::-1]),
+        "turns": serving.with_tiles(turns[::-1]),
         "files_url": files_url(record.number),
         "moments": timeline.moments(form.spec, record.ticket, entries),
         "shortened": most in (len(turns), len(entries)),

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.steps import log_in, say
-from tests.conversations.files.support import photo
+from tests.conversations.files.support import PDF, photo
 
 
 class Shop(BaseHTTPRequestHandler):
@@ -111,6 +111,21 @@ def test_a_guest_pastes_a_screenshot_for_staff(page, shop):
     box.locator("#text").evaluate(PASTE, list(photo("PNG")))
     say(box, "")
     expect(box.locator("#thread .file img")).to_have_js_property("naturalHeight", 60)
+    box.locator("#thread .file").click()
+    expect(box.locator("#whole-picture img")).to_be_visible()
+    expect(box.locator("#whole-picture img")).to_have_js_property("naturalHeight", 60)
+    box.get_by_role("button", name="关闭").press("Escape")
+    expect(box.locator("#whole-picture")).to_be_hidden()
+    box.locator("#attach [multiple]").set_input_files({"name": "a.pdf", "mimeType": "application/pdf", "buffer": PDF})
+    say(box, "")
     with page.expect_download() as download:
-        box.locator("#thread .file").click()
-    assert download.value.suggested_filename.endswith(".png")
+        box.locator("#thread .file").last.click()
+    assert download.value.suggested_filename.endswith(".pdf")
+
+
+def test_a_screenshot_pasted_where_no_field_takes_it_is_said_not_to_be_kept(page, shop):
+    box = open_box(page, shop.url)
+    box.locator("#text").evaluate(PASTE, list(photo("PNG")))
+    box.locator("#text").press("Enter")
+    expect(box.locator(".bubble.bot").last).to_contain_text("1张图片没有保存")
+    expect(box.locator(".file")).to_have_count(0)

@@ -23,6 +23,7 @@ def test_photos_go_from_a_phone_to_the_desk(new_page):
     expect(phone.locator("#thread .file img")).to_have_count(2)
     phone.get_by_role("button", name="删除现场照片第1张").click()
     expect(phone.locator("[data-field=photo] img")).to_have_count(1)
+    expect(phone.locator("#thread .file")).to_have_text(["已移除", "1"])
     for message in ("跳过", "确认"):
         say(phone, message)
     expect(phone.locator("#ticket-summary")).to_contain_text("待派单")

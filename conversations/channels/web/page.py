@@ -21,7 +21,7 @@ from conversations.channels.web.visitors import CHANNEL
 from conversations.engine.reply import buttons, welcome
 from conversations.engine.ticket import OPEN
 from conversations.engine.wording import phrase
-from conversations.files.serving import with_files
+from conversations.files.serving import with_tiles
 from conversations.models import Conversation, Turn
 from conversations.tickets.cards import card
 from conversations.turns import inbox
@@ -126,7 +126,7 @@ def _show(request: HttpRequest, visit: Visit, *, partial: bool, refused: Refused
         "visit": visit,
         "form": form.spec,
         "welcome": welcome(form.spec),
-        "turns": with_files(shown),
+        "turns": with_tiles(shown),
         "files_url": visit.files_url,
         **files.context(form.spec, ticket),
         "card": card(form.spec, ticket),

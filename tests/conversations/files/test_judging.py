@@ -1,6 +1,7 @@
 import io
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -64,7 +65,16 @@ def test_a_pdf_is_kept_as_it_is():
     assert (judge(PDF).ending, judge(PDF).content) == ("pdf", PDF)
 
 
+def zipped(name):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(name, "<a/>")
+    return content.getvalue()
+
+
 REFUSED = {
+    "ofd": (zipped("OFD.xml"), 400, "PDF version"),
+    "zip": (zipped("word/document.xml"), 400, "neither"),
     "page": (b"<script>alert(1)</script>", 400, "neither"),
     "svg": (b'<svg xmlns="http://www.w3.org/2000/svg"/>', 400, "neither"),
     "tiff": (saved(Image.new("RGB", (9, 9)), "TIFF"), 400, "neither"),

@@ -4,6 +4,7 @@ import io
 import json
 import re
 import zipfile
+from urllib.parse import unquote
 
 import pytest
 from django.test import Client
@@ -112,3 +113,30 @@ def test_a_photo_that_was_taken_out_can_still_be_deleted(client, home):
     assert '<option value="photo">' in client.get("/chat/repair/memory/").text
     client.post("/chat/repair/memory/", {"do": "forget_field", "field": "photo", "sure": "on"})
     assert not stored(home)
+
+
+def tiles(page):
+    return re.findall(r'(\w+\.pdf)" target="_blank">PDF<small>(.*?)</small>', page.text)
+
+
+def test_tiles_and_downloads_go_by_the_place_in_the_field(client, form):
+    send(client, "报修，302", PDF, PDF + b"2")
+    gone, first, second = send(client, "", PDF + b"3")
+    send(client, "删除第1张")
+    send(client, "确认")
+    spec, record, staff = catalog.live(form).spec, TicketRecord.objects.get(), logged_in(Role.STAFF, form)
+    approver = links.address(record, record.revision, readers.reader(spec, spec.notify[0], record.ticket))
+    desk, numbered = f"/desk/tickets/{record.number}/", {(first, "1"), (second, "2")}
+    assert set(tiles(client.get("/chat/repair/"))) == {(gone, "已移除"), *numbered}
+    assert set(tiles(staff.get(desk, headers={"Accept-Language": "zh"}))) == {(gone, "已移除"), *numbered}
+    assert set(tiles(Client().get(approver))) == set(tiles(staff.get(f"{desk}cell/?field=photo"))) == numbered
+    for who, address in ((client, "/chat/repair/"), (staff, desk), (Client(), approver)):
+        saved_as = unquote(who.get(f"{address}files/{second}")["Content-Disposition"])
+        assert saved_as.endswith(f"''{record.number}-现场照片-2.pdf")
+
+
+def test_staff_read_that_the_user_had_no_file(client, form):
+    for message in ("报修，302", "没有现场照片"):
+        send(client, message)
+    desk = f"/desk/tickets/{TicketRecord.objects.get().number}/"
+    assert "had no file for 现场照片" in logged_in(Role.STAFF, form).get(desk, headers={"Accept-Language": "en"}).text
