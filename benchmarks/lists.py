@@ -22,8 +22,8 @@ WARM_UP = 3  # tickets
 SURNAMES = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗高郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余"
 # Each character of a given name, then one that sounds the same.
 SOUNDS = (
-    "伟纬 芳方 娜纳 敏闽 静净 丽利 强墙 磊蕾 军君 洋阳 勇永 艳燕 杰洁 涛滔 明铭 超钞 秀绣 霞侠 平萍 刚钢 桂贵 英樱 华骅 "
-    "玉裕 红虹 玲灵 峰锋 建健 文雯 辉晖 鹏朋 宇雨 浩昊 凯楷 俊骏 欣新 怡仪 婷亭 晨辰 博搏"
+    "伟纬 芳方 娜纳 敏闽 静净 丽利 强墙 磊蕾 军君 洋阳 勇永 艳燕 杰洁 涛滔 明铭 超钞 秀绣 霞侠 平萍 刚钢 桂贵 "
+    "英樱 华骅 玉裕 红虹 玲灵 峰锋 建健 文雯 辉晖 鹏朋 宇雨 浩昊 凯楷 俊骏 欣新 怡仪 婷亭 晨辰 博搏"
 )
 ALIKE = dict(pair for pair in map(tuple, SOUNDS.split()))
 
@@ -43,7 +43,12 @@ def prepared(folder: Path, size: int) -> Any:
         rows = ([f"e{n}", name, f"第{n % 9}车间", f"boss{n % 9}@example.com"] for n, name in enumerate(names(size)))
         csv.writer(file).writerows([["账号", "姓名", "部门", "主管邮箱"], *rows])
     fields = [
-        {"key": "name", "label": "姓名", "type": "choice", "list": {"name": listed, "column": "姓名", "id_column": "账号"}},
+        {
+            "key": "name",
+            "label": "姓名",
+            "type": "choice",
+            "list": {"name": listed, "column": "姓名", "id_column": "账号"},
+        },
         {"key": "dept", "label": "部门", "type": "text", "derive": {"from": "name", "column": "部门"}},
         {"key": "boss", "label": "邮箱", "type": "email", "derive": {"from": "name", "column": "主管邮箱"}},
         {"key": "day", "label": "日期", "type": "date"},

@@ -10,6 +10,13 @@ for (const form of document.querySelectorAll("[data-list-source]")) {
 
   const offerColumns = async () => {
     const [body, mine] = [new FormData(form), ++latest];
+    const file = form.elements.file;
+    if (file.files[0].size > file.dataset.most) {
+      // The server hangs up on so large a request, and could not say why.
+      file.value = "";
+      columns.replaceChildren(Object.assign(document.createElement("p"), { className: "notice error", textContent: file.dataset.tooLarge }));
+      return;
+    }
     body.set("offer", "");
     const answer = await fetch(location.pathname, { method: "POST", body }).catch(() => null);
     const page = answer?.ok && !answer.redirected && (await answer.text());

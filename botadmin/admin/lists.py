@@ -17,7 +17,7 @@ from conversations.lists.doubts import doubts_of
 from slots import catalog
 from slots.checks import FormError
 from slots.files.kept import MAX_BYTES, KeptTable, read_table
-from slots.files.rows import refusal
+from slots.files.rows import MIB, refusal
 from slots.lists import keeping, store
 from slots.lists.models import NamedList
 from slots.lists.uses import usable_lists, uses_of
@@ -38,6 +38,8 @@ def _typed(request: HttpRequest, name: str) -> str:
 
 def _page(request: HttpRequest, template: str, title: str, **context: Any) -> HttpResponse:
     context |= {"title": title, "administrator": is_administrator(request.user), "sent": request.POST}
+    too_large = _("The file is larger than %d MB. Remove pictures and other sheets.") % (MAX_BYTES // MIB)
+    context |= {"most_bytes": str(MAX_BYTES), "too_large": too_large}
     return render(request, f"admin/lists/{template}.html", admin.site.each_context(request) | context)
 
 

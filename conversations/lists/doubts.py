@@ -31,8 +31,9 @@ def _doubts(form: FormSpec, use: Use, cells: list[str]) -> Iterator[str]:
         if odd := _quoted(cells, number_in):
             message = _("Some cells of “%(column)s” hold no number, and so set no limit: %(cells)s. For none, write 0.")
             yield message % (names | {"cells": odd})
-    elif use.path[-1] == "derive" and (field := form.fields[int(use.path[1])]).type is not FieldType.TEXT:
-        if odd := _quoted(cells, lambda cell: cell_value(field, cell, now)):
+    elif use.path[-1] == "derive":
+        field = form.fields[int(use.path[1])]
+        if field.type is not FieldType.TEXT and (odd := _quoted(cells, lambda cell: cell_value(field, cell, now))):
             message = _("Some cells of “%(column)s” cannot be read as “%(type)s”, and fill nothing in: %(cells)s.")
             said = message % (names | {"type": type_title(field.type), "cells": odd})
             dated = field.type in (FieldType.DATE, FieldType.DATETIME)

@@ -1,9 +1,11 @@
 """Reading a list from its source, at first and whenever that or the forms have changed."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
+from django.utils import translation
 from django.utils.translation import gettext as _
 
 from conversations.background import leases
@@ -16,6 +18,7 @@ from slots.lists.models import LONGEST_LIST_NAME, NamedList
 from slots.lists.uses import uses_of
 from slots.platform.database import after_commit, writing
 from slots.privacy import store as denylists
+from slots.schema.parts import page_language
 from slots.spec import FormSpec
 from slots.text import clean
 
@@ -42,7 +45,7 @@ def start(name: str, source: str, place: str, sheet: str = "", kind: str = "") -
     named = draft(name, source, place, sheet, kind)
     named.spare = []
     named.seen = _stamp(named)  # before the read, so that a save during it is not missed
-    keeping.take(named, sources.read(named))
+    keeping.take(named, sources.fetch(named)())
     keeping.save(named)
     return named
 
@@ -77,12 +80,8 @@ def follow(name: str, *, at_once: bool = False) -> None:
 def _read_again(named: NamedList) -> None:
     unchanged = NamedList.objects.filter(pk=named.pk, seen=named.seen, place=named.place, edition=named.edition)
     named.seen, changed = _stamp(named), ["seen", "trouble"]
-    try:
-        if named.followed:
-            keeping.take(named, sources.read(named))
-            changed += ["headings", "count", "read_at"]
-    except FormError as error:
-        named.trouble = " ".join(problem.message for problem in error.problems)
+    if named.followed and _took(named, sources.fetch(named)):
+        changed += ["headings", "count", "read_at"]
     if "read_at" not in changed:  # what forms no longer use goes even so, and so does what is newly denied
         keeping.put(named, keeping.screened(named.cells, keeping.wanted_of(named)))
     with writing():
@@ -90,6 +89,20 @@ def _read_again(named: NamedList) -> None:
         edition = unchanged.select_for_update().values_list("edition", flat=True).first()
         if edition is not None:
             keeping.save(named, changed + ["cells", "stored", "edition"] * (edition != named.edition))
+
+
+def _took(named: NamedList, table: Callable[[], KeptTable]) -> bool:
+    """If not, the list has the cause in each language, since nobody knows who will look at the desk."""
+    named.trouble = {}
+    for language, _name in settings.LANGUAGES:
+        with translation.override(language):
+            try:
+                keeping.take(named, table())
+            except FormError as error:
+                named.trouble[page_language()] = " ".join(problem.message for problem in error.problems)
+            else:
+                return True
+    return False
 
 
 def follow_forms(**_sent: Any) -> None:

@@ -3,14 +3,16 @@
 import os
 import stat
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
 from django.utils.translation import gettext as _
 
 from conversations.tables import health, places
 from conversations.tables.models import Table
 from sheets.backend import Backend, Trouble, TryAgain
-from slots.checks import FormError
 from slots.files.kept import MAX_BYTES, KeptTable, best_table, read_table
 from slots.files.rows import refusal
 from slots.lists.models import NamedList
@@ -32,7 +34,7 @@ def tab_at(address: str) -> tuple[str, str, str]:
     try:
         table = places.at_address(address)
     except Trouble as trouble:
-        raise _refusal(trouble) from None
+        _refuse(trouble)
     if table is None:
         raise refusal(_("That is not the address of a Google tab or a Feishu Bitable. Copy it from the browser."))
     return table.spreadsheet, table.tab, table.kind
@@ -46,8 +48,19 @@ def whole_path(typed: str) -> str:
     return path
 
 
-def _refusal(trouble: Trouble) -> FormError:
-    return refusal(str(health.EXPLANATIONS[trouble.cause]))
+def _refuse(error: Exception) -> NoReturn:
+    match error:
+        case Trouble():
+            cause = health.explain(error.cause)
+        case TryAgain():
+            cause = _("The table was being changed while it was read.")
+        case FileNotFoundError():
+            cause = _("There is no file at that path. It may have been moved or renamed, or its drive disconnected.")
+        case PermissionError():
+            cause = _("Another program has locked the file, or the server is not allowed to read it.")
+        case _:
+            cause = _("The file cannot be opened: %s.") % getattr(error, "strerror", error)
+    raise refusal(cause) from None
 
 
 def location(named: NamedList) -> str:
@@ -78,20 +91,14 @@ def _without_waiting(path: str, flags: int) -> int:
     return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))  # a pipe would otherwise hold the worker for ever
 
 
-def read(named: NamedList) -> KeptTable:
-    """Raises FormError with the cause."""
+def fetch(named: NamedList) -> Callable[[], KeptTable]:
+    """Gets the source once. What it returns gives the table, or raises FormError in the language of that moment."""
     wanted = list(named.used)
-    if named.source == NamedList.Source.TAB:
-        try:
-            # An online tab has an id and no name that a message could give.
-            return best_table((("", each.lines, each.merges) for each in _backend(named).contents()), wanted)
-        except Trouble as trouble:
-            raise _refusal(trouble) from None
-        except TryAgain:
-            raise refusal(_("The table was being changed while it was read.")) from None
     try:
+        if named.source == NamedList.Source.TAB:  # it has an id, and no name that a message could give
+            return partial(best_table, [("", each.lines, each.merges) for each in _backend(named).contents()], wanted)
         with open(named.place, "rb", opener=_without_waiting) as file:
             content = file.read(MAX_BYTES + 1) if stat.S_ISREG(os.fstat(file.fileno()).st_mode) else b""
-    except (OSError, ValueError) as error:
-        raise refusal(_("The file cannot be opened: %s.") % getattr(error, "strerror", error)) from None
-    return read_table(named.place, content, named.sheet, wanted)
+    except (Trouble, TryAgain, OSError, ValueError) as error:
+        return partial(_refuse, error)
+    return partial(read_table, named.place, content, named.sheet, wanted)

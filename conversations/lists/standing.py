@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from slots.lists.models import NamedList
 from slots.lists.uses import forms_with_lists, uses_of
+from slots.schema.parts import page_language
 from slots.spec import FormSpec
 
 
@@ -29,8 +30,9 @@ def faults_of(forms: Iterable[FormSpec]) -> list[Fault]:
 def fault_of(name: str, named: NamedList | None, columns: Iterable[str]) -> str:
     if named is None:
         return _("There is no list “%s”, so the bot cannot take an answer from it. An administrator can add it.") % name
-    names = {"name": name, "cause": named.trouble, "when": f"{timezone.localtime(named.read_at):%Y-%m-%d %H:%M}"}
+    names = {"name": name, "when": f"{timezone.localtime(named.read_at):%Y-%m-%d %H:%M}"}
     if named.trouble:
+        names["cause"] = named.trouble[page_language()]
         return _("The list “%(name)s” cannot be read, and stays as it was at %(when)s. %(cause)s") % names
     if lacking := [column for column in columns if column not in named.stored]:
         names["columns"] = ", ".join(lacking)

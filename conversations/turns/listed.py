@@ -45,5 +45,7 @@ def with_claims(scene: Scene, changes: Sequence[Change], text: str) -> tuple[Cha
     for spec in scene.form.list_fields if not any(isinstance(each, Question) for each in changes) else ():
         own, directory = own_row(spec, scene.user), spec.directory
         if own and directory and any(name != own[0] and name not in taken for name in directory.named_in(text)):
-            changes = [*(each for each in changes if each != Unclear()), Invalid(spec.key, words=text)]
+            # The name was no bad answer to whatever was being asked.
+            rest = (each for each in changes if each != Unclear() and (taken.strip() or not isinstance(each, Invalid)))
+            changes = [*rest, Invalid(spec.key, words=text)]
     return tuple(changes)

@@ -146,7 +146,9 @@ class Directory:
         """
         slips = {**self._homophones(text, whole), **self._misspelt(text)}
         parts = {part: self._parts.names[part] for part in self._parts.within(text)}
-        found = max((slips or parts).items(), key=lambda pair: len(pair[0]), default=("", []))[1]
+        typed, found = max((slips or parts).items(), key=lambda pair: len(pair[0]), default=("", []))
+        if slips and len(found) > MOST_NAMED:  # a common sound in a long roster: those with one character wrong
+            found = [name for name in found if sum(map(str.__ne__, key_of(name), typed)) == 1]
         return found if len(found) <= MOST_NAMED else []
 
     @cached_property

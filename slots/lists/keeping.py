@@ -85,7 +85,7 @@ def take(named: NamedList, table: KeptTable) -> None:
     wanted, denylist = wanted_of(named), denylists.current()
     places = {column: place for column in wanted if (place := table.column(column)) is not None}
     named.headings = [denylist.redact(heading).text for heading in table.headings if heading]
-    named.count, named.read_at, named.trouble = len(table.rows), timezone.now(), ""
+    named.count, named.read_at, named.trouble = len(table.rows), timezone.now(), {}
     put(named, screened({column: [row.cells[at] for row in table.rows] for column, at in places.items()}, wanted))
 
 

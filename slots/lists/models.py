@@ -34,7 +34,7 @@ class NamedList(models.Model):
 
     seen = models.CharField(max_length=64, blank=True)  # a digest of the source's version and of what was wanted
     read_at = models.DateTimeField(_("last read"), null=True, blank=True)
-    trouble = models.TextField(blank=True)  # why the last try to read it failed
+    trouble = models.JSONField(default=dict)  # by language, why the last try to read it failed
 
     class Meta:
         verbose_name = _("list")

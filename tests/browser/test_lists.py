@@ -3,6 +3,7 @@
 import openpyxl
 from playwright.sync_api import expect
 
+from slots.files.kept import MAX_BYTES
 from tests.browser.steps import log_in, say
 from tests.browser.test_admin import name_field, press, stored
 from tests.conversations.lists.support import ROSTER
@@ -16,12 +17,14 @@ def workbook(path, rows):
     for row in rows:
         book.active.append(row)
     book.save(path)
-    return str(path)
+    return path
 
 
 def upload_the_roster(page, path):
     page.get_by_role("link", name="名单", exact=True).click()
     page.get_by_label("名单的名称").fill("员工名册")
+    page.get_by_label(".xlsx 或 .csv 文件").set_input_files(path.with_name("huge.csv"))
+    expect(page.get_by_text("20 MB").last).to_contain_text("超过")
     page.get_by_label(".xlsx 或 .csv 文件").set_input_files(path)
     for column in ("账号", "姓名", "部门"):
         page.get_by_role("checkbox", name=column).check()
@@ -34,7 +37,7 @@ def follow_the_stock(page, path):
     page.goto("/admin/lists/")
     page.get_by_label("名单的名称").fill("器材")
     page.get_by_label("服务器上的文件").check()
-    page.get_by_label("文件的完整路径").fill(path)
+    page.get_by_label("文件的完整路径").fill(str(path))
     press(page, "添加这份名单")
     expect(page.get_by_text("名单“器材”共 2 行")).to_be_visible()
 
@@ -77,6 +80,7 @@ def make_the_form(page):
 
 def test_from_an_uploaded_roster_and_a_followed_file_to_the_row(server, new_page, tmp_path):
     admin, user, stock = new_page(), new_page(), tmp_path / "器材.xlsx"
+    (tmp_path / "huge.csv").write_bytes(bytes(MAX_BYTES + 1))
     log_in(admin)
     upload_the_roster(admin, workbook(tmp_path / "名册.xlsx", [["2031年员工名册"], [], *ROSTER]))
     follow_the_stock(admin, workbook(stock, STOCK))
@@ -102,5 +106,6 @@ def test_from_an_uploaded_roster_and_a_followed_file_to_the_row(server, new_page
         return "名单“器材”读不出来" in admin.content()
 
     eventually(health)
+    expect(admin.get_by_text("这个路径下没有文件")).to_be_visible()
     workbook(stock, STOCK)
     eventually(lambda: not health())  # the other tests share this server

@@ -96,7 +96,8 @@ def _several(message: Message, spec: FieldSpec, pairs: list[Pair], words: str) -
     nothing = {option.value for option in spec.options if WORDS.none_option.whole(fold(option.value))}
     if not chosen and WORDS.all_but.within(message.text):
         others = {option.value for option in spec.options} - nothing - {each.value for each in pairs}
-        return [Set(key, join_options(spec, others), words=words)] if others else []
+        open_to_all = spec.offered == spec.options  # or it would copy a whole roster into the ticket
+        return [Set(key, join_options(spec, others), words=words)] if others and open_to_all else []
     if not chosen:
         return [Remove(key, join_options(spec, dropped), words=words)] if dropped else []
     chosen = chosen - nothing or chosen

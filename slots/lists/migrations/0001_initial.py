@@ -33,7 +33,7 @@ class Migration(migrations.Migration):
                 ('spare_until', models.DateTimeField(blank=True, null=True)),
                 ('seen', models.CharField(blank=True, max_length=64)),
                 ('read_at', models.DateTimeField(blank=True, null=True, verbose_name='last read')),
-                ('trouble', models.TextField(blank=True)),
+                ('trouble', models.JSONField(default=dict)),
                 ('authors', models.ManyToManyField(blank=True, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('owner', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
             ],

@@ -82,6 +82,20 @@ def test_files_that_users_sent_come_back(tmp_path):
     assert len(pictures) == 2 and stored(tmp_path / "elsewhere") == pictures
 
 
+def test_a_list_comes_back_without_its_file(tmp_path):
+    (tmp_path / "new").mkdir()
+    old, new, stock = Server(tmp_path), Server(tmp_path / "new"), tmp_path / "stock.csv"
+    stock.write_text("物品,库存\n白板笔,7\n", "utf-8")
+    old.run("import_form", str(ROOT / "slots" / "examples" / "supplies.json"))
+    old.run("import_list", "示例库存", str(stock))
+    stock.unlink()
+    new.run("restore", old.run("backup", str(tmp_path)).splitlines()[-1])
+    asked = (
+        "from slots import catalog; print(catalog.by_slug('supplies').spec.by_key['items'].directory.rows('白板笔'))"
+    )
+    assert "'库存': '7'" in new.shell(asked)
+
+
 def rewritten(backup, target, change):
     with zipfile.ZipFile(backup) as old, zipfile.ZipFile(target, "w") as new:
         files = {name: old.read(name) for name in old.namelist()}

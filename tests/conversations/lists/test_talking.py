@@ -103,6 +103,13 @@ def test_a_homophone_is_taken_only_after_asking(typo, meant):
     assert office.values["name"] == meant
 
 
+def test_of_many_names_that_sound_alike_the_closest_are_offered():
+    alike = ["李静", "李婧", "李靖", "黎静", "黎晶", "厉京", "利敬"]
+    office = Office(lists={"花名册": [ROSTER[0], *([name, name, "", "", ""] for name in alike)]})
+    office.say("我要借用", "李净")
+    assert office.rehearsal.buttons == alike[:3]
+
+
 def test_an_english_roster():
     rows = [["账号", "姓名", "部门"], ["a", "John Smith", "Sales"], ["b", "Ann Lee", "IT"], ["c", "Ann Lee", "Legal"]]
     fields = NAME | {"label": "Name"}, DEPARTMENT | {"label": "Team"}
@@ -122,7 +129,9 @@ def test_a_thing_in_a_long_list_is_found_by_its_last_words():
 
 
 @pytest.mark.parametrize("name", [NAME, ANYBODY, ANYBODY | {"type": "multichoice"}], ids=["ids", "long", "several"])
-@pytest.mark.parametrize("text", ["有哪些选项", "第一个", "最后一个", "全部", "赵", "姓赵的有谁", "还有名额吗"])
+@pytest.mark.parametrize(
+    "text", ["有哪些选项", "第一个", "最后一个", "全部", "除了赵岚都要", "赵", "姓赵的有谁", "还有名额吗"]
+)
 def test_nobody_can_page_through_a_roster(name, text):
     office = Office(name, DAY, limits=[{"type": "capacity", "same": ["name"], "max": 2}])
     assert not named_in(office, office.say("我要借用"), NAMES)
@@ -151,6 +160,7 @@ def test_a_known_user_is_not_asked_and_an_unknown_one_is():
     known.say("我要借用")
     assert (known.values["name"], known.values["dept"]) == ("周禾", "销售部")
     assert "按您的账号" in known.say("姓名改成赵岚")
+    assert "有效的日期" not in known.say("我是赵岚")
     assert "姓名" in stranger.say("我要借用")
 
 

@@ -114,11 +114,11 @@ def test_a_list_whose_rows_are_hidden_stays_as_it_was_and_is_seldom_tried(base, 
     for _ in range(30):
         follow_lists()
         time_machine.shift(2)
-    assert (names(), "advanced permissions" in NamedList.objects.get().trouble) == (["Ann", "Bo"], True)
+    assert (names(), "advanced permissions" in NamedList.objects.get().trouble["en"]) == (["Ann", "Bo"], True)
     assert len(base.feishu.calls) - before < 10
     base.role = "manager"
     base.tables[roster].records.pop(next(iter(base.rows(roster))))
     time_machine.shift(dt.timedelta(hours=2))
     news.poll()
     follow_lists()
-    assert (names(), NamedList.objects.get().trouble) == (["Bo"], "")
+    assert (names(), NamedList.objects.get().trouble) == (["Bo"], {})
