@@ -20,6 +20,7 @@ from conversations.channels.interface import Button, Reach
 from conversations.models import Conversation, Delivery
 from conversations.outgoing import outbox
 from slots.platform import vault
+from slots.platform.database import writing
 from slots.spec import FormSpec
 
 if TYPE_CHECKING:
@@ -48,6 +49,10 @@ class Trouble(Exception):
             with translation.override(language):
                 causes[language] = str(self.cause)
         return causes
+
+
+class Unreached(outbox.GiveUp):
+    """The bot may not write to this person now. The message gets one more try when they next write to it."""
 
 
 @dataclass(frozen=True)
@@ -142,9 +147,13 @@ class Service(interface.Channel):
         reply_to = vault.unseal(payload["reply_to"]) if group else vault.get(_reply_name(talk.channel, talk.user))
         buttons = [Button(*each) for each in payload.get("buttons", ())]
         answers = payload.get("answers", "")
-        self._post_in_pace(
-            connection, Outgoing(talk.user, payload["text"], delivery.key, buttons, group, reply_to or {}, answers)
-        )
+        message = Outgoing(talk.user, payload["text"], delivery.key, buttons, group, reply_to or {}, answers)
+        try:
+            self._post_in_pace(connection, message)
+        except Unreached:
+            with writing():
+                Delivery.objects.filter(pk=delivery.pk).update(payload={"unreached": not group} | payload)
+            raise
 
     def vouched_id(self, conversation: Conversation) -> str:
         return conversation.user
@@ -196,3 +205,11 @@ def _entered(conversation: Conversation, message: Incoming) -> None:
     if message.reply_to and not message.group:
         name = _reply_name(conversation.channel, conversation.user)
         vault.put(name, message.reply_to, expires_at=timezone.now() + REPLY_TO_LIFE)
+        _send_what_was_missed(conversation)
+
+
+def _send_what_was_missed(conversation: Conversation) -> None:
+    theirs = Delivery.objects.filter(conversation__channel=conversation.channel, conversation__user=conversation.user)
+    for delivery in theirs.filter(status=Delivery.Status.FAILED, payload__unreached=True).order_by("pk"):
+        Delivery.objects.filter(pk=delivery.pk).update(payload=delivery.payload | {"unreached": False})
+        outbox.retry(delivery)

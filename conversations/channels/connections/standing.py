@@ -60,7 +60,7 @@ def of(connection: Connection) -> Standing:
 
 
 def _worded(causes: dict[str, str]) -> str:
-    return causes.get(translation.get_language()) or causes["en"]
+    return causes.get(translation.get_language() or "en", causes["en"])
 
 
 def of_all() -> list[Standing]:

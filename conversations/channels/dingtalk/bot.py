@@ -12,7 +12,7 @@ from conversations.channels import lengths
 from conversations.channels.connections.incoming import Json, NotFetched
 from conversations.channels.connections.link import Link
 from conversations.channels.connections.models import Connection
-from conversations.channels.connections.service import NOBODY, Outgoing, Rate, Service, Trouble
+from conversations.channels.connections.service import NOBODY, Outgoing, Rate, Service, Trouble, Unreached
 from conversations.channels.dingtalk import api, errors, frames, messages
 from conversations.channels.dingtalk.errors import DingTalkError
 from conversations.files.judging import MOST_BYTES
@@ -80,7 +80,7 @@ class DingTalk(Service):
             if message.group:
                 raise outbox.GiveUp(gettext("DingTalk no longer takes an answer to that message in the group."))
             if not messages.is_member_id(message.user):
-                raise outbox.GiveUp(str(errors.NOT_A_MEMBER))
+                raise Unreached(str(errors.NOT_A_MEMBER))
             api.write_to(_app_of(connection), message.user, message.text)
         except DingTalkError as error:
             raise (outbox.TryLater if error.passing else outbox.GiveUp)(str(error.cause)) from None

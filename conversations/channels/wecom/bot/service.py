@@ -14,7 +14,7 @@ from conversations.channels.connections import holding, menus
 from conversations.channels.connections.incoming import Json, NotFetched, TooLarge
 from conversations.channels.connections.link import Link
 from conversations.channels.connections.models import Connection
-from conversations.channels.connections.service import Outgoing, Rate, Service, Trouble
+from conversations.channels.connections.service import Outgoing, Rate, Service, Trouble, Unreached
 from conversations.channels.wecom import crypto
 from conversations.channels.wecom.bot import reading
 from conversations.channels.wecom.bot.session import DEADLINE, Session, Unanswered, parsed
@@ -120,7 +120,7 @@ class Bot(Service):
             raise outbox.TryLater(gettext("WeCom's limit on calls is reached for now."), 30)
         if code:
             cause = gettext("WeCom refused the message (error %s). The bot reaches only people who have written to it.")
-            raise outbox.GiveUp(cause % code)
+            raise Unreached(cause % code)
         # The text names the options too, so buttons that do not arrive are no reason to send it again.
         if message.buttons and not self.book(connection, message):
             with suppress(Unanswered):

@@ -66,7 +66,10 @@ def test_a_picture_whose_address_has_lapsed_is_asked_for_again(bot, connection):
 def test_a_mention_is_answered_in_the_group_and_its_values_in_private(bot, connection):
     assert "私聊" in answer(bot, "g1", lambda: bot.says("li", "请年假，我叫张伟", group="g1"))
     assert "发过消息" in eventually(lambda: Delivery.objects.get(status="failed")).cause
-    assert "哪" in say(bot, "li", "继续")
+    assert "张伟" in say(bot, "li", "继续")  # the answer that could not be sent comes first
+    eventually(lambda: len(bot.received["li"]) == 2)
+    settled()
+    assert not Delivery.objects.filter(status="failed").exists()
     assert "事假" in answer(bot, "li", lambda: bot.says("li", "改成事假", group="g1"))
     assert len(set(bot.received["g1"])) == 1 and not bot.cards["g1"]
     assert not Turn.objects.filter(text__contains="@").exists()

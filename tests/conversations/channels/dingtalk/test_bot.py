@@ -117,6 +117,7 @@ def test_somebody_without_a_members_id_is_answered_only_while_the_webhook_lasts(
     dingtalk.sessions.clear()
     staff_write("好的")
     assert "发布" in sent(lambda: Delivery.objects.get(status="failed").cause)
+    assert say(dingtalk, "li", "在吗").text == "好的"
 
 
 def test_a_spent_quota_shows_on_the_connection(dingtalk):
