@@ -86,18 +86,24 @@ def regrets(fields: Sequence[FieldSpec], text: str) -> bool:
 def is_caption(fields: Sequence[FieldSpec], text: str) -> bool:
     """Whether the words that come with files speak only of those, and so answer no question."""
     clauses = _CLAUSE_END.split(_unlabelled(fields, text[:_LONGEST]))
-    return len(text) <= _LONGEST and all(_only(each, "further", *_IDLE) or _replacement(each) for each in clauses)
+    return len(text) <= _LONGEST and all(_is_idle(each) or _replacement(each) for each in clauses)
+
+
+def _is_idle(clause: str) -> bool:
+    """A word such as "scanned" is idle only beside a word for a file."""
+    return _only(clause, "further", *_IDLE, *(["means"] if _words("file").search(clause) else []))
 
 
 def presents(fields: Sequence[FieldSpec], text: str) -> bool:
     """Whether the words say what a file is, though they may name a value too: 这是302的照片."""
     said = _unlabelled(fields, text).rstrip(" .。!") if len(text) <= _LONGEST else ""
     ends = any(found.end() == len(said) for found in _words("file").finditer(said))
-    return ends and not _CLAUSE_END.search(said) and bool(_words("presenting").search(said))
+    leads = _words("handing").search(said) or (ends and _words("presenting").search(said))
+    return bool(leads) and not _CLAUSE_END.search(said)
 
 
 def mentions(fields: Sequence[FieldSpec], text: str) -> bool:
-    return bool(_words("file").search(_unlabelled(fields, text)))
+    return bool(_words("file", "handing").search(_unlabelled(fields, text)))
 
 
 def _says(entry: str, fields: Sequence[FieldSpec], text: str, *besides: str) -> bool:

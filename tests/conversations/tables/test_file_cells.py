@@ -27,12 +27,17 @@ def links(book):
     return {line[0].value: cell.hyperlink.target for line in book.worksheets[0] for cell in line if cell.hyperlink}
 
 
+def words(cell):
+    """A Bitable keeps the link in the cell's value."""
+    return cell["text"] if isinstance(cell, dict) else cell
+
+
 def test_staff_can_empty_the_cell_but_name_no_file(bot, staff):
     number = bot.open("ann", photo=TWO)
-    assert staff.row(number)["Photo"] == "2 pictures"
+    assert words(staff.row(number)["Photo"]) == "2 pictures"
     staff.put(number, "Photo", sample_id(7))
     bot.sync()
-    assert (bot.values(number), staff.row(number)["Photo"]) == ({"photo": TWO}, "2 pictures")
+    assert (bot.values(number), words(staff.row(number)["Photo"])) == ({"photo": TWO}, "2 pictures")
     assert bot.problems == [("not_adopted", number)]
     staff.put(number, "Photo", None)
     bot.sync()

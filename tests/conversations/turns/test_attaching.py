@@ -58,6 +58,7 @@ def test_no_words_name_a_file(text):
 POINTERS = ["看这个", "如图", "如下图所示", "见附件", "这是现场照片", "see attached", "here you go", "look at this"]
 CAPTIONS = ["照片", "here's the photo", "发错了，用这张", "现场照片在这，请查收", "这是刚拍的照片", "这两张", "你看看"]
 CAPTIONS += ["这是茶水间的现场照片", "please find attached", "there you go, thanks", "this is the kitchen photo"]
+CAPTIONS += ["扫描件照片", "帮我处理一下这个", "here's my receipt"]
 
 
 @pytest.mark.parametrize("caption", POINTERS + CAPTIONS)
@@ -103,6 +104,7 @@ def at_invoice(**settings):
         "电子发票可以吗",
         "可以发PDF吗",
         "截图行不行",
+        "能发几张",
         "支持什么格式",
         "how do I send it",
         "is a PDF ok",
