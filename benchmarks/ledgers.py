@@ -25,12 +25,15 @@ STEPS = """
 import io, json, time
 from django.core.management import call_command
 from django.utils import timezone
+from botadmin.admin.ledgers import drafting
 from conversations import tickets
 from conversations.engine import decide
 from conversations.models import Conversation
 from conversations.tables import sync, waking, writer
+from conversations.tables.ledger import sources
 from slots import catalog
 from slots.platform.database import writing
+from slots.privacy import store
 from understanding.changes import Set
 waking._send = lambda form_id: None
 form, figures, path = catalog.by_slug("leave"), {}, %r
@@ -48,6 +51,7 @@ def open_ticket(user):
         outcome = decide(form.spec, None, [Set("name", user)], timezone.localtime(), number=tickets.new_number())
         tickets.store_outcome(form, talk, None, outcome, tickets.CHAT)
     write()
+measure("draft", lambda: drafting.proposals(sources.open_ledger(sources.named(path, None)), "", store.current()))
 measure("use_table", lambda: call_command("use_table", "leave", path, stdout=io.StringIO()))
 measure("first_read", write)
 open_ticket("first")
