@@ -5,6 +5,7 @@ The ledger has ten columns, one of them a formula, and a totals row. Its rows co
 
 import datetime as dt
 import json
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -83,4 +84,5 @@ if __name__ == "__main__":
             form.write_text(json.dumps(FORM))
             server.run("import_form", str(form))
             ledger(book, size)
-            print(size, server.shell(STEPS % str(book)).strip())
+            steps = server.command("shell", "--verbosity=0", "--command", STEPS % str(book))
+            print(size, subprocess.check_output(steps, env=server.env, text=True).strip())

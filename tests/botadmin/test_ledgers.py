@@ -81,7 +81,12 @@ def test_a_mistake_keeps_what_was_typed_and_leaves_no_file(admin_client):
 
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
-    [("a.xls", b"old", "save it as .xlsx"), ("a.xlsx", b"not a zip", "damaged"), ("a.csv", b"1,2\n3,4", "No row of")],
+    [
+        ("a.xls", b"old", "save it as .xlsx"),
+        ("a.xlsx", b"not a zip", "damaged"),
+        ("a.csv", b"1,2\n3,4", "No row of"),
+        ("a.csv", b"a," * 120, "100 columns"),
+    ],
 )
 def test_a_file_that_cannot_be_used(admin_client, name, content, cause):
     assert cause in upload(admin_client, content=content, name=name).text

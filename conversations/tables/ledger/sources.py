@@ -24,7 +24,7 @@ from sheets.ledger import extent, is_serial
 from sheets.row import heading_name
 from slots.files import kept
 from slots.files.kept import KeptTable
-from slots.files.rows import check_size, read_rows, refusal
+from slots.files.rows import MAX_COLUMNS, check_size, read_rows, refusal
 from slots.text import clean
 
 TEXT_ENDINGS = (".csv", ".tsv", ".txt")
@@ -66,6 +66,10 @@ def explained() -> Iterator[None]:
         own = {
             Cause.LOCKED: _("The workbook is open in Excel or WPS, or is read-only. Close it and try again."),
             Cause.NO_KEY: _("There is no Google key yet. Upload one on any form's Table page, then try again."),
+            Cause.TOO_LARGE: _(
+                "The workbook has too many cells. Move old rows and other sheets to another file, and delete any stray "
+                "cells far below or to the right."
+            ),
             Cause.UNREADABLE: _(
                 "The workbook is damaged, has a password, or is not an .xlsx file. Save it again as .xlsx."
             ),
@@ -159,6 +163,8 @@ def as_workbook(name: str, content: bytes) -> bytes:
     if PurePath(name).suffix.lower() not in TEXT_ENDINGS:
         raise refusal(_("This kind of file cannot be read. In Excel or WPS, save it as .xlsx or .csv."))
     [sheet] = read_rows(name, content, size=kept.SIZE)
+    if any(len(row.cells) >= MAX_COLUMNS for row in sheet.rows):  # the reader drops any more
+        raise refusal(_("The file has %d columns or more. In Excel or WPS, save it as .xlsx.") % MAX_COLUMNS)
     lines = [[_native(kept.cell_text(text), sheet.decimal_comma) for text in line] for line in kept.lines_of(sheet)]
     return workbook_of(lines)
 
