@@ -1,4 +1,4 @@
-"""Dates and times that depend on others: morning or afternoon, an end after its start, a length, and a shift."""
+"""Dates and times that depend on others: morning or afternoon, an end after its start, and a length."""
 
 import datetime as dt
 from collections.abc import Iterator, Mapping
@@ -9,15 +9,12 @@ from slots.bounds import fault_of
 from slots.spec import NUMERIC, TEMPORAL, TODAY, FieldSpec, FieldType
 from slots.text import fold
 from slots.values import Found, find_values, last_day_of, time_after, time_plus
-from understanding.changes import Correcting, Set
-from understanding.offline.clauses import Clause, Mood
-from understanding.offline.lexicon import WORDS, terms
+from understanding.changes import Set
+from understanding.offline.lexicon import WORDS
 from understanding.offline.message import READ, Claim, Message, Pair, Span, Stance, claim
 from understanding.offline.vocabulary import Traits
 
-_FORMATS = {"date": "%Y-%m-%d", "time": "%H:%M", "datetime": "%Y-%m-%d %H:%M"}
 _MINUTES = {"minutes": 1, "hours": 60, "days": 1440, "weeks": 10080}  # by the name of the unit's words
-_FURTHEST = 1000
 
 
 def settled(message: Message, traits: Traits, pair: Pair, known: Mapping[str, str]) -> str:
@@ -60,7 +57,7 @@ def settle_hour(message: Message, spec: FieldSpec, value: str) -> str:
     return late if hour < 7 or (hour < 10 and WORDS.evening_form.within(form)) else early
 
 
-def _minutes(unit: str) -> int:
+def minutes_in(unit: str) -> int:
     return next((size for name, size in _MINUTES.items() if getattr(WORDS, name).whole(unit.removeprefix("个"))), 0)
 
 
@@ -70,14 +67,14 @@ def implied(message: Message, pairs: list[Pair]) -> Iterator[Claim]:
     known = {**message.context.values, **said}
     for first, last in message.vocabulary.periods:
         start, end, days = known.get(first.key, ""), known.get(last.key, ""), first.spec.type is FieldType.DATE
-        sizes = {each: max(map(_minutes, each.units), default=0) for each in message.vocabulary.of_type(*NUMERIC)}
+        sizes = {each: max(map(minutes_in, each.units), default=0) for each in message.vocabulary.of_type(*NUMERIC)}
         count = next((each for each, size in sizes.items() if size and (size == _MINUTES["days"]) == days), None)
         span = next((each.span for each in pairs if each.key == first.key), None)
         length, computed = _length(message, pairs, count), message.vocabulary.computed_length(last)
         if computed and computed.compute and length and not message.touched(last.key):
             # The engine finds this end, since it knows the holidays.
             size = _MINUTES["hours" if computed.compute.op == "hours" else "days"]
-            value = round(Decimal(length.value) * _minutes(length.unit) / size, 2).normalize()
+            value = round(Decimal(length.value) * minutes_in(length.unit) / size, 2).normalize()
             yield claim(length, Set(computed.key, f"{value:f}", words=message.words(length)), answer=True)
         elif start and not end and not message.touched(last.key):
             end = _last_day(message, start, span, length, count, computed) if days else _last_minute(start, length)
@@ -94,7 +91,7 @@ def without_an_end(message: Message, pairs: list[Pair]) -> Iterator[Claim]:
     """On a form with a start time and a length but no end, a range of times gives the length."""
     fields, said = message.vocabulary, {each.field: each.value for each in message.changes if isinstance(each, Set)}
     starts = fields.of_type(FieldType.TIME, FieldType.DATETIME)
-    counts = [each for each in fields.of_type(*NUMERIC) if 0 < max(map(_minutes, each.units), default=0) <= 60]
+    counts = [each for each in fields.of_type(*NUMERIC) if 0 < max(map(minutes_in, each.units), default=0) <= 60]
     if len(starts) != 1 or len(counts) != 1 or ":" not in (start := said.get(starts[0].key, "")):
         return
     for one, two in pairwise(each for each in message.spans if ":" in each.values.get(starts[0].key, "")):
@@ -112,7 +109,7 @@ def _length(message: Message, pairs: list[Pair], count: Traits | None) -> Found 
     taken = [each.span for each in pairs if count in (None, message.vocabulary.fields[each.key])]
     spans = taken if count else [each for each in message.spans if READ not in message.unread[each.start : each.end]]
     wanted = [each for each in spans if each.stance is Stance.GIVEN or message.opening]
-    lengths = [each.found for each in wanted if each.found and each.found.valid and _minutes(each.unit)]
+    lengths = [each.found for each in wanted if each.found and each.found.valid and minutes_in(each.unit)]
     return lengths[0] if len(lengths) == 1 else None
 
 
@@ -145,34 +142,7 @@ def _between(count: Traits, start: str, end: str) -> str:
     if not start or len(start) != len(end) or end < start:
         return ""
     first, last = (dt.datetime.fromisoformat(each if "-" in each else f"2000-01-01 {each}") for each in (start, end))
-    length = Decimal((last - first).total_seconds()) / 60 / max(map(_minutes, count.units))
+    length = Decimal((last - first).total_seconds()) / 60 / max(map(minutes_in, count.units))
     if ":" in start or WORDS.nights.within(count.wording):
         return f"{round(length, 2).normalize():f}"
     return str(int(length) + 1) if not length or first.weekday() + length < 5 else ""
-
-
-def shifts(message: Message) -> Iterator[Claim]:
-    """Moves a date or a time that is already there: 提前半小时, "a day later"."""
-    for clause in message.open_clauses[:4] if message.context.values else ():
-        earlier, later = WORDS.earlier.within(clause.text), WORDS.later.within(clause.text)
-        if bool(earlier) == bool(later) or clause.mood is Mood.INQUIRES or message.leftover(clause) > 8:
-            continue
-        found = find_values(WORDS.earlier.without(WORDS.later.without(clause.text[:80])), message.context.now)
-        size = _minutes(found[0].unit) if len(found) == 1 and found[0].kind == "number" and found[0].valid else 0
-        if not size or not 0 < float(found[0].value) < _FURTHEST or WORDS.negation.within(clause.text):
-            continue
-        minutes = float(found[0].value) * size
-        if moved := _moved(message, clause, FieldType.TIME if minutes % 1440 == 0 else FieldType.DATE):
-            spelling = _FORMATS[moved.spec.type]
-            moment = dt.datetime.strptime(message.context.values[moved.key], spelling)
-            moment += dt.timedelta(minutes=-minutes if earlier else minutes)
-            change = Set(moved.key, moment.strftime(spelling), words=message.words(clause))
-            yield claim(clause, Correcting(words=change.words), change, answer=True)
-
-
-def _moved(message: Message, clause: Clause, unfit: FieldType) -> Traits | None:
-    """The one field that can be meant: the only one, or the one whose own words the clause has."""
-    fields = [each for each in message.vocabulary.of_type(*(TEMPORAL - {unfit})) if each.key in message.context.values]
-    said = set(terms(clause.text))
-    own = [each for each in fields if said & each.terms.difference(*(e.terms for e in fields if e is not each))]
-    return (own or fields)[0] if len(own or fields) == 1 else None

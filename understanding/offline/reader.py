@@ -19,6 +19,7 @@ from understanding.offline.message import READ, Claim, Message, Pair, Stance, cl
 from understanding.offline.names import find_names
 from understanding.offline.naming import score_names
 from understanding.offline.scoring import ASKED, FITS, score_values
+from understanding.offline.shifting import shifts
 from understanding.offline.stance import judge
 from understanding.offline.typos import typos
 from understanding.offline.vocabulary import vocabulary_of
@@ -31,7 +32,7 @@ def read(form: FormSpec, text: str, context: Context) -> Reading:
     """What a cleaned and redacted message proposes. It never proposes a value for a field that is not asked."""
     message = find(vocabulary_of(form), text, context)
     message = _through(message, commands.keywords, commands.exact_option, texts.quoted, replies.other_types)
-    message = _through(without_items(_with_intent(_through(message, commands.commands))), moments.shifts)
+    message = _through(without_items(_with_intent(_through(message, commands.commands))), shifts)
     pairs = assign(message, _candidates(message))
     message = message.after(answers(message, pairs))
     message = message.after([*moments.implied(message, pairs), *moments.without_an_end(message, pairs)])
