@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from conversations.engine.draft import Draft
 from conversations.engine.lines import keep_finished_lines
 from conversations.engine.states import HANDOFF, move
-from slots.spec import HandoffRule
+from slots.spec import FieldType, HandoffRule
 from slots.vocabulary import Status
 from understanding.changes import Change, Human, Keyword
 
@@ -83,7 +83,8 @@ def dead_end(draft: Draft) -> Cause | None:
         if spec.key == ticket.asking and ticket.strikes >= MOST_STRIKES:
             return Cause(draft.phrase("reason_strikes", label=spec.label))
         if answer.passes > 1:
-            name = "reason_unknown" if answer.status is Status.UNKNOWN else "reason_refused"
+            unknown = "reason_no_file" if spec.type is FieldType.FILE else "reason_unknown"
+            name = unknown if answer.status is Status.UNKNOWN else "reason_refused"
             return Cause(draft.phrase(name, label=spec.label))
     if missing and all(spec.type in ticket.constraints for spec in missing):
         return Cause(draft.phrase("reason_refused", label=missing[0].label))

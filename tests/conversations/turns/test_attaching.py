@@ -180,6 +180,7 @@ def test_a_required_photo_that_the_user_lacks_leads_to_a_person():
     chat = Chat(repair(FAULT)).say("报修，302").say("找不到了")
     assert chat.ticket["asking"] == "fault"
     assert chat.say("水管漏水").say("拍不了").ticket["state"] == "handoff"
+    assert chat.ticket["handoff_reason"] == "用户提供不了现场照片"
 
 
 def submitted(**settings):
