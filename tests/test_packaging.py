@@ -49,7 +49,9 @@ def test_no_dependency_is_under_the_gpl():
         needs = map(Requirement, about.get_all("Requires-Dist", []))
         waiting += [need.name for need in needs if not need.marker or need.marker.evaluate({"extra": ""})]
     assert len(licences) > len(LISTED)
-    assert [name for name, licence in licences.items() if re.search("GPL|General Public", licence)] == []
+    assert [name for name, text in licences.items() if re.search("(?<!L)GPL|(?<!Lesser )General Public", text)] == []
+    # Its own code is BSD. Its wheels bring libheif as a shared library, and nothing else reads an iPhone's photos.
+    assert [name for name, text in licences.items() if "LGPL" in text] == ["pi-heif"]
 
 
 def test_the_wheel_takes_every_package():

@@ -182,7 +182,7 @@ def question(form: FormSpec, ticket: Ticket, spec: FieldSpec, labels: Sequence[s
         name = "ask_time_of" if is_date(held) else "ask_date_of"
         return phrase(language, name, label=spec.label, held=shown(language, spec, held))
     if spec.type is FieldType.FILE:
-        asked = spec.question or phrase(language, "ask_file", label=spec.label)
+        asked = spec.question or phrase(language, "send_file", label=spec.label)
         return asked if spec.required else phrase(language, "with_skip", question=asked)
     name = "ask_number" if spec.type in NUMERIC else "ask_boolean" if spec.type is FieldType.BOOLEAN else "ask_field"
     if spec.type is FieldType.ITEMS:

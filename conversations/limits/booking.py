@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, Min
+from django.db.models import Min
 
 from conversations import tickets
 from conversations.engine import Actor, Event, EventKind, Ticket
@@ -21,6 +21,14 @@ from slots.platform.database import after_commit, writing
 from slots.vocabulary import State
 
 ORIGIN = tickets.Origin(Actor.SYSTEM, "limits")
+# Written out, since a turn on a form with limits would spend most of its extra time on building them.
+_HELD = f"""
+SELECT name, start, "end", amount, waiting, COUNT(*) FROM {Place._meta.db_table}
+WHERE name IN ({{names}}) AND "end" > %s AND start < %s
+AND COALESCE(ticket_id, 0) <> COALESCE((SELECT id FROM {TicketRecord._meta.db_table} WHERE number = %s), -1)
+GROUP BY name, "end", start, waiting, amount"""
+_LOCK = f"UPDATE {Book._meta.db_table} SET tickets_for = tickets_for WHERE form_id = %s AND tickets_for = %s"
+_MOST_PLACES = 10_000  # of one ticket, which has one for each limit and chosen option
 
 
 def _digest(*parts: object) -> str:
@@ -93,14 +101,9 @@ class StoredPlaces:
         bring_up_to_date(self.form)
         names = [name_of(self.form.id, claim, self.conversation_id) for claim in claims]
         first, last = min(claim.span[0] for claim in claims), max(claim.span[1] for claim in claims)
-        places = Place.objects.filter(name__in=names, end__gt=first, start__lt=last)
-        for (own,) in sql.values(TicketRecord, ("id",), number=besides):
-            places = places.exclude(ticket=own)
-        found = defaultdict(list)
-        for name, start, end, *rest in places.values_list("name", "start", "end", "amount", "waiting").annotate(
-            Count("id")
-        ):
-            found[name].append(Held((start, end), *rest))
+        found, statement = defaultdict(list), _HELD.format(names=", ".join(["%s"] * len(names)))
+        for name, start, end, amount, waiting, count in sql.run(statement, *names, first, last, besides).fetchall():
+            found[name].append(Held((start, end), amount, bool(waiting), count))
         return [
             [each for each in found[name] if each.span[0] < claim.span[1] and claim.span[0] < each.span[1]]
             for name, claim in zip(names, claims, strict=True)
@@ -116,19 +119,23 @@ def follow_ticket(
     old, new = _places(form, record, before), _places(form, record, after)
     if list(map(_facts, old)) == list(map(_facts, new)):
         return
-    _locked(form)
+    if not sql.run(_LOCK, form.id, _shape(form)).rowcount:
+        _locked(form)
     if any(e.kind is EventKind.MOVED and e.new == State.EXECUTING and e.actor is Actor.USER for e in events):
         verdict = judge(form.spec, after, granted(form.spec, before), StoredPlaces(form, record.conversation_id))
         if verdict.clash or (verdict.waits and not after.waiting):
             raise tickets.StaleTicket(record.number)
-    stored = list(Place.objects.filter(ticket=record))
+    stored = sql.select(Place, _MOST_PLACES, ticket_id=record.pk)
     for place in new:  # a ticket that goes on waiting for the same thing keeps its turn
         same = next((each for each in stored if (each.name, each.waiting) == (place.name, place.waiting)), None)
         if same:
             stored.remove(same)
             place.pk = same.pk
-        place.save()
-    Place.objects.filter(pk__in=[each.pk for each in stored]).delete()
+            place.save()
+        else:
+            sql.insert(place)
+    if stored:
+        Place.objects.filter(pk__in=[each.pk for each in stored]).delete()
     if any(limit.waitlist for limit in form.spec.limits) and old:
         after_commit(lambda: move_up(form))
 

@@ -30,6 +30,11 @@ def _execute(database: BaseDatabaseWrapper, statement: str, parameters: list[Any
     return cursor
 
 
+def run(statement: str, *parameters: int | str) -> Any:
+    """For a statement that is written out, in the SQL that SQLite and PostgreSQL share. Returns the cursor."""
+    return _execute(connections[DEFAULT_DB_ALIAS], statement, list(parameters))
+
+
 @cache
 def _fields(model: type[Model]) -> dict[str, Field[Any, Any]]:
     return {field.attname: field for field in model._meta.concrete_fields}

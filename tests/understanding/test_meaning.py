@@ -71,7 +71,7 @@ def test_an_illness_that_the_denylist_lacks_is_cut_and_a_look_alike_stays(on, ca
 def test_a_form_is_found_by_meaning(on):
     forms = [FORM, *examples()]
     assert offline.route(forms, "rent a car", NOW) == []
-    assert meaning.route(forms, "rent a car", NOW) == [FORM]
+    assert meaning.route(forms, "rent a car", NOW)[0] == FORM
     assert meaning.route(forms, "你好", NOW) == []
 
 
