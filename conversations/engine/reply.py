@@ -221,7 +221,8 @@ def buttons(form: FormSpec, ticket: Ticket | None, pending: Mapping[str, Any] | 
         return list(pending["buttons"])
     if ticket is None or ticket.state in CLOSED:
         return [opening_words(form)]
-    spec, names, options = form.by_key.get(ticket.asking or ""), [], []
+    spec, names = form.by_key.get(ticket.asking or ""), []
+    options: list[str] = []
     if ticket.state in (State.HANDOFF, State.EXECUTING):
         pass
     elif ticket.paused_at:

@@ -196,7 +196,7 @@ def test_every_entry_of_the_word_files_compiles_and_repeats_nothing_without_boun
 
 def test_the_rules_use_every_entry_of_the_word_files_and_no_other():
     folder = Path(offline.__file__).parent
-    code = "".join(file.read_text("utf-8") for file in folder.glob("*.py"))
+    code = "".join(file.read_text("utf-8") for file in folder.rglob("*.py"))
     data = "".join(file.read_text("utf-8") for file in folder.rglob("*.toml"))
     named = {*re.findall(r"\bWORDS\.(\w+)", code), *re.findall(r'^"[<>=$](\w+)', data, re.MULTILINE)}
     assert named <= set(FILES.names())

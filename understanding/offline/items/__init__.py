@@ -16,7 +16,7 @@ from understanding.offline.items.spare import awaited_line, drops_line, short_re
 from understanding.offline.items.strays import strays
 from understanding.offline.items.things import by_head, things_in
 from understanding.offline.lexicon import WORDS, content, is_han
-from understanding.offline.message import Claim, Message, Stance, claim, overlap
+from understanding.offline.message import Claim, Message, Stance, Stretch, claim, overlap
 
 _LineChange = type[said.SetLines | said.Add | said.Remove]
 _CHANGES: dict[Stance, _LineChange] = {
@@ -83,7 +83,8 @@ def _claims(message: Message, spec: FieldSpec) -> Iterator[Claim]:
 def _with_verb(message: Message, line: Line) -> int:
     """Where the line begins with the words that only ask for it: 要领用2包纸."""
     clause = clause_at(message, line.start)
-    ends = [each.end for each in (*message.spans, *message.labels) if each.end <= line.start]
+    found: list[Stretch] = [*message.spans, *message.labels]
+    ends = [each.end for each in found if each.end <= line.start]
     start = max([clause.start if clause else line.start, *ends])
     return start if set(content(message.text[start : line.start])) <= message.vocabulary.task else line.start
 
