@@ -48,7 +48,7 @@ class FakeDingTalk:
         self.session_life, self.goodbye_time = 90 * 60, 10
         # Unconfirmed, so switchable.
         self.keeps_while_away = False  # whether a message sent with no connection open comes later
-        self.delay = 0  # seconds between a person's sending and the message's coming, as when it is tried again
+        self.lateness = 0  # seconds between a person's sending and the message's coming, as when it is tried again
         self.most_bytes = 15_000  # of a message. That is the documented figure for groups.
         self.bad_token_status = 400  # the SDK expects 401
         self._times, self.lock = defaultdict(list), threading.RLock()
@@ -113,7 +113,7 @@ class FakeDingTalk:
             "conversationId": group or f"cid{user}==",
             "conversationType": "2" if group else "1",
             "msgId": f"msg{secrets.token_urlsafe(16)}==",
-            "createAt": int((now - self.delay) * 1000),
+            "createAt": int((now - self.lateness) * 1000),
             "senderId": f"$:LWCP_v1:${user[::-1]}==",
             "senderNick": user.title(),
             "chatbotUserId": "$:LWCP_v1:$robot==",

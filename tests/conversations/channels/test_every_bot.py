@@ -118,14 +118,14 @@ def test_a_member_is_found_in_the_roster_and_cannot_claim_anothers_row(chat, tmp
 @not_wecom
 def test_a_message_that_comes_after_newer_ones_changes_nothing(chat):
     leave()
-    chat.delay = 3600  # late, but with nothing newer
+    chat.lateness = 3600  # late, but with nothing newer
     say(chat, "li", "我要请年假")
-    chat.delay = 0
+    chat.lateness = 0
     say(chat, "li", "回老家", "li@example.com")
-    chat.delay = 300
+    chat.lateness = 300
     assert "再发一次" in say(chat, "li", "确认").text
     assert TicketRecord.objects.get().state == "confirming"
-    chat.delay = 0
+    chat.lateness = 0
     assert "已提交" in say(chat, "li", "确认").text
 
 

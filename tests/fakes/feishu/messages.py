@@ -43,7 +43,7 @@ class FakeFeishuBot(FakeFeishu):
         self.shown, self.received = defaultdict(list), defaultdict(list)  # by member or group: Shown, and its text
         self.members, self.groups = {"wang", "li", "zhao"}, set()
         self.has_bot = self.gives_user_ids = True  # the second is the scope contact:user.employee_id:readonly
-        self.delay = 0  # seconds between a person's sending and the message's coming, as when it is tried again
+        self.lateness = 0  # seconds between a person's sending and the message's coming, as when it is tried again
         self.files, self.last, self._chats, self._uuids, self._sent = {}, None, {}, {}, defaultdict(list)
         self.connection = LongConnection(self)
         self.sockets = self.connection.sockets
@@ -102,7 +102,7 @@ class FakeFeishuBot(FakeFeishu):
 
     def sends(self, user, kind, content, group=None, mentions=None):
         """In a group the message mentions the bot, unless `mentions` gives others' open ids and names."""
-        sent_at = int((time.time() - self.delay) * 1000)
+        sent_at = int((time.time() - self.lateness) * 1000)
         message = {"message_id": f"om_{secrets.token_hex(16)}", "create_time": str(sent_at)}
         message |= {"chat_id": group or f"oc_{user}", "chat_type": "group" if group else "p2p"}
         message |= {"message_type": kind, "content": json.dumps(content, ensure_ascii=False)}
