@@ -165,7 +165,8 @@ def ask_which(draft: Draft, spec: FieldSpec) -> str | None:
         return None
     question = draft.phrase("ask_namesake", shared=answer.shared, column=column)
     cells = [cell for cell in dict.fromkeys(row[column] for row in rows) if cell]
-    if not _telling_columns(draft.form, spec)[column] or len(cells) > MOST_NAMED:
+    numbers = spec.private and any(re.search(r"\d{3}", cell) for cell in cells)  # a staff number is its owner's to say
+    if numbers or not _telling_columns(draft.form, spec)[column] or len(cells) > MOST_NAMED:
         return question
     draft.choices = {cell: cell for cell in cells}
     return draft.phrase("with_options", question=question, options=listing(draft.form.language, cells))

@@ -21,6 +21,9 @@ _GAPS = re.compile(r"[\s_-]+")
 _PADDING = re.compile(rf"(?<=[{_HAN}]) (?=[{_HAN}])")  # rosters pad a name of two characters to the width of three
 _HAN_RUN = re.compile(f"[{_HAN}]{{2,}}")
 _LATIN_WORD = re.compile(r"[a-z][a-z0-9']*")
+_PEOPLE = re.compile(
+    r"姓名|^(?:员工|职工|学生|employee|staff|student)$|(?:full|employee|staff|student)name"
+)  # a heading
 _NUMBER = re.compile(r"-?\d[\d,]*(?:\.\d+)?")
 
 Row = Mapping[str, str]  # cells by heading
@@ -85,8 +88,9 @@ class Directory:
                 if key not in self._exact.names:
                     self._exact.add(key, name)
                 self._places.setdefault(self._exact.names[key][0], []).append(place)
-        # Whether the list is one that a visitor must not see. One with people's ids is that at any size.
-        self.private = len(self._places) > MOST_OPEN or bool(id_column)
+        self.people = bool(id_column or _PEOPLE.search(key_of(column)))
+        # Whether the list is one that a visitor must not see. One of people is that at any size.
+        self.private = len(self._places) > MOST_OPEN or self.people
         # Whether a reader gets all of it, and so knows which words are each name's own: 纸 for A4纸.
         self.brief = not self.private or (joined and len(self._places) <= MOST_GOODS)
 
@@ -155,7 +159,7 @@ class Directory:
     def _parts(self) -> _Spellings:
         """People call a thing by its last words, or by half of its name. A person has to be named in full."""
         parts = _Spellings()
-        for key, (name,) in () if self._id_column else self._exact.names.items():
+        for key, (name,) in () if self.people else self._exact.names.items():
             pieces = [word for word in _LATIN_WORD.findall(fold(name)) if len(word) > 3 and word != key]
             pieces += [key[:-1]] * (len(key) > 4 and key.endswith("s"))
             if len(key) > 3 and _HAN_RUN.search(key):

@@ -99,4 +99,6 @@ def _vocabulary(form: FormSpec) -> tuple[re.Pattern[str], re.Pattern[str]]:
 
 def _mentions(form: FormSpec, folded: str) -> float:
     options, labels = (len(set(pattern.findall(folded))) for pattern in _vocabulary(form))
+    goods = (field.directory for field in form.list_fields if field.asked)
+    options += sum(len(each.named_in(folded)) for each in goods if each and not each.people)
     return min(0.3 * options + 0.1 * labels, 0.6)

@@ -13,6 +13,7 @@ from understanding.offline.bands import band_spans
 from understanding.offline.clauses import split
 from understanding.offline.lexicon import HAN, WORDS
 from understanding.offline.message import NUMBERS, Kind, Label, Message, Span, inside, overlap
+from understanding.offline.names import name_goes_on
 from understanding.offline.numbers import implied_numbers, number_span
 from understanding.offline.spellings import Rank
 from understanding.offline.vocabulary import Vocabulary, holds_of
@@ -77,6 +78,9 @@ def _options(message: Message) -> Iterator[Span]:
     for start, end, meanings in islice(message.vocabulary.options.spot(message.text), MOST):
         keys = [each.field for each in meanings]
         values = {each.field: each.value for each in meanings if keys.count(each.field) == 1}
+        if any(fields[key].from_a_roster for key in values):  # half of a name may be somebody else's
+            halved = meanings[0].rank is Rank.PART or name_goes_on(message.text, start, end)
+            values = {key: value for key, value in values.items() if not (halved and fields[key].from_a_roster)}
         listed = {key: value for key, value in values.items() if fields[key].spec.type is not FieldType.BOOLEAN}
         said = message.text[start:end]
         counts = WORDS.counter.opens(said) and WORDS.several.closes(message.text[:start])  # 个人 in 五六个人

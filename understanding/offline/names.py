@@ -118,6 +118,14 @@ def _chinese(vocabulary: Vocabulary, text: str) -> Iterator[Name]:
             yield name
 
 
+def name_goes_on(text: str, start: int, end: int) -> bool:
+    """Whether this stretch is only the beginning of a Chinese name, as 李静 is of 李静怡."""
+    rest = text[start : start + 6]
+    if end - start != 2 or WORDS.after_a_name.opens(rest[2:]) or (rest[3:] and tagger.tag_of(rest[2:4])):
+        return False
+    return rest[1:2] == rest[2:3] or any((each.start, each.end) == (0, 3) for each in _people(rest, {0}))
+
+
 def _people(text: str, edges: set[int]) -> Iterator[Name]:
     """A family name with a title, or with one or two more characters. `edges` are where words begin."""
     for match in WORDS.family_name.each(text):

@@ -36,7 +36,8 @@ def likely_options(spec: FieldSpec, text: str, *, asked: bool) -> tuple[str, ...
     """A list is searched through its own index, since the field holds only some of its options."""
     directory = spec.directory
     if directory is not None and ((near := directory.near(text, whole=asked)) or directory.private):
-        return tuple(near)
+        begun = [each.value for each in spec.options if directory.people and fold(each.value) in text]  # 李静 of 李静怡
+        return tuple(near or begun[:1])
     return tuple(filter(None, [_likely_option(spec, text)]))
 
 

@@ -53,6 +53,11 @@ class Traits:
     def wording(self) -> str:
         return f"{self.name} {self.question}"
 
+    @property
+    def from_a_roster(self) -> bool:
+        directory = self.spec.directory
+        return directory is not None and (directory.people or holds_of(fold(self.spec.label)) is Holds.PERSON)
+
 
 class Vocabulary:
     def __init__(self, form: FormSpec) -> None:

@@ -1,6 +1,7 @@
 """Conversations on forms whose options are a list's."""
 
 import datetime as dt
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -12,6 +13,7 @@ from conversations.trials.checking import check
 from slots.lists.narrowing import for_message
 from slots.vocabulary import State
 from tests.conversations.lists.support import BOSS, DAY, DEPARTMENT, IN_STOCK, NAME, NOW, ROSTER, STOCK, THING, Office
+from understanding import offline
 from understanding.model.prompt import _described
 
 NAMES = {row[1] for row in ROSTER[1:]}
@@ -233,3 +235,51 @@ def test_a_missing_list_is_named_as_the_cause():
 def test_the_self_test_plays_rows_of_the_lists():
     office = Office(NAME, DEPARTMENT, BOSS, THING, DAY, limits=[IN_STOCK])
     assert [result.cause for result in check(office.form, NOW + dt.timedelta(days=1))] == [""] * 4
+
+
+FEW = [["姓名", "名字"], *([name, name] for name in ["林岑", "周禾", "欧思琪", "Ann Weber"])]
+
+
+def few(column):
+    field = {"key": "name", "label": "借用人", "type": "choice", "list": {"name": "少数", "column": column}}
+    return Office(field, DAY, lists={"少数": FEW})
+
+
+@pytest.mark.parametrize("column", ["姓名", "名字"])
+@pytest.mark.parametrize(
+    "text", ["林岑怡", "我是周禾明", "林岑岑", "我是欧思远，明天", "我是欧思奇，明天", "Kim Weber"]
+)
+def test_somebody_with_a_similar_name_is_not_taken_for_a_colleague(column, text):
+    office = few(column)
+    office.say("借用", text)
+    assert "name" not in office.values
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["林岑", "林岑明天借用", "林岑姐", "林岑老师要借", "我是林岑啊", "林岑下周一", "林岑开会用", "借用人林岑，谢谢"],
+)
+def test_other_words_may_follow_a_name(text):
+    office = few("姓名")
+    office.say("借用", text)
+    assert office.values["name"] == "林岑"
+
+
+def test_a_short_roster_is_not_read_out_either():
+    office = few("姓名")
+    assert not named_in(office, office.say("借用"), {row[0] for row in FEW[1:]})
+    office.say("第一个")
+    assert not office.values
+
+
+def test_namesakes_staff_numbers_are_not_read_out():
+    number = {"key": "no", "label": "工号", "type": "text", "derive": {"from": "name", "column": "账号"}}
+    office = Office(ANYBODY, number)
+    assert not named_in(office, office.say("借用", "周禾"), {"e002", "e003"})
+    office.say("e003")
+    assert office.values == {"name": "周禾", "no": "e003"}
+
+
+def test_a_thing_on_a_list_points_to_its_form_and_a_colleagues_name_does_not():
+    forms = [Office(THING).form, replace(Office().form, slug="other", title="登记", triggers=())]
+    assert [offline.route(forms, text, NOW) for text in ("来个订书机", "林岑")] == [forms[:1], []]
