@@ -26,3 +26,8 @@ def test_the_period_afterwards(form, first, text, period):
     before = rehearsal.say(first, NOW).ticket["values"]
     after = rehearsal.say(text, NOW).ticket["values"]
     assert ((after["start"], after["end"]), after.keys()) == (period, before.keys())
+
+
+def test_one_day_off_on_a_saturday_does_not_run_on_to_monday():
+    values = Rehearsal(example("leave-request")).say("3月7日请一天事假", NOW).ticket["values"]
+    assert (values["start"], values["end"], values["days"]) == ("2026-03-07", "2026-03-07", "0")

@@ -86,6 +86,12 @@ class Span:
         return self.clause.text[self.end - self.clause.start :][:REACH]
 
     @property
+    def measures(self) -> bool:
+        """Whether it is a number of nights, kilometres or the like, and so no amount of money."""
+        unit = self.unit.removeprefix("个")
+        return self.kind == "number" and bool(WORDS.measure.whole(unit) or WORDS.days.whole(unit))
+
+    @property
     def telling(self) -> bool:
         """Whether it is what it seems. A bare number, or a part of an option, may as well be a part of a name."""
         return not self.weak and self.kind != "boolean" and (self.kind != "number" or bool(self.counted))

@@ -71,7 +71,10 @@ def implied(message: Message, pairs: list[Pair]) -> Iterator[Claim]:
         count = next((each for each, size in sizes.items() if size and (size == _MINUTES["days"]) == days), None)
         span = next((each.span for each in pairs if each.key == first.key), None)
         length, computed = _length(message, pairs, count), message.vocabulary.computed_length(last)
-        if computed and computed.compute and length and not message.touched(last.key):
+        one_day = days and span and length and Decimal(length.value) * minutes_in(length.unit) == _MINUTES["days"]
+        if one_day and computed and not message.touched(last.key):
+            end = start  # even on a holiday, since the next working day was not asked for
+        elif computed and computed.compute and length and not message.touched(last.key):
             # The engine finds this end, since it knows the holidays.
             size = _MINUTES["hours" if computed.compute.op == "hours" else "days"]
             value = round(Decimal(length.value) * minutes_in(length.unit) / size, 2).normalize()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from slots.spec import NO, YES
 from slots.text import fold
 from understanding.offline.lexicon import REACH, WORDS, content, is_han
-from understanding.offline.message import NUMBERS, READ, Message, Span, Stance
+from understanding.offline.message import NUMBERS, READ, Message, Span, Stance, masked
 from understanding.offline.relevance import answers, is_one_of_several, supported
 from understanding.offline.vocabulary import Role
 
@@ -36,11 +36,16 @@ def _turned(span: Span) -> Span:
 
 def _surrounded(message: Message, span: Span) -> Span:
     others = [each for each in message.spans_in(span.clause) if not each.weak]
+    # The two nights of 住宿两晚一共760 do not part the amount from its label.
+    priced = span.kind in NUMBERS and (span.kind == "money" or not span.unit)
+    lengths = [each for each in others if priced and each.measures and each.end <= span.start]
+    others = [each for each in others if each not in lengths or each.counted]
+    text = masked(message.text, (each for each in lengths if each not in others))
     start = max([span.clause.start, span.start - REACH, *(each.end for each in others if each.end <= span.start)])
     end = min([span.clause.end, span.end + REACH, *(each.start for each in others if each.start >= span.end)])
     named: set[str] = set()
     for label in message.labels_in(span.clause):
-        gap, keys = message.text[label.end : span.start], span.values.keys() & label.keys
+        gap, keys = text[label.end : span.start].replace(READ, ""), span.values.keys() & label.keys
         changed = message.correcting and gap.strip() in ("to", "to the")
         directs = WORDS.origin_field.whole(message.folded(label)) or WORDS.goal_field.whole(message.folded(label))
         if directs and not (label.whole or changed or WORDS.text_link.whole(gap)):
