@@ -75,8 +75,8 @@ def _command(draft: Draft, change: Change) -> str | None:
 
 
 def _submit(draft: Draft) -> None:
-    """Staff may leave a field empty, but another system is never sent half a request."""
-    if draft.ticket.missing(draft.form) and draft.form.action.type != "record":
+    """Staff may leave a field empty. But a refused cell waits for them, and no other system gets half a request."""
+    if draft.rejected or (draft.ticket.missing(draft.form) and draft.form.action.type != "record"):
         move(draft, HANDOFF, draft.phrase("reason_staff"))
     else:
         move(draft, CONFIRMING)

@@ -1,5 +1,6 @@
 """What must follow the cells: the sheet's extent and filter, an Excel Table laid over ours, and our drop-downs."""
 
+import html
 import re
 from xml.sax.saxutils import escape
 
@@ -143,6 +144,18 @@ def _widths(head: bytes, plan: Plan) -> bytes:
         tag = b'<col min="%d" max="%d" width="%d" customWidth="1"/>'
         tags[place + 1] = tag % (place + 1, place + 1, plan.places[place].width)
     return element(b"cols").sub(b"", head) + b"<cols>%b</cols>" % b"".join(tags[low] for low in sorted(tags))
+
+
+def their_drop_downs(tail: bytes) -> dict[int, list[str]]:
+    """By column, the choices of staff's own drop-downs, except those that take them from other cells."""
+    found: dict[int, list[str]] = {}
+    for rule in (each[0] for each in _RULE.finditer(tail) if _OURS not in each[0]):
+        formula = re.search(rb"<formula1>(.*?)</formula1>", rule, re.S)
+        listed = html.unescape(formula[1].decode(errors="replace")) if formula else ""
+        if attribute(rule, b"type") == b"list" and listed.startswith('"'):
+            choices = [each.strip() for each in listed[1:-1].replace('""', '"').split(",") if each.strip()]
+            found |= {column_of(name): choices for name in re.findall(rb"[A-Z]+", attribute(rule, b"sqref") or b"")}
+    return found
 
 
 def _drop_downs(tail: bytes, plan: Plan) -> bytes:

@@ -106,6 +106,7 @@ def _sheet(package: Package, tab: "CalamineSheet", version: str) -> Sheet:
         typed_end=_typed_end(lines, formulas),
         merges=merges_in(xml[max(xml.rfind(b"</sheetData>"), 0) :]),
         formulas=formulas,
+        drop_downs=ranges.their_drop_downs(xml[max(xml.rfind(b"</sheetData>"), 0) :]),
         sums=_sums(xml, lines, formulas),
     )
 

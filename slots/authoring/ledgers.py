@@ -42,6 +42,8 @@ _OPEN_ENDED = re.compile(
     r"|\b(?:name|by|for|to|who|id|person|staff|student|client|guest|contact|notes?|remarks?|comments?|reason|description"
     r"|\w{2,}(?:[eo]r|ee|ant|ian))$"
 )
+# The next request is likely to name one that no old row has.
+_ANYWHERE = re.compile(r"(?:地点|城市|目的地|出发地|去向|位置)$|\b(?:city|destination|origin|location|place)$")
 _FOR_STAFF = re.compile(
     r"审批|审核|批示|批准|核准|处理|经办|受理|签字|签名|结果|状态|进度|完成(?:时间|日期|情况)|验收|承办|跟进|接单|维[修护][人员]"
     r"|\b(?:approv\w+|status|state|stage|outcome|result|signature|assigned|resol\w+|handled|checked|completed|closed|returned)\b"
@@ -102,15 +104,23 @@ def denied_kind(heading: str, values: Sequence[str], denylist: Denylist, form: F
     return next((kind for kind, count in kinds.most_common(1) if 2 * count > len(sample)), "")
 
 
-def guess(heading: str, values: Sequence[str], language: Language, *, serial_dates: bool = False) -> Guess:
-    """`values` has one text for each row. With `serial_dates`, a date is given as the number that stands for it."""
+def guess(
+    heading: str, values: Sequence[str], language: Language, *, serial_dates: bool = False, offered: Sequence[str] = ()
+) -> Guess:
+    """`values` has one text for each row, and `offered` the choices of the column's drop-down.
+
+    With `serial_dates`, a date is given as the number that stands for it.
+    """
     recent = values[-SAMPLE:]
     given = [value for value in recent if value and fold(value) not in _NOTHING]
     field = field_from_name(heading, language)
     name = fold(field["label"])
     kind = _type(name, FieldType(field["type"]), given, serial_dates=serial_dates)
     if kind is FieldType.TEXT and "options" not in field and not _OPEN_ENDED.search(name):
-        kind, options = _listed(given)
+        kind, options = (FieldType.TEXT, []) if _ANYWHERE.search(name) and not offered else _listed(given)
+        if len(offered) > 1:
+            kind = FieldType.CHOICE if kind is FieldType.TEXT else kind
+            options = list({squeezed(each): each for each in (*offered, *options)}.values())
         field |= {"options": [{"value": option} for option in options]} if options else {}
     if field["type"] != FieldType.CHOICE:  # else its heading lists the options
         field |= {"type": kind.value, "question": question_for(field["label"], kind, language)}

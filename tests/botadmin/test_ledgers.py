@@ -7,6 +7,7 @@ import re
 import openpyxl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from openpyxl.worksheet.datavalidation import DataValidation
 
 from conversations.tables import places, waking, writer
 from conversations.tables.ledger import sources, tasks
@@ -134,3 +135,13 @@ def test_a_form_that_exists_takes_a_shared_ledger_and_the_board_shows_it(admin_c
     assert "&lt;b&gt;准" in own
     assert re.findall(r'<th scope="row">(\d+)<', board(q="赵岚 事假")[1]) == ["4"]
     assert "赵岚" not in board(state="done")[1]
+
+
+def test_a_columns_drop_down_gives_options_that_no_old_row_has(admin_client):
+    book, rule = openpyxl.Workbook(), DataValidation(type="list", formula1='"R&D,销售,人事"', sqref="B2:B99")
+    for line in [("借用人", "部门"), ("林岑", "销售"), ("赵岚", "财务"), ("周禾", "销售"), ("吴珂", "财务")]:
+        book.active.append(line)
+    book.active.add_data_validation(rule)
+    finish(admin_client, upload(admin_client, content=saved(book)), name="借用")
+    options = catalog.live(Form.objects.get()).spec.fields[1].options
+    assert [each.value for each in options] == ["R&D", "销售", "人事", "财务"]

@@ -98,7 +98,8 @@ def _proposal(opened: Opened, place: int, language: Language, denylist: Denylist
         made.why = _("New rows get the next number.")
     else:
         name = ledgers.name_of(heading, path)
-        guess = ledgers.guess(name, values, language, serial_dates=bool(opened.place.spreadsheet))
+        offered = opened.sheet.drop_downs.get(place, ())
+        guess = ledgers.guess(name, values, language, serial_dates=bool(opened.place.spreadsheet), offered=offered)
         made.document = guess.field
         common = (value for value, _count in Counter(filter(None, values)).most_common(MOST_OPTIONS))
         options = [each["value"] for each in guess.field.get("options", ())] or list(common)

@@ -21,6 +21,7 @@ from slots.denylist import BUILT_IN
         ("借用人", ["林岑", "赵岚", "林岑", "赵岚"], "text"),
         ("Borrower", ["Ana", "Ben", "Ana", "Ben"], "text"),
         ("Staff ID", ["031", "032", "031", "032"], "text"),
+        ("出差地点", ["北京", "上海", "北京", "上海"], "text"),
         ("出发日期", [], "date"),
     ],
 )

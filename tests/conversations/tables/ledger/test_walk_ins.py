@@ -96,3 +96,11 @@ def test_a_bad_cell_is_reported_and_half_a_request_is_not_sent(bot, excel):
     [record] = walk_ins()
     assert (record.state, record.deliveries.count()) == ("handoff", 0)
     assert "900" in bot.health.problems[0].message
+
+
+def test_a_row_with_a_refused_cell_is_not_called_done(bot, excel):
+    bot.sync()
+    type_in(excel, TYPED | {"Ticket": "New", "Room": "Attic"})
+    bot.sync()
+    assert [record.state for record in walk_ins()] == ["handoff"]
+    assert "Attic" in bot.health.problems[0].message
