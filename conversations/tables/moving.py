@@ -21,6 +21,10 @@ from slots.models import Form
 from slots.platform.database import after_commit, writing
 
 
+class Unread(ValidationError):
+    """The table that would be left may hold edits that no ticket has."""
+
+
 def check_path(form: LiveForm, text: str) -> str:
     """The workbook's path for a file or folder as typed, or empty for the default. Raises ValidationError."""
     text = text.strip().strip('"')  # Windows's "Copy as path" adds the quotes
@@ -78,15 +82,32 @@ def check_spreadsheet(form: LiveForm, text: str) -> tuple[str, int, str]:
 
 
 def move(
-    form: LiveForm, *, path: str = "", spreadsheet: str = "", tab: int | str = 0, kind: str = places.GOOGLE
+    form: LiveForm,
+    *,
+    path: str = "",
+    spreadsheet: str = "",
+    tab: int | str = 0,
+    kind: str = places.GOOGLE,
+    must_read: bool = False,
 ) -> bool:
-    """Takes a checked path, or a checked spreadsheet and tab of that `kind`. False if the table is there already."""
+    """Takes a checked path, or a checked spreadsheet and tab of that `kind`. False if the table is there already.
+
+    With `must_read`, raises Unread rather than leave an online table whose last edits cannot be read.
+    """
     kind, new_tab = (kind, str(tab)) if spreadsheet else (EXCEL, "")
     old = places.load(form)
     if Table(pk=form.id, kind=kind, path=path, spreadsheet=spreadsheet, tab=new_tab).unmoved().exists():
         return False
+    began = timezone.now()
     places.KINDS[old.kind].recheck(old)
     sync.read_edits(form, confirming=True)  # the last ones at the old place
+    old = places.load(form)
+    if must_read and old.seen and places.freshness_of(old).remote and not (old.read_at and old.read_at >= began):
+        words = _(
+            "Nothing was moved: the present table could not be read, so staff's latest edits there would be lost. "
+            "Mend that and try again, or tick the box to move without them."
+        )
+        raise Unread(f"{words} {explain(old.trouble)}".strip())
     point_at(form, Table(kind=kind, path=path, spreadsheet=spreadsheet, tab=new_tab))
     return True
 

@@ -33,7 +33,7 @@ def page(request: HttpRequest, stored: Form) -> HttpResponse:
     if "download" in request.GET:
         name = content_disposition_header(True, f"{stored.slug}.xlsx") or ""
         return HttpResponse(sync.download(form), XLSX, headers={"Content-Disposition": name})
-    errors, tested = {}, False
+    errors, tested, unread = {}, False, ""
     if (action := request.POST.get("action", "")) in _ACTIONS:
         try:
             messages.success(request, _ACTIONS[action](request, form))
@@ -41,7 +41,8 @@ def page(request: HttpRequest, stored: Form) -> HttpResponse:
                 return redirect(request.path)
         except ValidationError as error:
             errors[_TESTS.get(action, action)] = " ".join(error.messages)
-    shown = _shown(request, form)
+            unread = action if isinstance(error, moving.Unread) else ""
+    shown = _shown(request, form) | {"unread": unread}
     return show(request, "admin/tables/page.html", _("Table"), stored, errors=errors, tested=tested, **shown)
 
 
@@ -65,14 +66,14 @@ def _shown(request: HttpRequest, form: LiveForm) -> dict[str, Any]:
     }
 
 
-def _moved(moved: bool) -> str:
-    if moved:
+def _move(request: HttpRequest, form: LiveForm, **place: Any) -> str:
+    if moving.move(form, must_read="unread" not in request.POST, **place):
         return _("All tickets are being written to the new place. The old table is no longer read or updated.")
     return _("The table is already there.")
 
 
 def _use_workbook(request: HttpRequest, form: LiveForm) -> str:
-    return _moved(moving.move(form, path=moving.check_path(form, request.POST.get("path", ""))))
+    return _move(request, form, path=moving.check_path(form, request.POST.get("path", "")))
 
 
 def _upload_key(request: HttpRequest, form: LiveForm) -> str:
@@ -95,7 +96,7 @@ def _test(request: HttpRequest, form: LiveForm) -> str:
 
 def _use_google(request: HttpRequest, form: LiveForm) -> str:
     spreadsheet, tab, _title = moving.check_spreadsheet(form, request.POST.get("address", ""))
-    return _moved(moving.move(form, spreadsheet=spreadsheet, tab=tab))
+    return _move(request, form, spreadsheet=spreadsheet, tab=tab)
 
 
 def _checked_bitable(request: HttpRequest, form: LiveForm) -> setup.Checked:
@@ -113,7 +114,7 @@ def _test_bitable(request: HttpRequest, form: LiveForm) -> str:
 
 def _use_bitable(request: HttpRequest, form: LiveForm) -> str:
     place = _checked_bitable(request, form).place
-    return _moved(moving.move(form, kind=BITABLE, spreadsheet=place.spreadsheet, tab=place.tab))
+    return _move(request, form, kind=BITABLE, spreadsheet=place.spreadsheet, tab=place.tab)
 
 
 def _budget(request: HttpRequest, form: LiveForm) -> str:

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from conversations.channels.connections.models import Connection
+from conversations.models import TicketRecord
 from conversations.tables import sync
 from conversations.tables.bitable import budget
 from tests.conversations.tables.bitable.support import move_to_bitable
@@ -107,3 +108,21 @@ def test_the_budget_is_set_and_seen(bot, base, bitable, press, admin_client):
     assert f"{len(base.feishu.calls)} of 100 calls used" in page
     budget.set_calls(len(base.feishu.calls))
     assert "The budget is spent" in admin_client.get("/desk/health/").text
+
+
+@pytest.mark.parametrize("way_out", ["raise the budget", "move anyway"])
+def test_a_table_that_cannot_be_read_is_not_left_unawares(bot, base, press, monkeypatch, way_out):
+    number = bot.open("ann", room="Red")
+    move_to_bitable(bot)
+    bot.sync()
+    monkeypatch.setattr(sync, "_await_read", lambda form, seconds: bot.sync())  # as the worker would
+    budget.set_calls(1)
+    table_id = list(base.tables)[-1]
+    base.edit(table_id, next(iter(base.rows(table_id))), {"Room": "Blue"})
+    page = press("workbook")
+    assert ("Nothing was moved" in page, 'name="unread"' in page, bot.health.kind) == (True, True, "bitable")
+    if way_out == "raise the budget":
+        press("budget", calls="5000")
+    press("workbook", **({"unread": "on"} if way_out == "move anyway" else {}))
+    room = TicketRecord.objects.get(number=number).ticket.stored["room"]
+    assert (bot.health.kind, room) == ("excel", "Red" if way_out == "move anyway" else "Blue")
