@@ -24,6 +24,7 @@ from botadmin.admin.pages import (
     store,
     unaccepted,
 )
+from conversations.lists import standing
 from conversations.trials import preview as rehearsals
 from conversations.turns.assist import current_settings
 from slots.authoring.suggest import fields_from_list
@@ -120,6 +121,8 @@ def _saved_page(request: HttpRequest, saved: Form) -> HttpResponse:
     share = reverse("admin:slots_form_share", args=[saved.pk])
     said = _("“%s” is saved, and the bot uses it from now on.") % saved.title
     messages.success(request, format_html('{} <a href="{}">{}</a>', said, share, _("Get the link and QR code")))
+    for fault in standing.faults_of([live(saved).spec], uploads_only=True):
+        messages.warning(request, fault.message)
     return redirect("admin:slots_form_change", saved.pk)
 
 

@@ -18,11 +18,14 @@ class Fault:
     message: str
 
 
-def faults_of(forms: Iterable[FormSpec]) -> list[Fault]:
+def faults_of(forms: Iterable[FormSpec], *, uploads_only: bool = False) -> list[Fault]:
+    """`uploads_only` is for just after a save, when a list that is followed may still be fetching a new column."""
     wanted: dict[str, dict[str, None]] = {}
     for use in (use for form in forms for use in uses_of(form)):
         wanted.setdefault(use.name, {})[use.column] = None
     lists = {each.name: each for each in NamedList.objects.defer("cells").filter(name__in=wanted)} if wanted else {}
+    if uploads_only:
+        wanted = {name: wanted[name] for name, each in lists.items() if not each.followed}
     said = ((name, fault_of(name, lists.get(name), columns)) for name, columns in wanted.items())
     return [Fault(name, message) for name, message in said if message]
 

@@ -251,3 +251,12 @@ def test_a_students_form_reaches_no_list(roster):
     saved.save()
     assert catalog.live(saved).spec.fields[0].directory is None
     assert Editor(None, Editor(form()).form.data).result is None
+
+
+@pytest.mark.parametrize(("columns", "warned"), [(["账号", "姓名"], True), (["账号", "姓名", "部门"], False)])
+def test_saving_in_the_editor_tells_of_a_column_that_the_upload_did_not_keep(columns, warned):
+    admin = logged_in(Role.ADMINISTRATOR)
+    upload(admin, columns=columns)
+    page = f"/admin/slots/form/{catalog.save_form(form(NAME, DEPARTMENT)).pk}/change/"
+    saved = admin.post(page, dict(inputs(admin.get(page)).lists()), follow=True).text
+    assert ("is saved" in saved, "has not kept these columns: 部门" in saved) == (True, warned)
