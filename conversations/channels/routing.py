@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import Max, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from conversations.engine.reply import opening_words
@@ -27,6 +27,7 @@ _VALUES = (said.Set, said.Add, said.Remove, said.Suggest, said.Undecided)
 class Route:
     forms: Sequence[LiveForm]  # one if sure; else those that it may be for, or none if there is no sign
     text: str  # what to give that form: words that only go back to it become its "continue"
+    tickets_in: Sequence[LiveForm] = ()  # of a question such as 我有哪些申请, all the forms that it is about
 
     @property
     def form(self) -> LiveForm | None:
@@ -70,8 +71,8 @@ def route(
     if len(back) == 1 and not _takes_any_words(current, ticket):
         form, rest = back[0]
         return Route([form], rest or opening_words(form.spec))
-    if owner := _owner(forms, mine, words, current, plainly=_takes_any_words(current, ticket)):
-        return Route([owner], text)
+    if owners := _owners(forms, mine, words, current, ticket):
+        return Route(owners[:1], text, owners)
     if current is None:
         return Route(likely_forms(forms, words, now), text)
     likely = _next(forms, current, ticket, words, now)
@@ -117,11 +118,11 @@ def current_form(
     return latest[0][0] if latest and timezone.now() - latest[0][1].received_at < RECENT else None
 
 
-def _owner(
-    forms: Sequence[LiveForm], mine: QuerySet[Conversation], words: str, current: LiveForm | None, *, plainly: bool
-) -> LiveForm | None:
-    """The form of the earlier ticket that the message is about: 取消 T-7K2M9Q, 我的报修怎么样了, or just 批了吗."""
-    records = TicketRecord.objects.filter(conversation__in=mine)
+def _owners(
+    forms: Sequence[LiveForm], mine: QuerySet[Conversation], words: str, current: LiveForm | None, ticket: Ticket | None
+) -> list[LiveForm]:
+    """The forms of the earlier tickets that the message is about: 取消 T-7K2M9Q, 我的报修怎么样了, or just 批了吗."""
+    records, plainly = TicketRecord.objects.filter(conversation__in=mine), _takes_any_words(current, ticket)
     requests = {
         form: request
         for form in _among(forms, mine.exclude(ticket=None).values_list("form", flat=True))
@@ -130,15 +131,22 @@ def _owner(
         and (not plainly or (request.sure and request.alone))
     }
     if numbers := {request.which.number for request in requests.values()} - {""}:
-        return next(iter(_among(forms, records.filter(number__in=numbers).values_list("form", flat=True))), None)
+        return _among(forms, records.filter(number__in=numbers).values_list("form", flat=True))[:1]
     named = [form for form in requests if switching.names(form.spec, words)]
     if len(named) == 1:
-        return named[0]
-    if current is None and not any(switching.names(form.spec, words) for form in forms):
-        asked = [form for form, request in requests.items() if request.kind == "progress" and request.alone]
-        latest = records.filter(form__in=[form.id for form in asked]).exclude(submitted_at=None).order_by("-pk")
-        return next(iter(_among(forms, latest.values_list("form", flat=True)[:1])), None)
-    return None
+        return named
+    asked = {form.id: form for form, request in requests.items() if request.kind == "progress" and request.alone}
+    handed_over = ticket is not None and ticket.state is State.HANDOFF
+    if not asked or handed_over or any(switching.names(form.spec, words) for form in forms):
+        return []
+    submitted = records.filter(form__in=asked).exclude(submitted_at=None).values_list("form").annotate(last=Max("pk"))
+    latest_first = [asked[pk] for pk, _last in submitted.order_by("-last")]
+    if hinted := switching.hints_at([form.spec for form in forms], words):
+        return [form for form in latest_first if form.spec in hinted]
+    if ticket is not None and ticket.state in OPEN and not ticket.paused_at:
+        # 记下了吗 and 进度呢 are about the ticket in hand, and 我有哪些申请 is not.
+        latest_first = [form for form in latest_first if requests[form].sure and requests[form].which.named]
+    return sorted(latest_first, key=lambda form: form != current)
 
 
 def _among(forms: Sequence[LiveForm], ids: Iterable[int]) -> list[LiveForm]:

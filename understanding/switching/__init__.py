@@ -1,11 +1,14 @@
 """Words that move a user from one form to another: going back to one, and asking for one in so many words."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from slots.spec import FormSpec
 from slots.text import fold
 from slots.words import WordFiles
+from understanding import ticket_talk
+from understanding.matching.features import terms
 
 _WORDS = WordFiles(Path(__file__).with_name("words"))
 _CLAUSE_END = re.compile(r"[,，.。;；!！\n]")
@@ -43,3 +46,16 @@ def announces(form: FormSpec, text: str) -> bool:
     starts = tuple(name.split()[0] if name.isascii() else name[0] for name in _names(form))
     places = (wish.end(), wish.end() - len(wish["errand"] or ""))  # the name may itself begin with 申请
     return any(said.startswith(starts, place) for place in places)
+
+
+def hints_at(forms: Sequence[FormSpec], text: str) -> list[FormSpec]:
+    """The forms with the most of their own words in the message: 假 in 我的假批了吗. None if no form has any."""
+    said = set(terms(ticket_talk.telling_words(text)))
+    own = [{term for name in _names(form) for term in terms(ticket_talk.telling_words(name))} for form in forms]
+    scores = [len(said & each) for each in own]
+    return [form for form, score in zip(forms, scores, strict=True) if score and score == max(scores)]
+
+
+def only_asks_for_help(text: str) -> bool:
+    """Whether the message says that the user has a question, and not what it is about."""
+    return not re.search(r"\w", _WORDS.pattern("help").sub("", fold(text[:_LONGEST])))

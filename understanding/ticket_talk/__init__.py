@@ -1,6 +1,6 @@
 """What users say about tickets that they already have: how is it going, cancel that one, change the first."""
 
-from understanding.ticket_talk.references import Reference, best_fits
+from understanding.ticket_talk.references import Reference, best_fits, telling_words
 from understanding.ticket_talk.requests import (
     Request,
     answer_to_cancel,
@@ -18,5 +18,6 @@ __all__ = [
     "best_fits",
     "choice_in",
     "request_in",
+    "telling_words",
     "vacancy_in",
 ]

@@ -62,6 +62,11 @@ def reference_in(marked: str, start: int, end: int) -> Reference:
     return Reference(words, named=named)
 
 
+def telling_words(text: str) -> str:
+    """The folded text, less the words that could be said of any ticket."""
+    return WORDS.pattern("common").sub(" ", fold(text))
+
+
 def _count(word: str) -> int:
     return (
         int(word) if word.isdigit() else next(list(names).index(word) + 1 for names in _COUNTS if word in list(names))

@@ -14,9 +14,9 @@ from conversations.channels import interface
 from conversations.channels.connections.incoming import Door, Incoming, Json
 from conversations.channels.connections.models import Menu
 from conversations.channels.interface import Button
-from conversations.engine.reply import opening_words, welcome
+from conversations.engine.reply import opening_words, standing, welcome
 from conversations.engine.wording import listing
-from conversations.models import Conversation
+from conversations.models import Conversation, TicketRecord
 from conversations.outgoing import outbox
 from conversations.turns import assist, screening
 from slots.catalog import LiveForm
@@ -25,10 +25,11 @@ from slots.privacy import store
 from slots.spec import FormSpec
 from slots.text import MAX_MESSAGE, clean, fold
 from understanding import changes as said
-from understanding import meaning, offline, ticket_talk
+from understanding import meaning, offline, switching, ticket_talk
 
 LIFE = dt.timedelta(days=1)
 MOST_LISTED = 20
+MOST_TICKETS = 8
 MOST_HELD = 10  # the latest messages
 CLICK = "menu"
 _WORDS = ("菜单", "menu")
@@ -119,8 +120,10 @@ def files_of(menu: Menu) -> list[Held]:
 
 
 def _says_nothing(form: FormSpec, message: Held) -> bool:
+    """A greeting, or a question without a subject: 请问怎么弄."""
     changes = _read(form, message.text, message.sent_at)
-    return bool(changes) and all(isinstance(each, said.SmallTalk | said.Resume) for each in changes)
+    idle = [said.Question(None)] if switching.only_asks_for_help(message.text) else []
+    return bool(changes) and all(isinstance(each, said.SmallTalk | said.Resume) or each in idle for each in changes)
 
 
 def _stands_alone(form: FormSpec, text: str, at: dt.datetime) -> bool:
@@ -186,6 +189,20 @@ def greeting(forms: Sequence[LiveForm]) -> str:
     titles = listing(first.language, [form.spec.title for form in forms[:MOST_LISTED]])
     with outbox.in_language_of(first):
         return _("Hello! I can help with: %s. Just tell me what you need.") % titles
+
+
+def overview(door: Door, user: str, forms: Sequence[LiveForm]) -> str:
+    """How the user's latest tickets stand. It has no values, since forgetting one form's ticket would not find it."""
+    specs = {form.id: form.spec for form in forms}
+    theirs = TicketRecord.objects.filter(conversation__channel=door.name, conversation__user=user, form__in=specs)
+    latest = list(theirs.exclude(submitted_at=None).order_by("-pk")[: MOST_TICKETS + 1])
+    lines = [
+        f"{specs[each.form_id].title} {each.number} · {standing(specs[each.form_id], each.ticket)}"
+        for each in latest[:MOST_TICKETS]
+    ]
+    with outbox.in_language_of(forms[0].spec):
+        more = [_("There are older ones too.")] if latest[MOST_TICKETS:] else []
+        return "\n".join([*lines, *more, _("For the details, send a ticket's number.")])
 
 
 def erase(conversations: QuerySet[Conversation], before: dt.datetime, **kwargs: Any) -> None:

@@ -66,11 +66,17 @@ def change(request: HttpRequest, pk: int) -> HttpResponse:
             Connection.objects.filter(pk=pk).update(enabled=action == "on", is_open=False, since=timezone.now())
         if action == "on":
             _test(request, get_object_or_404(Connection, pk=pk))
-    elif action == "test":
+    elif action == "test" and not _has_entries(request, connection):
         _test(request, connection)
     else:
         return _setup(request, connection)
     return redirect(request.path)
+
+
+def _has_entries(request: HttpRequest, connection: Connection) -> bool:
+    """Whether something was changed on the page. It is saved first, or the test would be of the old keys."""
+    entries = ConnectionForm(services()[connection.kind], connection, request.POST)
+    return "serves" in request.POST and entries.has_changed()
 
 
 def _setup(request: HttpRequest, connection: Connection) -> HttpResponse:

@@ -140,6 +140,8 @@ def _written(door: Door, message: Incoming, menu: Menu | None, current: LiveForm
     meant = routing.route(
         forms, door.name, user, message.text, current=current, message_id=own.message_id, now=at, has_menu=True
     )
+    if len(meant.tickets_in) > 1 and not message.files:
+        return Plan(door, message, meant.tickets_in[0], remark=menus.overview(door, user, meant.tickets_in))
     if meant.form is None or (meant.form != current and menus.means_nothing(meant.form.spec, clean(meant.text), at)):
         return _asking(door, message, meant.forms, [own])
     form, own = meant.form, replace(own, text=meant.text)

@@ -51,8 +51,8 @@ class Bot(Service):
     account_label, secret_label = "Bot ID", "Secret"
     account_prefix = "aib"
     steps = (
-        _("In WeCom, open Workspace › Smart Bot (工作台 › 智能机器人), and create a bot in API mode (API 模式)."),
         _("Use a super administrator's account if you can. Otherwise WeCom may hide who is writing from your roster."),
+        _("In WeCom, open Workspace › Smart Bot (工作台 › 智能机器人), and create a bot in API mode (API 模式)."),
         _("Choose the long connection (使用长连接), and choose which colleagues can see the bot."),
         _("Copy the Bot ID and the Secret, and save the bot."),
     )

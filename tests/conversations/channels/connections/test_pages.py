@@ -92,3 +92,9 @@ def test_starting_loads_no_socket_library():
     )
     started = [sys.executable, "-c", f"import os; os.environ['DJANGO_SETTINGS_MODULE'] = 'tests.settings'; {code}"]
     assert subprocess.run(started, cwd=ROOT, capture_output=True, text=True, check=True).stdout == "False\n"
+
+
+def test_the_test_button_tries_a_secret_that_was_just_pasted(bot, forms, admin_client, worker):
+    page = admin_client.post(ADD, bot.keys | {"secret": "mistyped", "serves": "listed"}, follow=True)
+    page = admin_client.post(page.request["PATH_INFO"], bot.keys | {"serves": "listed", "action": "test"}, follow=True)
+    assert "Send the bot a message" in page.text

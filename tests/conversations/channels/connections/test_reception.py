@@ -20,6 +20,7 @@ from conversations.outgoing import outbox
 from conversations.tickets import editing
 from slots import catalog
 from slots.spec import HandoffRule
+from tests.conversations.files.support import repair
 from tests.support import example
 
 UNTIDY = "我叫张伟，下周一到下周三不在"
@@ -196,3 +197,36 @@ def test_waiting_words_go_with_forgetting_and_after_a_day(chat):
 def test_what_cannot_be_read_is_answered_without_choosing_a_form(chat, text, words):
     assert words in chat.take(text)
     assert not Turn.objects.exists()
+
+
+@pytest.mark.parametrize("words", ["我的工单", "我有哪些申请", "批了吗", "我的假批了吗"])
+def test_a_question_about_the_only_request_gets_no_menu(chat, words):
+    assert submit_leave(chat).number in chat.take(words)
+
+
+@pytest.mark.parametrize(("words", "told"), [("我的假批了吗", True), ("我的申请", True), ("记下了吗", False)])
+def test_an_earlier_request_is_asked_about_while_another_is_filled_in(chat, words, told):
+    number = submit_leave(chat).number
+    chat.take("I want to book a room")
+    assert (number in chat.take(words)) == told
+
+
+def test_requests_on_several_forms_are_listed_together(chat):
+    number = submit_leave(chat).number
+    catalog.save_form(replace(repair(), fields=repair().fields[:1]))
+    for words in ("我要报修", "301", "确认"):
+        chat.take(words)
+    other = TicketRecord.objects.exclude(number=number).get(state="done").number
+    listed = chat.take("我有哪些申请")
+    assert (f"请假申请 {number} · 待审批" in listed, other in listed, "张伟" in listed) == (True, True, False)
+    assert "张伟" in chat.take(number)
+    assert [each in chat.take("修得怎么样了") for each in (number, other)] == [False, True]
+    assert number not in chat.take("我有哪些申请", user="wang")
+
+
+@pytest.mark.parametrize(
+    ("words", "sorry"), [("请问怎么弄", False), ("在吗，想问个事", False), ("食堂几点开门？", True)]
+)
+def test_only_a_question_with_a_subject_goes_to_the_picked_form(chat, words, sorry):
+    chat.take(words)
+    assert ("这个问题" in chat.take("请假申请")) == sorry
