@@ -20,6 +20,8 @@ from slots.catalog import LiveForm
 from slots.models import Form
 from slots.platform.database import after_commit, writing
 
+LAST_READ_SECONDS = 45  # a large online table takes far longer to read than a turn would wait
+
 
 class Unread(ValidationError):
     """The table that would be left may hold edits that no ticket has."""
@@ -100,7 +102,7 @@ def move(
         return False
     began = timezone.now()
     places.KINDS[old.kind].recheck(old)
-    sync.read_edits(form, confirming=True)  # the last ones at the old place
+    sync.read_edits(form, confirming=True, patience=LAST_READ_SECONDS if must_read else 0)
     old = places.load(form)
     if must_read and old.seen and places.freshness_of(old).remote and not (old.read_at and old.read_at >= began):
         words = _(

@@ -45,17 +45,18 @@ SETTINGS_SECONDS = 5  # how long a move made in another process can go unseen by
 FLUSH_SECONDS = 8
 
 
-def read_edits(form: LiveForm, *, confirming: bool) -> bool:
+def read_edits(form: LiveForm, *, confirming: bool, patience: float = 0) -> bool:
     """Adopts what staff changed in the table. True if a ticket changed. Call it outside any transaction.
 
     No trouble with the table makes it raise. It costs one look at the version while nobody else has touched the table.
-    Where the back end is remote, only a `confirming` turn waits for a read.
+    Where the back end is remote, only a `confirming` turn waits for a read: as long as suits a turn, or `patience` seconds.
     """
     cache = cache_of(form.id)
     if (table := cache.table) is None or time.monotonic() - cache.loaded_at > SETTINGS_SECONDS:
         table = places.load(form)
     if (backend := cache.watched) is None:
-        return confirming and _may_have_news(form, table) and _await_read(form, places.freshness_of(table).wait)
+        seconds = patience or places.freshness_of(table).wait
+        return confirming and _may_have_news(form, table) and _await_read(form, seconds)
     adoptions = cache.adoptions
     for _ in range(3):
         try:

@@ -22,7 +22,7 @@ def test_an_administrator_pastes_two_keys_and_the_bot_answers(browser, tmp_path)
         expect(page.get_by_role("status")).to_contain_text("重新复制")
 
         page.get_by_label("Secret").fill(bot.keys["secret"])
-        page.get_by_role("button", name="保存并连接").click()
+        page.get_by_role("button", name="测试连接").click()
         expect(page.get_by_role("status")).to_contain_text("已连接")
         assert len(say(bot, "li", "你好").splitlines()) == 3
         page.goto("/desk/health/")

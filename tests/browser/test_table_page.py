@@ -39,4 +39,13 @@ def test_a_failed_test_of_a_bitable_is_in_sight_and_the_table_moves_once_it_is_m
         expect(card).to_contain_text("正在使用")
         eventually(lambda: page.reload() and page.get_by_text("每一行都是最新的").is_visible())
         assert [table.name for table in base.tables.values()] == ["Table 1", "请假申请"]
+
+        keep = page.get_by_role("button", name="把表格放在这里")
+        base.role = None
+        keep.click()
+        expect(page.get_by_role("alert")).to_contain_text("还没有搬")
+        base.role = "manager"
+        page.get_by_label("仍然搬走").check()
+        keep.click()
+        expect(card).not_to_contain_text("正在使用")
         page.close()
