@@ -13,6 +13,7 @@ from conversations.engine.wording import phrase
 from conversations.models import Conversation, TicketRecord, Turn
 from conversations.turns.assist.turn import likely_forms
 from slots.catalog import LiveForm
+from slots.examples import untouched_examples
 from slots.spec import FieldType
 from slots.text import MAX_MESSAGE, clean
 from slots.vocabulary import State
@@ -73,12 +74,21 @@ def route(
         return Route([form], rest or opening_words(form.spec))
     if owners := _owners(forms, mine, words, current, ticket):
         return Route(owners[:1], text, owners)
+    forms = _without_rival_examples(forms, words)
     if current is None:
         return Route(likely_forms(forms, words, now), text)
     likely = _next(forms, current, ticket, words, now)
     if len(likely) == 1 or (has_menu and _is_idle(mine.filter(form_id=current.id))):
         return Route(likely, text)
     return Route([current], text)
+
+
+def _without_rival_examples(forms: Sequence[LiveForm], words: str) -> list[LiveForm]:
+    """Where the message asks for one of the office's own forms, an example of much the same name gives way."""
+    asked_for = {form.id for form in forms if offline.asks_for(form.spec, words)}
+    examples = set(untouched_examples().values_list("pk", flat=True)) if len(asked_for) > 1 else set()
+    rivals = asked_for & examples if asked_for - examples else set()
+    return [form for form in forms if form.id not in rivals]
 
 
 def _is_idle(talk: QuerySet[Conversation]) -> bool:

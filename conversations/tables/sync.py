@@ -49,7 +49,7 @@ def read_edits(form: LiveForm, *, confirming: bool, patience: float = 0) -> bool
     """Adopts what staff changed in the table. True if a ticket changed. Call it outside any transaction.
 
     No trouble with the table makes it raise. It costs one look at the version while nobody else has touched the table.
-    Where the back end is remote, only a `confirming` turn waits for a read: as long as suits a turn, or `patience` seconds.
+    Where the back end is remote, only a `confirming` turn waits for a read: briefly, or for `patience` seconds.
     """
     cache = cache_of(form.id)
     if (table := cache.table) is None or time.monotonic() - cache.loaded_at > SETTINGS_SECONDS:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from conversations.channels import routing
@@ -91,3 +93,11 @@ def test_the_shared_page_goes_back(say, client):
         landed = client.post(f"/chat/?form={form or ''}", {"text": text})
     assert landed.url == "/chat/?form=device-repair"
     assert "symptom" not in values("device-repair")
+
+
+@pytest.mark.parametrize(("author", "slugs"), [("", ["ours"]), ("admin", ["expenses", "ours"])])
+def test_an_example_gives_way_to_the_offices_own_form_until_it_is_edited(inline, author, slugs):
+    specs = [(example("expenses"), author), (replace(example("expenses"), slug="ours"), "admin")]
+    forms = [catalog.live(catalog.save_form(*each)) for each in specs]
+    meant = routing.route(forms, "api", "u", "我要报销", current=None)
+    assert sorted(form.spec.slug for form in meant.forms) == slugs
