@@ -21,9 +21,8 @@ _GAPS = re.compile(r"[\s_-]+")
 _PADDING = re.compile(rf"(?<=[{_HAN}]) (?=[{_HAN}])")  # rosters pad a name of two characters to the width of three
 _HAN_RUN = re.compile(f"[{_HAN}]{{2,}}")
 _LATIN_WORD = re.compile(r"[a-z][a-z0-9']*")
-_PEOPLE = re.compile(
-    r"姓名|^(?:员工|职工|学生|employee|staff|student)$|(?:full|employee|staff|student)name"
-)  # a heading
+# The heading of a column of people.
+_PEOPLE = re.compile(r"姓名|^(?:员工|职工|学生|employee|staff|student)$|(?:full|employee|staff|student)name")
 _NUMBER = re.compile(r"-?\d[\d,]*(?:\.\d+)?")
 
 Row = Mapping[str, str]  # cells by heading
