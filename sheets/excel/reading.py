@@ -99,14 +99,15 @@ def _sheet(package: Package, tab: "CalamineSheet", version: str) -> Sheet:
     _mark_unreadable(xml, lines)
     _keep_zeros(xml, lines, Styles(package.parts[STYLES]).padding())
     formulas = {(row, column) for _, row, column in _cells_with(_FORMULA, xml)}
+    tail = xml[max(xml.rfind(b"</sheetData>"), 0) :]
     return Sheet(
         version,
         tab.name,
         lines,
         typed_end=_typed_end(lines, formulas),
-        merges=merges_in(xml[max(xml.rfind(b"</sheetData>"), 0) :]),
+        merges=merges_in(tail),
         formulas=formulas,
-        drop_downs=ranges.their_drop_downs(xml[max(xml.rfind(b"</sheetData>"), 0) :]),
+        drop_downs=ranges.their_drop_downs(tail),
         sums=_sums(xml, lines, formulas),
     )
 

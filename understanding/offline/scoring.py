@@ -106,9 +106,9 @@ def _number_evidence(message: Message, span: Span, traits: Traits) -> float | No
         return COUNTED - 2 if priced else None
     if span.counted and not span.named:
         return None
-    quantity = spec.type is FieldType.INTEGER and WORDS.quantity_field.within(traits.name) and not traits.counts_people
     if spec.type is FieldType.MONEY and span.measures:
         return None
+    quantity = spec.type is FieldType.INTEGER and WORDS.quantity_field.within(traits.name) and not traits.counts_people
     if quantity and span.unit and message.opening and not WORDS.measure.whole(span.unit.removeprefix("个")):
         article = span.values[spec.key] == "1" and not message.vocabulary.holding(Holds.THING)
         return None if article or WORDS.people.whole(span.unit) else 1 - (span.values[spec.key] == "1") / 2

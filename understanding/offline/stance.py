@@ -38,9 +38,8 @@ def _surrounded(message: Message, span: Span) -> Span:
     others = [each for each in message.spans_in(span.clause) if not each.weak]
     # The two nights of 住宿两晚一共760 do not part the amount from its label.
     priced = span.kind in NUMBERS and (span.kind == "money" or not span.unit)
-    lengths = [each for each in others if priced and each.measures and each.end <= span.start]
-    others = [each for each in others if each not in lengths or each.counted]
-    text = masked(message.text, (each for each in lengths if each not in others))
+    lengths = [each for each in others if priced and each.end <= span.start and not each.counted and each.measures]
+    others, text = [each for each in others if each not in lengths], masked(message.text, lengths)
     start = max([span.clause.start, span.start - REACH, *(each.end for each in others if each.end <= span.start)])
     end = min([span.clause.end, span.end + REACH, *(each.start for each in others if each.start >= span.end)])
     named: set[str] = set()

@@ -49,8 +49,8 @@ def announces(form: FormSpec, text: str) -> bool:
 
 
 def hints_at(forms: Sequence[FormSpec], text: str) -> list[FormSpec]:
-    """The forms with the most of their own words in the message: 假 in 我的假批了吗. None if no form has any."""
-    said = set(terms(ticket_talk.telling_words(text)))
+    """The forms with the most of their own words in the message: 假 in 我的假批了吗. Empty if no form has any."""
+    said = set(terms(ticket_talk.telling_words(fold(text))))
     own = [{term for name in _names(form) for term in terms(ticket_talk.telling_words(name))} for form in forms]
     scores = [len(said & each) for each in own]
     return [form for form, score in zip(forms, scores, strict=True) if score and score == max(scores)]

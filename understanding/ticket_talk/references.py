@@ -62,9 +62,9 @@ def reference_in(marked: str, start: int, end: int) -> Reference:
     return Reference(words, named=named)
 
 
-def telling_words(text: str) -> str:
-    """The folded text, less the words that could be said of any ticket."""
-    return WORDS.pattern("common").sub(" ", fold(text))
+def telling_words(folded: str) -> str:
+    """The text, less the words that could be said of any ticket."""
+    return WORDS.pattern("common").sub(" ", folded)
 
 
 def _count(word: str) -> int:
@@ -86,7 +86,7 @@ def best_fits(form: FormSpec, words: str, tickets: Sequence[Mapping[str, str]], 
     moments = [found for found in find_values(words, now) if found.valid and found.kind in TEMPORAL]
     for found in moments:
         words = words[: found.start] + " " * (found.end - found.start) + words[found.end :]
-    said = _tokens(WORDS.pattern("common").sub(" ", words))
+    said = _tokens(telling_words(words))
     parts = {part for found in moments for part in found.value.split()}
     held = [_described(form, values) for values in tickets]
     known = said & set().union(*(tokens for tokens, _ in held))
