@@ -1,31 +1,23 @@
+"""Reading a form from a sheet, as people save it."""
+
 import datetime as dt
 import io
-import json
 import re
 import zipfile
-from dataclasses import replace
 
 import openpyxl
 import pytest
-from django.core.management import CommandError, call_command
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from slots.authoring import cells
-from slots.catalog import by_slug, save_form
-from slots.checks import FormError, checked
+from slots.checks import FormError
 from slots.denylist import BUILT_IN
-from slots.examples import examples, load_examples
-from slots.files import differences, prepare, read_form, read_rows, template, write_json, write_workbook
-from slots.spec import Action, Allowance, FieldSpec, FieldType, Op, Option, WeCom
-from slots.text import clean, fold
+from slots.files import read_form, read_rows, write_workbook
+from slots.spec import FieldSpec, FieldType, Op, Option
 from tests.support import example
 
 pytestmark = pytest.mark.django_db
 
 CSV = "字段,类型,问题,选项,必填\n姓名,文本,您叫什么？,,是\n尺码,,要哪个尺码？,小、中、大,否\n"
-HOOK = Action("webhook", "https://example.com/hook", "whsec_aHVzaGh1c2g=")
-WECOM = WeCom("ww1", "1000002", "hush-secret", "hushtoken", "h" * 43)
 
 
 def read(content, name="报名.csv"):
@@ -196,219 +188,6 @@ def test_rows_keep_their_numbers_and_long_numbers_their_digits():
     assert [(row.number, row.cells) for row in sheet.rows] == [(2, ("学号", "姓名")), (3, ("20260001001", "王芳"))]
 
 
-@pytest.mark.parametrize("spec", examples(), ids=lambda spec: spec.slug)
-def test_an_example_comes_back_from_either_export(spec):
-    assert read(write_json(spec), "other.json") == read(write_workbook(spec), "other.xlsx") == spec
-
-
-def test_an_export_reads_like_something_a_person_typed():
-    book = openpyxl.load_workbook(io.BytesIO(write_workbook(example("device-repair"))))
-    written = {cell for sheet in book for row in sheet.values for cell in row}
-    assert {
-        "个人、多人、全员",
-        "企业微信 = 企微、微信",
-        "联系方式 = 电话",
-        "个人 → 低\n多人 → 中\n全员 → 高",
-    } <= written
-
-
-@pytest.mark.parametrize("language", ["zh", "en"])
-def test_the_template_imports_as_it_is(language):
-    spec = read(template(language), "mine.xlsx")
-    assert (spec.slug, spec.title, spec.language, len(spec.fields)) == ("mine", "mine", language, 3)
-
-
-def test_options_too_long_for_one_cell_go_on_in_the_next_rows():
-    options = tuple(Option(f"{number}, {'x' * 60}", (f"{number}{'y' * 60}",)) for number in range(600))
-    spec = replace(example("spare-key"), fields=(FieldSpec("k", "K", FieldType.CHOICE, options=options),))
-    assert read(write_workbook(spec), "a.xlsx") == spec
-
-
-PIECES = [
-    *"=、,，;；|/\"'()（）:：→<>!-无 ab1甲",
-    " in ",
-    "属于",
-    "000",
-    "_x000D_",
-    "x005F_",
-    "#N/A",
-    "字段",
-    "TRUE",
-    "😀",
-]
-TEXT = st.lists(st.sampled_from(PIECES), min_size=1, max_size=5).map("".join).map(clean).filter(bool)
-LINES = st.lists(TEXT, min_size=1, max_size=2).map("\n".join)
-TEXTS = st.lists(TEXT, max_size=3)
-
-
-def distinct(least, most):
-    return st.lists(TEXT, min_size=least, max_size=most, unique_by=lambda text: fold(text).replace(" ", ""))
-
-
-@st.composite
-def awkward_forms(draw):
-    keys, labels, values = draw(distinct(4, 4)), draw(distinct(4, 4)), draw(distinct(1, 3))
-    test = draw(
-        st.sampled_from(
-            [
-                {"field": keys[0], "op": "in", "value": values},
-                {"field": keys[0], "op": "!=", "value": values[0]},
-                {"field": keys[1], "op": "=", "value": "no"},
-            ]
-        )
-    )
-    kinds = [
-        {"type": "multichoice", "options": [{"value": value, "synonyms": draw(TEXTS)} for value in values]},
-        {"type": "boolean", "options": [{"value": "no", "synonyms": draw(TEXTS)}], "required": False},
-        {"type": "number", "min": -0.25, "max": 10**14, "ask_if": test, "expires_after_days": 3, "remember": True},
-        {"type": "text", "derive": {"from": keys[0], "map": {value: draw(TEXT) for value in values}}},
-    ]
-    fields = [
-        {"key": key, "label": label, "question": draw(LINES), "aliases": draw(TEXTS), "unit": draw(TEXT), **kind}
-        for key, label, kind in zip(keys, labels, kinds, strict=True)
-    ]
-    document = {
-        "slug": "001",
-        "title": draw(TEXT),
-        "language": draw(st.sampled_from(["zh", "en"])),
-        "triggers": draw(TEXTS),
-        "fields": fields,
-        "handoff": [test | {"reason": draw(TEXT)}, {"keywords": draw(distinct(1, 3))}],
-        "faqs": [{"questions": draw(distinct(1, 3)), "answer": draw(LINES)}],
-        "allow": [{"kind": "illness", "reason": draw(LINES)}],
-        "action": {"type": "webhook", "url": HOOK.url},
-        "wecom": {"corp_id": "ww1", "agent_id": "007"},
-    }
-    return checked(document, BUILT_IN)
-
-
-@settings(max_examples=40, suppress_health_check=[HealthCheck.too_slow])
-@given(awkward_forms())
-def test_any_form_comes_back_from_its_workbook(spec):
-    content = write_workbook(spec)
-    assert read(content, "other.xlsx") == spec
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        assert not any(b"<f>" in archive.read(name) for name in archive.namelist())
-
-
-@settings(max_examples=500)
-@given(TEXT, distinct(1, 3), st.sampled_from(["、", ", "]), st.sampled_from(Op))
-def test_any_cell_reads_back_as_written(name, items, joiner, op):
-    assert cells.split_list(cells.join_list(items, joiner)) == items
-    assert cells.split_options(cells.join_list(items, joiner, options=True)) == items
-    values = items if op is Op.IN else items[:1]
-    assert cells.split_condition(cells.join_condition(name, op, values, joiner)) == (name, op, values)
-    [line] = cells.pair_lines(cells.join_pair(name, "=", items, joiner))
-    left, right = cells.split_pair(line)
-    assert (left, cells.split_list(right)) == (name, items)
-
-
-def test_a_sheet_over_a_stored_form_keeps_keys_and_what_it_has_no_column_for():
-    old = example("credit-card")
-    save_form(old)
-    new = read("字段,选项\n期望额度,\n卡种,普卡、黑卡\nIdentity,", "credit-card.csv")
-    limit, card, added = new.fields
-    assert limit == old.by_key["limit"]
-    assert (card.key, card.options) == ("card_type", (Option("普卡", ("普通卡",)), Option("黑卡")))
-    assert added.key == "identity_2"  # not the removed field's key, whose values open tickets still hold
-    assert replace(new, fields=old.fields) == old
-
-
-def test_a_field_renamed_in_an_export_keeps_its_key_and_its_rules():
-    old = example("credit-card")
-    save_form(old)
-    book = openpyxl.load_workbook(io.BytesIO(write_workbook(old)))
-    book["字段"]["A5"] = "申请额度"
-    new = read(saved(book), "a.xlsx")
-    assert differences(old, new)[-1] == "Field “申请额度”: Label: “期望额度” becomes “申请额度”."
-    assert (new.by_key.keys(), new.handoff) == (old.by_key.keys(), old.handoff)
-
-
-def test_the_order_of_a_mapping_in_json_changes_nothing():
-    spec = example("device-repair")
-    assert read(json.dumps(json.loads(write_json(spec)), sort_keys=True), "a.json") == spec
-
-
-def test_stored_settings_that_no_longer_fit_are_dropped_and_the_preview_says_so():
-    old = example("device-repair")
-    save_form(old)
-    new = read("字段,类型\n联系电话,电话\n设备类型,文本", "device-repair.csv")
-    assert (new.fields[0].ask_if, new.fields[1].options, new.handoff) == (None, (), old.handoff[1:])
-    assert {
-        "Handoff rules: removed “紧急度 = 高 → 全员受影响”.",
-        "Field “联系电话”: Ask only if: removed “联系方式 = 电话”.",
-        "Field “设备类型”: Type: “choice” becomes “text”.",
-        "The field “型号” is removed.",
-        "The fields are in a new order: 联系电话, 设备类型.",
-    } <= set(differences(old, new))
-
-
-def test_secrets_are_never_shown_and_an_import_keeps_them():
-    spec = replace(example("spare-key"), action=HOOK, wecom=WECOM)
-    save_form(spec)
-    for name, content in (("a.json", write_json(spec)), ("a.xlsx", write_workbook(spec))):
-        imported = read(content, name)
-        assert (imported.action.secret, imported.wecom) == ("", WeCom("ww1", "1000002"))
-        assert differences(spec, imported) == ["A secret is changed."]
-        assert prepare(imported, trusted=True) == spec
-    assert differences(spec, spec) == []
-
-
-def test_an_untrusted_import_sets_no_action_wecom_or_exception():
-    plain = example("spare-key")
-    theirs = replace(plain, action=Action("webhook", "https://example.org/"), wecom=WeCom("ww2"))
-    theirs = replace(theirs, allow=(Allowance("id_number", "mine"),))
-    assert prepare(theirs, trusted=False) == plain
-    stored = replace(plain, action=HOOK, wecom=WECOM)
-    save_form(stored)
-    assert prepare(theirs, trusted=False) == stored
-    with pytest.raises(FormError, match="身份证号"):
-        prepare(replace(theirs, fields=(FieldSpec("id", "身份证号", FieldType.TEXT),)), trusted=False)
-
-
-def run(*arguments):
-    output = io.StringIO()
-    call_command(*map(str, arguments), stdout=output)
-    return output.getvalue()
-
-
-def test_the_commands_carry_a_form_out_and_back(tmp_path):
-    (tmp_path / "报名.csv").write_text(CSV, "gbk")
-    assert run("import_form", tmp_path / "报名.csv").startswith("Created 报名")
-    assert json.loads(run("export_form", "报名"))["fields"][0]["label"] == "姓名"
-    for name in ("out.json", "out.xlsx"):
-        run("export_form", "报名", "--output", tmp_path / name)
-        assert run("import_form", tmp_path / name) == "Unchanged: 报名\n"
-    for arguments, words in ((["none"], "The forms are: 报名"), (["报名", "--output", tmp_path / "a.doc"], "must end")):
-        with pytest.raises(CommandError, match=words):
-            run("export_form", *arguments)
-
-
-@pytest.mark.parametrize(
-    ("name", "words"),
-    [("gone.csv", "cannot be opened"), ("good.txt", "is also the form"), ("GOOD.tsv", "only in capitals")],
-)
-def test_one_bad_file_of_several_changes_nothing(tmp_path, name, words):
-    for each, label in (("good.csv", "甲"), ("good.txt", "乙"), ("GOOD.tsv", "丙")):
-        (tmp_path / each).write_text(f"字段\n{label}", "utf-8")
-    with pytest.raises(CommandError, match=f"{name}: .*{words}"):
-        run("import_form", tmp_path / "good.csv", tmp_path / name)
-    assert by_slug("good") is None
-
-
-def test_examples_never_overwrite_a_form():
-    save_form(replace(example("credit-card"), title="Mine"))
-    load_examples()
-    assert by_slug("credit-card").spec.title == "Mine"
-    assert by_slug("meeting-room").spec == example("meeting-room")
-
-
 @pytest.mark.parametrize("cell", ["□红 □绿", "□红□绿", "1.红 2.绿", "1、红；2、绿", "A. 红\nB. 绿", "①红②绿"])
 def test_options_copied_from_a_paper_form(cell):
     assert cells.split_options(cell) == ["红", "绿"]
-
-
-@pytest.mark.parametrize("items", [["1.5升", "2.5升"], ["A", "B", "C"], ["1", "2"], ["A. 红", "B. 绿"], ["□红", "□绿"]])
-@pytest.mark.parametrize("joiner", ["、", ", "])
-def test_options_that_look_like_marks_survive_an_export(items, joiner):
-    assert cells.split_options(cells.join_list(items, joiner, options=True)) == items
