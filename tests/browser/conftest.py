@@ -1,10 +1,21 @@
-"""A real server and a real browser, shared by the tests of this folder. Each test uses names of its own."""
+"""A real server and a real browser, shared by the tests of this folder. Each test uses names of its own.
+
+Playwright keeps an event loop running in the tests' thread, where Django then refuses every query. So a test here
+reaches the database through `server`, never through pytest-django's fixtures.
+"""
+
+import os
+import shutil
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.launching import launched
 from tests.server import Server
+from tests.support import missing
+
+# The headless shell comes first: it is the same engine, and opens a profile several times faster.
+NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "chrome", "msedge"]
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 expect.set_options(timeout=30_000)
 
@@ -15,9 +26,12 @@ def server(tmp_path_factory):
         yield running
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="package", autouse=True)  # so that a test that breaks the rule above fails in any order
 def browser():
-    with launched() as running:
+    program = next(filter(None, map(shutil.which, [os.environ.get("TEST_BROWSER", ""), *NAMES])), None)
+    if program is None:
+        missing("No Chromium, Chrome or Edge is on PATH. Set TEST_BROWSER to one.")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=QUIET) as running:
         yield running
 
 
