@@ -19,6 +19,9 @@ from slots.words import WordFiles
 WORDS = WordFiles(Path(__file__).with_name("items.toml"))
 _X = re.compile(rf"(?<![a-z])x(?= ?\d)|(?<=\d)x(?= ?{TAKEN})|(?<=\d )x(?= ?{TAKEN})")
 _UNITS = re.compile(rf"[{HAN}]|[a-z']+")
+_PLURAL = re.compile(rf" {TAKEN}+(?: [a-z]+)?s\b")  # "2 train tickets"
+_ONE_BEFORE, _ONE_AFTER = re.compile(f"[一1]个?([{HAN}])[{HAN}]? ?$"), re.compile(f" ?[一/]个?([{HAN}])")
+_SEVERAL = r"(?:[两二三四五六七八九十几2-9]|\d\d) ?个?"
 # Words that may stand between a number and its thing: 两包新的A4纸, 住宿一共花了760.
 _BEFORE, _AFTER, _AFTER_FOR_MONEY = 4, 5, 12
 _FAR = 20  # more than any gap costs
@@ -32,11 +35,12 @@ class Thing:
     end: int
     option: str
     number: Found | None = None
+    rate: Found | None = None  # the price of one night or one ticket, where the text does not give that of them all
 
     @property
     def whole(self) -> tuple[int, int]:
         """From its first word to its last, the number included."""
-        ends = (self.number.start, self.number.end) if self.number else ()
+        ends = (found.start, found.end) if (found := self.number or self.rate) else ()
         return min(self.start, *ends, self.end), max(self.start, *ends, self.end)
 
 
@@ -45,7 +49,7 @@ def numbered(text: str, things: Sequence[Thing], *, money: bool, now: dt.datetim
     for thing in things:
         text = text[: thing.start] + TAKEN * (thing.end - thing.start) + text[thing.end :]
     text = _X.sub("×", text)
-    numbers = list(_amounts(text, things, now) if money else _quantities(text, things, now))
+    numbers, rates = _amounts(text, things, now) if money else (list(_quantities(text, things, now)), [])
     row: list[Thing | Found] = sorted([*things, *numbers], key=lambda each: each.start)
     # Each number takes one neighbour. Most pairs win, and of those the closest: 2包纸5支笔 or 纸2包笔5支.
     best: list[tuple[int, tuple[tuple[Thing, Found], ...]]] = [(0, ()), (0, ())]
@@ -58,7 +62,15 @@ def numbered(text: str, things: Sequence[Thing], *, money: bool, now: dt.datetim
         best.append(max(options, key=lambda each: each[0]))
     pairs = dict(best[-1][1])
     found = _shared(text, [replace(thing, number=pairs.get(thing)) for thing in things], money)
+    for rate in rates:
+        place = sum(thing.start < rate.start for thing in found) - 1
+        if place >= 0 and not found[place].number and _close(text[found[place].end : rate.start]):
+            found[place] = replace(found[place], rate=rate)
     return found, [each for each in numbers if each not in pairs.values()]
+
+
+def _close(gap: str) -> bool:
+    return len(_UNITS.findall(gap)) <= _AFTER_FOR_MONEY and WORDS.pattern("joins").findall(gap) in ([], [","])
 
 
 def _numbers(text: str, now: dt.datetime) -> list[Found]:
@@ -85,19 +97,31 @@ def _leads(number: Found, things: Sequence[Thing], text: str) -> bool:
     return not any(thing.end <= number.start and len(text[thing.end : number.start]) <= 2 for thing in things)
 
 
-def _amounts(text: str, things: Sequence[Thing], now: dt.datetime) -> Iterator[Found]:
+def _amounts(text: str, things: Sequence[Thing], now: dt.datetime) -> tuple[list[Found], list[Found]]:
+    """The sums of money, and the prices for each of several."""
+
     def between(found: Found) -> int:
         return sum(thing.start < found.start for thing in things)
 
-    numbers = _numbers(text, now)
+    numbers, amounts, rates = _numbers(text, now), [], []
     priced = {between(each) for each in numbers if each.kind == "money"}
     for each in numbers:
-        rate = WORDS.rule(r"{rate_before}\s?$").search(text[max(0, each.start - 8) : each.start])
-        rate = rate or WORDS.rule(r"\s?{rate_after}").match(text, each.end)
-        counts = each.kind == "number" and (re.search(f"[{HAN}]", each.unit) or text.startswith(f" {TAKEN}s", each.end))
-        a_name = each.kind == "number" and between(each) in priced and re.match(f"[{HAN}]", text[each.end :])  # 302房
-        if not (rate or counts or a_name):
-            yield each
+        plain = each.kind == "number"
+        counts = plain and (re.search(f"[{HAN}]", each.unit) or _PLURAL.match(text, each.end))
+        a_name = plain and between(each) in priced and re.match(f"[{HAN}]", text[each.end :])  # 302房
+        if _is_rate(text, each):
+            rates.append(each)
+        elif not (counts or a_name):
+            amounts.append(each)
+    return amounts, rates
+
+
+def _is_rate(text: str, number: Found) -> bool:
+    lead, rest = text[max(0, number.start - 20) : number.start], text[number.end : number.end + 12]
+    if WORDS.rule(r"{rate_before}\s?$").search(lead) or WORDS.rule(r"\s?{rate_after}").match(rest):
+        return True
+    one = _ONE_BEFORE.search(lead) or _ONE_AFTER.match(rest)  # 一间380 is all of it, unless there were 两间
+    return bool(one and re.search(rf"{_SEVERAL}{one[1]}", text))
 
 
 def _cost(text: str, left: Thing | Found, right: Thing | Found, following: int, money: bool) -> int | None:
@@ -134,7 +158,7 @@ def _shared(text: str, things: list[Thing], money: bool) -> list[Thing]:
             gap + text[number.end : number.end + 7] * (not leads)
         )
         if money and each and len(listed) == 1:  # 往返各553
-            things[place] = replace(thing, number=None)
+            things[place] = replace(thing, number=None, rate=number)
         if len(listed) > 1 and (each or WORDS.pattern("together").search(gap)):
             for other in listed:
                 things[other] = replace(things[other], number=number if each else None)

@@ -162,7 +162,8 @@ def _is_sentence(message: Message, traits: Traits, span: Span) -> bool:
     said, typed = span.said, message.words(span).split()
     if is_han(said):
         routes = traits.holds is Holds.PLACE and traits.role and WORDS.through.within(said[1:-1])
-        one = WORDS.one_person.whole(said) or WORDS.either.within(said)
+        counts = WORDS.ends_in_a_count.within(said) and not WORDS.family_name.opens(said)  # 两晚, but not 王一天
+        one = not counts and (WORDS.one_person.whole(said) or WORDS.either.within(said))
         crowded = not one if traits.holds is Holds.PERSON else traits.holds is Holds.GROUP and "的" in said
         return bool(routes or crowded or WORDS.named.within(span.clause.text))
     if traits.holds in (Holds.CODE, Holds.ACCOUNT) or all(word[0].isupper() for word in typed):

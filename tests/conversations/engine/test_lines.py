@@ -30,6 +30,7 @@ WITH_MORE = form_with(
 COSTS = [{"value": "交通", "synonyms": ["打车", "高铁"]}, {"value": "住宿", "synonyms": ["酒店"]}, "餐饮"]
 TOTAL = {"key": "total", "label": "合计", "type": "money", "compute": {"op": "sum", "of": ["things"]}}
 CLAIM = form_with(COSTS, TOTAL, amounts="money")
+TRIP = form_with([{"value": "Travel", "synonyms": ["taxi", "train"]}, "Hotel"], language="en", amounts="money")
 LUNCH = form_with(["Soup", "Wrap", "Green salad", "Sandwich"], language="en")
 STOCK = form_with(THINGS, limits=[{"type": "capacity", "same": ["things"], "max": {"订书机": 3, "橡皮": 0}}])
 ALIKE = form_with(["手套", "N95口罩", "一次性口罩", "5号电池", "7号电池", "笔记本", "签字笔", "工作服L", "工作服XL"])
@@ -113,6 +114,11 @@ def talk(form, *texts, rehearsal=None):
         (CLAIM, ["住宿760", "酒店改成670"], "住宿=670"),
         (CLAIM, ["酒店760", "酒店670"], "住宿=670"),
         (CLAIM, ["高铁往返各553", "1106"], "交通=1106"),
+        (CLAIM, ["酒店一间380，高铁两张1106"], "交通=1106、住宿=380"),
+        (CLAIM, ["酒店一晚380，两晚一共760"], "住宿=760"),
+        (CLAIM, ["打车35", "确认", "再报一笔", "酒店760"], "住宿=760"),
+        (TRIP, ["taxi and hotel 100 each"], "Travel=100、Hotel=100"),
+        (TRIP, ["2 train tickets 110, hotel 380 for 2 nights"], "Travel=110、Hotel=380"),
         (SUPPLIES, ["2包A4纸和5支签子笔", "是的"], "A4纸×2、签字笔×5"),
         (SUPPLIES, ["2包A4纸和5支签子笔", "不是"], "A4纸×2"),
         (SUPPLIES, ["给302会议室送文件夹", "3个"], "文件夹×3"),
@@ -245,3 +251,21 @@ def test_stock_runs_out_and_says_what_is_left():
 )
 def test_a_cell_as_staff_type_it(form, cell, value):
     assert parse_value(form.fields[0], cell, NOW) == value
+
+
+@pytest.mark.parametrize(
+    ("form", "text"),
+    [
+        *((CLAIM, each) for each in ["酒店380×2", "酒店380*2晚", "酒店一晚上380住了3晚", "住宿一间380开了两间"]),
+        *((CLAIM, each) for each in ["酒店住了两晚，一晚380", "住宿380一间，两间", "酒店每晚380共两晚"]),
+        *(
+            (TRIP, each)
+            for each in ["hotel 2 nights at 380", "hotel 2 x 380", "hotel 380/night", "2 hotel rooms 95 each"]
+        ),
+    ],
+)
+def test_the_price_of_one_is_not_the_cost_of_several_nor_a_name(form, text):
+    name = from_document({"slug": "f", "title": "f", "fields": [{"key": "name", "label": "姓名", "type": "text"}]})
+    form = replace(form, fields=(*name.fields, *form.fields))
+    assert talk(form, text).ticket["values"] == {}
+    assert talk(form, text, "760").ticket["values"]["things"] in ("住宿=760", "Hotel=760")

@@ -96,7 +96,7 @@ def _is_for_another(message: Message, number: Found) -> bool:
 def _counts(message: Message, spec: FieldSpec, line: Line, known: dict[str, str], doubtful: bool) -> bool:
     """Whether the thing is named as a line. Without a number it may as well be part of a story, or of another word."""
     clause, option = clause_at(message, line.thing.start), line.thing.option
-    if line.number != UNSAID:
+    if line.number != UNSAID or line.thing.rate:
         return not (doubtful and message.describing)
     if line.stance is Stance.DENIED:
         return option in known or not doubtful
