@@ -32,7 +32,7 @@ class Sheet:
     in_front: bool = False  # the workbook opens at this sheet
     merges: Sequence[Merge] = ()
     formulas: Collection[tuple[int, int]] = frozenset()  # by row and column
-    drop_downs: Mapping[int, Sequence[str]] = field(default_factory=dict)  # by column, where staff spelled one out
+    drop_downs: Mapping[int, Sequence[str]] = field(default_factory=dict)  # staff's own, by column
     sums: Collection[int] = frozenset()  # rows with a formula that adds up the rows above
 
 

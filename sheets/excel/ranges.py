@@ -1,6 +1,5 @@
 """What must follow the cells: the sheet's extent and filter, an Excel Table laid over ours, and our drop-downs."""
 
-import html
 import re
 from xml.sax.saxutils import escape
 
@@ -13,7 +12,7 @@ from sheets.row import Column
 
 _FILTER = element(b"autoFilter")
 MAX_LIST = 255  # characters in a drop-down that is spelled out in its rule
-_OURS = b'errorTitle="Slotsheet"'  # never shown, since a drop-down here refuses nothing
+OURS = b'errorTitle="Slotsheet"'  # never shown, since a drop-down here refuses nothing
 _RULES = re.compile(rb"<dataValidations\b[^>]*/>|<dataValidations\b[^>]*>(.*?)</dataValidations>", re.S)
 _RULE = element(b"dataValidation")
 # The format fixes the order of a worksheet's elements. These come after the rules.
@@ -146,21 +145,9 @@ def _widths(head: bytes, plan: Plan) -> bytes:
     return element(b"cols").sub(b"", head) + b"<cols>%b</cols>" % b"".join(tags[low] for low in sorted(tags))
 
 
-def their_drop_downs(tail: bytes) -> dict[int, list[str]]:
-    """By column, the choices of staff's own drop-downs, except those that take them from other cells."""
-    found: dict[int, list[str]] = {}
-    for rule in (each[0] for each in _RULE.finditer(tail) if _OURS not in each[0]):
-        formula = re.search(rb"<formula1>(.*?)</formula1>", rule, re.S)
-        listed = html.unescape(formula[1].decode(errors="replace")) if formula else ""
-        if attribute(rule, b"type") == b"list" and listed.startswith('"'):
-            choices = [each.strip() for each in listed[1:-1].replace('""', '"').split(",") if each.strip()]
-            found |= {column_of(name): choices for name in re.findall(rb"[A-Z]+", attribute(rule, b"sqref") or b"")}
-    return found
-
-
 def _drop_downs(tail: bytes, plan: Plan) -> bytes:
     old = _RULES.search(tail)
-    rules = [rule[0] for rule in _RULE.finditer(old[1] or b"") if _OURS not in rule[0]] if old else []
+    rules = [rule[0] for rule in _RULE.finditer(old[1] or b"") if OURS not in rule[0]] if old else []
     taken = {name for rule in rules for name in re.findall(rb"[A-Z]+", attribute(rule, b"sqref") or b"")}
     rules += [
         _drop_down(letters(place), plan.top, column)
@@ -188,4 +175,4 @@ def _drop_down(name: bytes, top: int, column: Column) -> bytes:
     choices = xml_text(",".join(column.choices).replace('"', '""'))
     cells = b"%b%d:%b%d" % (name, top + 2, name, LAST_ROW)
     rule = b'<dataValidation type="list" allowBlank="1" %b sqref="%b"><formula1>"%b"</formula1></dataValidation>'
-    return rule % (_OURS, cells, choices)
+    return rule % (OURS, cells, choices)

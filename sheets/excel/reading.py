@@ -5,11 +5,13 @@ import io
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING
 
 from sheets.backend import Cause, Trouble
 from sheets.cells import UNREADABLE, spell
 from sheets.excel import ranges
+from sheets.excel.drop_downs import their_drop_downs
 from sheets.excel.package import MAX_CELLS, STYLES, WORKBOOK, Package
 from sheets.excel.styles import Styles
 from sheets.excel.tags import attribute, column_of
@@ -88,6 +90,17 @@ def read_all(content: bytes, version: str) -> list[Sheet]:
         if sum(_area(package.parts[parts[name]]) for name in names) > MAX_CELLS:
             raise Trouble(Cause.TOO_LARGE)
         sheets = [_sheet(package, book.get_sheet_by_name(name), version) for name in names]
+
+        @cache
+        def lines_of(name: str) -> list[Line]:
+            """Options are often kept on a hidden sheet."""
+            if known := [each.lines for each in sheets if each.tab == name]:
+                return known[0]
+            small = name in parts and _area(package.parts[parts[name]]) <= MAX_CELLS
+            return book.get_sheet_by_name(name).to_python(skip_empty_area=False) if small else []  # type: ignore[return-value]
+
+        for sheet in sheets:
+            sheet.drop_downs = their_drop_downs(package, sheet.tab, lines_of)
         active = _ACTIVE.search(package.parts[WORKBOOK])
         front = book.sheet_names[int(active[1]) :][:1] if active else []
     return [replace(sheet, needs_write=respelled, in_front=sheet.tab in front) for sheet in sheets]
@@ -107,7 +120,6 @@ def _sheet(package: Package, tab: "CalamineSheet", version: str) -> Sheet:
         typed_end=_typed_end(lines, formulas),
         merges=merges_in(tail),
         formulas=formulas,
-        drop_downs=ranges.their_drop_downs(tail),
         sums=_sums(xml, lines, formulas),
     )
 

@@ -7,11 +7,13 @@ import re
 import openpyxl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from conversations.tables import places, waking, writer
 from conversations.tables.ledger import sources, tasks
 from conversations.tables.models import Table
+from sheets.excel.package import Package
 from slots import catalog
 from slots.models import Form
 from slots.platform.access import Role
@@ -137,11 +139,39 @@ def test_a_form_that_exists_takes_a_shared_ledger_and_the_board_shows_it(admin_c
     assert "赵岚" not in board(state="done")[1]
 
 
-def test_a_columns_drop_down_gives_options_that_no_old_row_has(admin_client):
-    book, rule = openpyxl.Workbook(), DataValidation(type="list", formula1='"R&D,销售,人事"', sqref="B2:B99")
+def as_excel_saves_it(content):
+    """A rule whose choices are on another sheet goes into an extension."""
+    package = Package(content)
+    rule = rb'<dataValidations.*sqref="([^"]*)".*<formula1>(.*)</formula1>.*</dataValidations>(.*)</worksheet>'
+    extension = (
+        rb'\3<extLst><ext uri="{CCE6A557-97BC-4b89-ADB6-D9C93CAAB3DF}" xmlns:x14="urn:x14" xmlns:xm="urn:xm">'
+        rb'<x14:dataValidations count="1"><x14:dataValidation type="list"><x14:formula1><xm:f>\2</xm:f></x14:formula1>'
+        rb"<xm:sqref>\1</xm:sqref></x14:dataValidation></x14:dataValidations></ext></extLst></worksheet>"
+    )
+    part = package.sheets()["Sheet"]
+    package.parts[part], count = re.subn(rule, extension, package.parts[part])
+    assert count == 1
+    return package.pack()
+
+
+@pytest.mark.parametrize(
+    ("choices", "rewrite"),
+    [
+        ('"R&D,销售,人事"', bytes),
+        ("'选 项'!$A$2:$A$9", bytes),
+        ("'选 项'!$A$2:$A$9", as_excel_saves_it),
+        ("部门表", bytes),
+    ],
+)
+def test_a_columns_drop_down_gives_options_that_no_old_row_has(admin_client, choices, rewrite):
+    book, rule = openpyxl.Workbook(), DataValidation(type="list", formula1=choices, sqref="B2:B99")
+    (hidden := book.create_sheet("选 项")).sheet_state = "hidden"
+    for each in ("部门", "R&D", "销售", "人事"):
+        hidden.append([each])
+    book.defined_names.add(DefinedName("部门表", attr_text="'选 项'!$A$2:$A$4"))
     for line in [("借用人", "部门"), ("林岑", "销售"), ("赵岚", "财务"), ("周禾", "销售"), ("吴珂", "财务")]:
         book.active.append(line)
     book.active.add_data_validation(rule)
-    finish(admin_client, upload(admin_client, content=saved(book)), name="借用")
+    finish(admin_client, upload(admin_client, content=rewrite(saved(book))), name="借用")
     options = catalog.live(Form.objects.get()).spec.fields[1].options
     assert [each.value for each in options] == ["R&D", "销售", "人事", "财务"]
