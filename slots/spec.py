@@ -15,7 +15,7 @@ from itertools import islice
 from typing import Literal
 
 from slots.lines import EQUALS, TIMES, among, lines_in, written
-from slots.lists.directory import MOST_NAMED, Directory
+from slots.lists.directory import MOST_NAMED, Directory, asks_who
 
 Language = Literal["zh", "en"]
 JOINER = "、"
@@ -98,7 +98,9 @@ class ListSource:
     column: str
     id_column: str = ""  # holds the ids by which a channel knows its users
     # Only a form that may reach the list is given this, by `slots.lists.store.attached`. It is never stored.
-    look_up: "Callable[[ListSource, bool], Directory | None] | None" = field(default=None, metadata={"stored": False})
+    look_up: "Callable[[ListSource, bool, bool], Directory | None] | None" = field(
+        default=None, metadata={"stored": False}
+    )
 
 
 @dataclass(frozen=True)
@@ -137,7 +139,11 @@ class FieldSpec:
     def directory(self) -> Directory | None:
         """All the options of a list field. None for any other, and while the list cannot be reached."""
         look_up = self.list and self.list.look_up
-        return look_up(self.list, self.type is not FieldType.CHOICE) if self.list and look_up else None
+        return (
+            look_up(self.list, self.type is not FieldType.CHOICE, asks_who(self.label))
+            if self.list and look_up
+            else None
+        )
 
     @property
     def private(self) -> bool:

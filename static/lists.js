@@ -27,10 +27,18 @@ for (const form of document.querySelectorAll("[data-list-source]")) {
 
   form.addEventListener("change", ({ target }) => {
     show();
+    for (const box of columns.querySelectorAll("input")) box.setCustomValidity("");
     if (["file", "sheet"].includes(target.name) && form.elements.file.files.length) offerColumns();
   });
-  // A second click would be told that the name is taken, by the first.
-  form.addEventListener("submit", () => (form.querySelector("button").disabled = true));
+  form.addEventListener("submit", (event) => {
+    // The server's refusal would come on a new page, which no longer has the file.
+    const first = !columns.hidden && !columns.querySelector(":checked") && columns.querySelector("input:enabled");
+    if (first) {
+      event.preventDefault();
+      first.setCustomValidity(first.closest("[data-none]").dataset.none);
+      first.reportValidity();
+    } else form.querySelector("button").disabled = true; // a second click would be told that the name is taken
+  });
   addEventListener("pageshow", () => (form.querySelector("button").disabled = false));
   show();
 }

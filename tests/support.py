@@ -23,10 +23,10 @@ def example(slug):
 
 
 @cache
-def _sample_list(source, joined):
+def _sample_list(source, joined, people):
     with (ROOT / "slots" / "examples" / "lists" / f"{source.name}.csv").open(encoding="utf-8") as file:
         cells = {column[0]: column[1:] for column in zip(*csv.reader(file), strict=True)}
-    return Directory(cells, source.column, source.id_column, joined)
+    return Directory(cells, source.column, source.id_column, joined, people)
 
 
 def with_sample_lists(form):

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 
 from slots.sounds import readings, skeleton
@@ -23,6 +23,9 @@ _HAN_RUN = re.compile(f"[{_HAN}]{{2,}}")
 _LATIN_WORD = re.compile(r"[a-z][a-z0-9']*")
 # The heading of a column of people.
 _PEOPLE = re.compile(r"姓名|^(?:员工|职工|学生|employee|staff|student)$|(?:full|employee|staff|student)name")
+# Or the label of its field. As a heading, "Name" may as well be that of a thing.
+_ASKS_WHO = re.compile(r"^(?:your)?name$|^(?:[您你]的)?名字$|^(?:applicant|requeste?o?r|borrower)$|^.{2,4}人$")
+_NONE_LEFT = re.compile(r"(?:暂时?)?[缺无没断]货|售罄|已?(?:用|领|发|售)完了?|outofstock|soldout|noneleft")
 _NUMBER = re.compile(r"-?\d[\d,]*(?:\.\d+)?")
 
 Row = Mapping[str, str]  # cells by heading
@@ -33,8 +36,16 @@ def key_of(text: str) -> str:
     return _GAPS.sub("", fold(text))
 
 
+@lru_cache(maxsize=1024)
+def asks_who(label: str) -> bool:
+    """Whether a field with this label is for a person, so that its list is a roster."""
+    return bool(_PEOPLE.search(key_of(label)) or _ASKS_WHO.search(key_of(label)))
+
+
 def number_in(cell: str) -> Decimal | None:
-    """The first number in a cell such as 1,200 or 30箱."""
+    """The first number in a cell of stock such as 1,200 or 30箱. 缺货 is 0, whatever date or number follows."""
+    if _NONE_LEFT.match(key_of(cell)):
+        return Decimal(0)
     found = _NUMBER.search(fold(cell))
     return Decimal(found[0].replace(",", "")) if found else None
 
@@ -76,7 +87,12 @@ class Directory:
     """`cells` holds each stored column. With `joined`, a value may hold several names, so none keeps the joiner."""
 
     def __init__(
-        self, cells: Mapping[str, Sequence[str]], column: str, id_column: str = "", joined: bool = False
+        self,
+        cells: Mapping[str, Sequence[str]],
+        column: str,
+        id_column: str = "",
+        joined: bool = False,
+        people: bool = False,
     ) -> None:
         self._cells, self._id_column = cells, id_column
         self._places: dict[str, list[int]] = {}  # each name's rows
@@ -87,7 +103,7 @@ class Directory:
                 if key not in self._exact.names:
                     self._exact.add(key, name)
                 self._places.setdefault(self._exact.names[key][0], []).append(place)
-        self.people = bool(id_column or _PEOPLE.search(key_of(column)))
+        self.people = people or bool(id_column or _PEOPLE.search(key_of(column)))
         # Whether the list is one that a visitor must not see. One of people is that at any size.
         self.private = len(self._places) > MOST_OPEN or self.people
         # Whether a reader gets all of it, and so knows which words are each name's own: 纸 for A4纸.

@@ -18,7 +18,7 @@ class _Loaded:
     edition: str = ""
     cells: dict[str, list[str]] = field(default_factory=dict)
     at: float = -FRESH_SECONDS
-    directories: dict[tuple[str, str, bool], Directory] = field(default_factory=dict)
+    directories: dict[tuple[str, str, bool, bool], Directory] = field(default_factory=dict)
 
 
 _loaded: dict[str, _Loaded] = {}
@@ -40,9 +40,9 @@ def refresh() -> None:
         loaded.at = -FRESH_SECONDS
 
 
-def directory_of(source: ListSource, joined: bool) -> Directory | None:
+def directory_of(source: ListSource, joined: bool, people: bool) -> Directory | None:
     """None while there is no such list, or that column of it is not stored."""
-    loaded, key = _current(source.name), (source.column, source.id_column, joined)
+    loaded, key = _current(source.name), (source.column, source.id_column, joined, people)
     if key not in loaded.directories and source.column in loaded.cells:
         with _building:
             if key not in loaded.directories:

@@ -26,6 +26,9 @@ def upload_the_roster(page, path):
     page.get_by_label(".xlsx 或 .csv 文件").set_input_files(path.with_name("huge.csv"))
     expect(page.get_by_text("20 MB").last).to_contain_text("超过")
     page.get_by_label(".xlsx 或 .csv 文件").set_input_files(path)
+    expect(page.get_by_role("checkbox", name="账号")).to_be_visible()
+    page.get_by_role("button", name="添加这份名单").click()  # too early, and the file must stay chosen
+    expect(page.locator("[name=columns]:invalid")).to_have_js_property("validationMessage", "请至少勾选一列。")
     for column in ("账号", "姓名", "部门"):
         page.get_by_role("checkbox", name=column).check()
     expect(page.get_by_role("checkbox", name="身份证号")).to_be_disabled()

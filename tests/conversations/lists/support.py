@@ -64,11 +64,11 @@ class Office:
         self.form, self._made = replace(form, fields=tuple(reaching)), {}
         self.rehearsal = Rehearsal(self.form, user=user)
 
-    def look_up(self, source, joined):
+    def look_up(self, source, joined, people):
         rows = self.lists[source.name]
         if rows is None:
             return None
-        key = source.column, source.id_column, joined
+        key = source.column, source.id_column, joined, people
         if self._made.get(key, [None])[0] is not rows:
             self._made[key] = rows, Directory({column[0]: column[1:] for column in zip(*rows, strict=True)}, *key)
         return self._made[key][1]

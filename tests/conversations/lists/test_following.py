@@ -113,7 +113,7 @@ def test_a_bad_file_makes_no_list(tmp_path):
     ("rows", "warning"),
     [
         ([["剪刀", "2把", "12.5"], ["胶带", "", "-"]], ""),
-        ([["剪刀", "缺货", "12.5"]], "hold no number, and so set no limit: “缺货”"),
+        ([["剪刀", "少量", "12.5"], ["胶带", "缺货", "3"]], "hold no number, and so set no limit: “少量”."),
         ([["剪刀", "2", "1.250,5"], ["胶带", "2", "面议"]], "fill nothing in: “1.250,5”, “面议”"),
         ([["", "2", "3"], ["", "2", "4"]], "“物品” is empty"),
     ],

@@ -240,8 +240,8 @@ def test_the_self_test_plays_rows_of_the_lists():
 FEW = [["姓名", "名字"], *([name, name] for name in ["林岑", "周禾", "欧思琪", "Ann Weber"])]
 
 
-def few(column):
-    field = {"key": "name", "label": "借用人", "type": "choice", "list": {"name": "少数", "column": column}}
+def few(column, label="借用人"):
+    field = {"key": "name", "label": label, "type": "choice", "list": {"name": "少数", "column": column}}
     return Office(field, DAY, lists={"少数": FEW})
 
 
@@ -265,11 +265,26 @@ def test_other_words_may_follow_a_name(text):
     assert office.values["name"] == "林岑"
 
 
-def test_a_short_roster_is_not_read_out_either():
-    office = few("姓名")
+@pytest.mark.parametrize(("column", "label"), [("姓名", "同事"), ("名字", "借用人"), ("名字", "Your name")])
+def test_a_short_roster_is_not_read_out_either(column, label):
+    office = few(column, label)
     assert not named_in(office, office.say("借用"), {row[0] for row in FEW[1:]})
     office.say("第一个")
     assert not office.values
+
+
+def test_a_short_list_of_things_is_read_out():
+    office = Office(
+        THING | {"label": "Room", "list": {"name": "少数", "column": "Name"}},
+        lists={"少数": [["Name"], ["Oak"], ["Elm"]]},
+    )
+    assert named_in(office, office.say("借用"), {"Oak", "Elm"}) == {"Oak", "Elm"}
+
+
+@pytest.mark.parametrize(("cell", "left"), [("缺货", 0), ("Out of stock (due 5 May)", 0), ("3箱", 3), ("不限", None)])
+def test_a_cell_of_stock_may_say_that_none_is_left(cell, left):
+    office = Office(THING, limits=[IN_STOCK], lists={"库存": [["物品", "库存"], ["剪刀", cell]]})
+    assert office.form.by_key["thing"].directory.number("剪刀", "库存") == left
 
 
 def test_namesakes_staff_numbers_are_not_read_out():
