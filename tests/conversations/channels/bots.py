@@ -8,7 +8,12 @@ from contextlib import closing, contextmanager
 
 from conversations.channels.connections import holding, standing
 from conversations.channels.connections.models import Connection
+from tests.fakes.dingtalk import FakeDingTalk
+from tests.fakes.feishu.messages import FakeFeishuBot
+from tests.fakes.wecom_bot import FakeWeComBot
 from tests.server import Server, eventually
+
+BOTS = [FakeWeComBot, FakeFeishuBot, FakeDingTalk]
 
 
 @contextmanager
@@ -25,6 +30,13 @@ def held(fake, **columns):
 
 def state_of(connection):
     return standing.of(Connection.objects.get(pk=connection.pk))
+
+
+def go_silent(fake):
+    """As after a router's time-out: what is sent vanishes, and nothing comes back, not even a pong or a close."""
+    for line in list(fake.sockets.open):
+        fake.sockets.retire(line)
+        line.protocol.receive_data = lambda data: None
 
 
 def answer(fake, chat, action):

@@ -1,11 +1,21 @@
-from tests.conversations.channels.bots import WAITING, connected_server, say
-from tests.fakes.wecom_bot import FakeWeComBot
+import pytest
+
+from tests.conversations.channels.bots import BOTS, WAITING, connected_server, say
 from tests.server import eventually
 from tests.services import Postgres, Redis
 
 
-def test_one_of_two_workers_holds_the_connection_and_the_other_takes_over(tmp_path):
-    with FakeWeComBot() as bot, Postgres() as postgres, Redis() as broker:
+@pytest.fixture(scope="module")
+def postgres():
+    with Postgres() as running:
+        yield running
+
+
+@pytest.mark.parametrize("service", BOTS)
+def test_one_of_two_workers_holds_the_connection_and_the_other_takes_over(service, postgres, tmp_path):
+    users = "abcdef"
+    with service() as bot, Redis() as broker:
+        bot.members = set(users)
         database = postgres.new_database()
         name = database.rpartition("/")[2]
         with connected_server(
@@ -14,7 +24,7 @@ def test_one_of_two_workers_holds_the_connection_and_the_other_takes_over(tmp_pa
             eventually(lambda: bot.connected)
             server.add_worker()
             eventually(lambda: "The worker is running" in server.log.read_text("utf-8"), 90)
-            for user in "abcdef":  # either worker may take a turn, and only one can send its reply
+            for user in users:  # either worker may take a turn, though only the holder can send WeCom's reply
                 assert "哪一种假" in say(bot, user, "请假，我叫张伟")
             assert bot.sockets.opened == 1
 
