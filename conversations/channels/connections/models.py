@@ -37,6 +37,7 @@ class Connection(models.Model):
     is_open = models.BooleanField(default=False)
     trouble = models.JSONField(default=dict)  # why it is not open, by language
     lacks = models.JSONField(default=dict)  # why the last test failed though it was open, by language
+    next_step = models.JSONField(default=dict)  # what the last test found still to do in a new set-up, by language
     since = models.DateTimeField(default=timezone.now)  # it last opened or closed
     heard_at = models.DateTimeField(null=True)  # of the last message
 

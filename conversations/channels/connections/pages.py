@@ -98,9 +98,12 @@ def _setup(request: HttpRequest, connection: Connection) -> HttpResponse:
 
 def _test(request: HttpRequest, connection: Connection) -> None:
     try:
-        standing.test(connection)
+        next_step = standing.test(connection)
     except Refused as refused:
         messages.error(request, _("The test failed. %(cause)s") % {"cause": refused.cause})
+        return
+    if next_step:
+        messages.warning(request, next_step)
         return
     messages.success(request, _("Connected. Send the bot a message to try the rest."))
     if not connection.served():

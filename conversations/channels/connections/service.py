@@ -51,6 +51,10 @@ class Trouble(Exception):
         return causes
 
 
+class NextStep(Trouble):
+    """From `check`: nothing is wrong, but the bot works only after `later_steps`. The cause says what to do next."""
+
+
 class Unreached(outbox.GiveUp):
     """The bot may not write to this person now. The message gets one more try when they next write to it."""
 
@@ -201,7 +205,7 @@ def _reply_name(channel: str, user: str) -> str:
 
 def _entered(conversation: Conversation, message: Incoming) -> None:
     kind, _colon, account = conversation.channel.partition(":")
-    Connection.objects.filter(kind=kind, account=account).update(heard_at=timezone.now())
+    Connection.objects.filter(kind=kind, account=account).update(heard_at=timezone.now(), next_step={})
     if message.reply_to and not message.group:
         name = _reply_name(conversation.channel, conversation.user)
         vault.put(name, message.reply_to, expires_at=timezone.now() + REPLY_TO_LIFE)

@@ -12,7 +12,7 @@ from django.utils.translation import pgettext
 
 from conversations.background import leases
 from conversations.channels.connections.models import Connection, serving
-from conversations.channels.connections.service import Service, Trouble, services
+from conversations.channels.connections.service import NextStep, Service, Trouble, services
 from slots.models import Form
 from slots.platform.database import writing
 from slots.platform.refusals import Refused
@@ -25,8 +25,9 @@ TEST_WAIT = 25.0
 class Standing:
     connection: Connection
     service: Service
-    state: Literal["off", "unheld", "dialling", "down", "lacking", "open"]
-    cause: str = ""
+    state: Literal["off", "unheld", "dialling", "down", "lacking", "unfinished", "open"]
+    cause: str = ""  # of a fault
+    next_step: str = ""  # of an unfinished set-up
 
     @property
     def label(self) -> str:
@@ -34,6 +35,7 @@ class Standing:
             "off": _("Switched off"),
             "dialling": _("Connecting"),
             "lacking": _("Connected, but its last test failed"),
+            "unfinished": _("Connected, but its set-up is not finished"),
             "open": _("Connected"),
         }
         return labels.get(self.state, pgettext("chat app", "Not connected"))
@@ -56,6 +58,8 @@ def of(connection: Connection) -> Standing:
         return Standing(connection, service, "down", _worded(connection.trouble))
     if connection.lacks:
         return Standing(connection, service, "lacking", _worded(connection.lacks))
+    if connection.next_step:
+        return Standing(connection, service, "unfinished", next_step=_worded(connection.next_step))
     return Standing(connection, service, "open")
 
 
@@ -74,8 +78,11 @@ def for_forms(form_ids: list[int]) -> list[Standing]:
     return [of(each) for each in serving(slugs=slugs).filter(kind__in=list(services()))]
 
 
-def test(connection: Connection) -> None:
-    """Raises `Refused` with what to do. It asks the holder, since a second connection could push the real one out."""
+def test(connection: Connection) -> str:
+    """The next step of an unfinished set-up, or nothing if it passes. Raises `Refused` with what to mend.
+
+    It asks the holder, since a second connection could push the real one out.
+    """
     row = Connection.objects.filter(pk=connection.pk)
     if not connection.enabled:
         raise Refused(_("It is switched off. Switch it on and save."))
@@ -85,14 +92,17 @@ def test(connection: Connection) -> None:
     deadline = time.monotonic() + TEST_WAIT
     while (now := of(row.first() or connection)).state in ("unheld", "dialling") and time.monotonic() < deadline:
         time.sleep(0.2)
-    if now.state not in ("open", "lacking"):
+    if now.state not in ("open", "lacking", "unfinished"):
         raise Refused(now.cause or _("The service has not answered yet. Try again in a minute."))
-    lacks = {}
+    lacks, next_step = {}, {}
     try:
         now.service.check(now.connection)
+    except NextStep as step:
+        next_step = step.by_language()
     except Trouble as trouble:
         lacks = trouble.by_language()
     with writing():
-        row.update(lacks=lacks)
+        row.update(lacks=lacks, next_step=next_step)
     if lacks:
         raise Refused(_worded(lacks))
+    return _worded(next_step) if next_step else ""

@@ -9,13 +9,19 @@ from conversations.channels import lengths
 from conversations.channels.connections.incoming import Json, NotFetched
 from conversations.channels.connections.link import Link
 from conversations.channels.connections.models import Connection
-from conversations.channels.connections.service import NOBODY, Choice, Outgoing, Rate, Service, Trouble
+from conversations.channels.connections.service import NOBODY, Choice, NextStep, Outgoing, Rate, Service, Trouble
 from conversations.channels.feishu import content, errors
 from conversations.channels.feishu.keys import KIND, app_of
 from conversations.files.judging import MOST_BYTES
 from conversations.outgoing import outbox
 from slots.platform import feishu
 from slots.platform.feishu import FeishuError
+
+_PUBLISH = _(
+    "The keys are right, but the bot answers nobody until the app is published. Next, follow the steps under "
+    "“Once it is connected”, and then press Test connection. "
+    "If the app is published already, check that Bot is added under Add Features."
+)
 
 
 class Feishu(Service):
@@ -43,7 +49,7 @@ class Feishu(Service):
         _("Under Callback Configuration, choose the persistent connection too, and add card.action.trigger."),
         _(
             "Under Version Management & Release, create a version, choose who may use it, and publish it. "
-            "The test below fails until your Feishu administrator has approved it."
+            "The bot works only once your Feishu administrator has approved it."
         ),
     )
     caveat = _(
@@ -88,9 +94,11 @@ class Feishu(Service):
         }
         try:
             feishu.call(app, "GET", "bot/v3/info")
+            lacking = [scope for scope, trial in trials.items() if _is_forbidden(trial)]
         except FeishuError as error:
+            if error.code in errors.NO_BOT and not connection.heard_at:  # publishing comes after connecting
+                raise NextStep(_PUBLISH) from None
             raise Trouble(errors.cause(error)) from None
-        lacking = [scope for scope, trial in trials.items() if _is_forbidden(trial)]
         if errors.SEND_SCOPE in lacking:  # which hides whether the members' ids are allowed
             lacking = [scope for scope in lacking if scope != errors.MEMBER_SCOPE]
         if lacking:  # together, since each new version waits for an administrator's approval
@@ -102,7 +110,7 @@ def _is_forbidden(trial: Callable[[], object]) -> bool:
         trial()
     except FeishuError as error:
         if error.code in (feishu.NO_ANSWER, feishu.QUOTA_SPENT, *errors.NO_BOT):
-            raise Trouble(errors.cause(error)) from None
+            raise
         return error.code == feishu.NO_SCOPE
     return False
 

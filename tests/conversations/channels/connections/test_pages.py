@@ -1,4 +1,5 @@
 import datetime as dt
+import re
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ from conversations.channels.connections.models import Connection
 from desk import health
 from slots.platform.models import Secret
 from tests.conversations.channels.bots import say, state_of
+from tests.fakes.feishu.messages import FakeFeishuBot
 from tests.server import eventually
 from tests.support import ROOT
 
@@ -39,6 +41,43 @@ def test_a_wrong_key_is_named_and_mending_it_connects_at_once(bot, forms, admin_
     page = admin_client.post(page.request["PATH_INFO"], padded | {"serves": "listed"}, follow=True)
     assert "Send the bot a message" in page.text and health.count(ids) == before
     assert bot.keys["secret"] not in page.text + str(list(Secret.objects.values()))
+
+
+@pytest.fixture
+def first_save(forms, settings, admin_client, worker):
+    """A Feishu app that is not published yet, and the page after its keys are saved."""
+    with FakeFeishuBot() as feishu:
+        settings.SLOTSHEET_FEISHU_API, feishu.has_bot = feishu.url, False
+        entries = feishu.keys | {"edition": "feishu", "serves": "listed"}
+        try:
+            yield feishu, admin_client.post("/admin/chat-apps/add/feishu/", entries, follow=True)
+        finally:
+            holding.release()
+
+
+def test_feishus_first_save_names_the_next_step_and_is_neither_a_failure_nor_a_success(first_save, admin_client):
+    feishu, saved = first_save
+    assert [each.level_tag for each in saved.context["messages"]] == ["success", "warning"]
+    assert "Next, follow the steps" in saved.text
+    for page in (saved, admin_client.get("/admin/chat-apps/"), admin_client.get("/desk/health/")):
+        [card] = [part for part in re.split("</?(?:section|li class)", page.text) if "set-up is not finished" in part]
+        assert re.findall("notice error|notice good|state failed|state done", card) == []
+        assert re.findall("test failed|Send the bot a message", page.text) == []
+
+    feishu.has_bot = True
+    page = admin_client.post(saved.request["PATH_INFO"], {"action": "test"}, follow=True)
+    assert "Send the bot a message" in page.text and "not finished" not in page.text
+
+
+def test_a_first_message_ends_the_set_up_and_a_bot_that_goes_after_it_is_a_failure(first_save, admin_client):
+    feishu, saved = first_save
+    feishu.has_bot = True
+    say(feishu, "li", "报修")
+    assert state_of(Connection.objects.get()).state == "open"
+
+    feishu.has_bot = False
+    page = admin_client.post(saved.request["PATH_INFO"], {"action": "test"}, follow=True)
+    assert "The test failed. The app has no published bot" in page.text
 
 
 def test_testing_and_choosing_forms_leave_the_connection_open(bot, connection, forms, admin_client):

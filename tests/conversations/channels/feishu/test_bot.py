@@ -146,7 +146,6 @@ def test_a_line_that_answers_no_ping_is_dialled_again(feishu):
 @pytest.mark.parametrize(
     ("lack", "advice"),
     [
-        ({"has_bot": False}, "no published bot"),
         ({"missing_scopes": {SEND_SCOPE}}, SEND_SCOPE),
         ({"missing_scopes": {FILE_SCOPE}}, FILE_SCOPE),
         ({"missing_scopes": {SEND_SCOPE, FILE_SCOPE}}, f"permission {SEND_SCOPE}, {FILE_SCOPE}."),
