@@ -96,9 +96,9 @@ class FakeDingTalk:
         ]
         return self.sends(user, "richText", {"richText": rich}, group)
 
-    def presses(self, user, label):
+    def presses(self, user, label, card=-1):
         """A button with a dtmd address makes the app send its content as the user."""
-        address = urlsplit(self.shown[user][-1].buttons[label])
+        address = urlsplit(self.shown[user][card].buttons[label])
         assert address[:3] == ("dtmd", "dingtalkclient", "/sendMessage")
         return self.says(user, dict(parse_qsl(address.query))["content"])
 

@@ -47,3 +47,4 @@ class Door:
     # Called in the transaction that stores a message, before anything is put in the outbox for it.
     entered: Callable[[Conversation, Incoming], None]
     comes_late: bool = False  # whether a message that was missed can arrive after newer ones
+    types_clicks: bool = False  # whether a press comes as text: see `typed_clicks`

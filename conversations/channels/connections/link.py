@@ -25,6 +25,7 @@ logger = logging.getLogger(__name__)
 MAX_FRAME = 4_000_000
 MOST_WAITING = 1000  # messages not yet stored. Past it the socket is not read, so the service holds the rest.
 TICK = 0.25
+PING = 20.0  # seconds between the protocol's own pings, and for each one's answer
 PAUSES = (1, 3, 10)  # seconds before a message that the database refused is tried again
 UNREACHABLE = _("The service cannot be reached. Check this computer's internet connection, proxy and firewall.")
 DROPPED = _("The connection was lost. Slotsheet is connecting again.")
@@ -50,7 +51,10 @@ class Link:
 
     @contextmanager
     def socket(self, url: str, *, pings: bool = True) -> Iterator["ClientConnection"]:
-        """An open WebSocket, whose failures become `Trouble`. `pings` are the protocol's own, every 20 s."""
+        """An open WebSocket, whose failures become `Trouble`.
+
+        `pings` are the protocol's own, and end a line that has gone silent. Without them, give `frames` a `beat`.
+        """
         from websockets.exceptions import WebSocketException
         from websockets.sync.client import connect
 
@@ -58,7 +62,8 @@ class Link:
             opened = connect(
                 url,
                 proxy=outbound.proxy_for(url.replace("ws", "http", 1)),
-                ping_interval=20 if pings else None,
+                ping_interval=PING if pings else None,
+                ping_timeout=PING,
                 close_timeout=2,
                 max_size=MAX_FRAME,
                 user_agent_header="Slotsheet",

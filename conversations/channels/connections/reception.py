@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations.channels import interface, routing
-from conversations.channels.connections import menus
+from conversations.channels.connections import menus, typed_clicks
 from conversations.channels.connections.incoming import Door, Incoming, Json, NotFetched, TooLarge
 from conversations.channels.connections.menus import Held
 from conversations.channels.connections.models import Menu, Receipt
@@ -51,11 +51,13 @@ def take(door: Door, message: Incoming) -> None:
 def plan(door: Door, message: Incoming, current: LiveForm | None = None) -> Plan | None:
     """None if there is nothing to do. `current` is the form of the user's last message, if that is not stored yet."""
     if message.click:  # so a double click is a repeat
-        message = replace(message, message_id=f"click {_digest(message.click)}")
+        message = _as_click(message)
     inbox.check_id("user", message.user)
     inbox.check_id("message_id", message.message_id)
     if not door.forms or Receipt.objects.filter(pk=_receipt(door, message)).exists():
         return None
+    if door.types_clicks:  # it keeps its own id, since each press shows in the chat and so gets an answer
+        message = replace(message, click=typed_clicks.key_of(door, message))
     if door.comes_late and not message.click and (overtaken := _overtaken(door, message)):
         return overtaken
     menu = menus.open_for(door, message.user)
@@ -79,6 +81,11 @@ def _digest(text: str) -> str:
 
 def _receipt(door: Door, message: Incoming) -> str:
     return _digest(f"{door.name}\n{message.user}\n{message.message_id}")
+
+
+def _as_click(message: Incoming) -> Incoming:
+    """With an id that is the same for every press of its button."""
+    return replace(message, message_id=f"click {_digest(message.click)}")
 
 
 def _by_id(door: Door, form_id: object) -> LiveForm | None:
@@ -112,7 +119,10 @@ def _clicked(door: Door, message: Incoming, menu: Menu | None) -> Plan:
             return Plan(door, message, form, [own])
     form = latest[0][0] if latest else door.forms[0]
     with outbox.in_language_of(form.spec):
-        remark = _("That button belongs to an earlier question, so nothing was changed. Please type what you need.")
+        if Receipt.objects.filter(pk=_receipt(door, _as_click(message))).exists():
+            remark = _("You had already pressed that button, so it counts only once.")
+        else:
+            remark = _("That button belongs to an earlier question, so nothing was changed. Please type what you need.")
     return Plan(door, message, form, remark=remark)
 
 
@@ -176,6 +186,8 @@ def store(planned: Plan) -> None:
         with writing():
             if Receipt.objects.get_or_create(pk=receipt)[1]:
                 _say_the_rest(planned, conversation)
+            if door.types_clicks and message.click and not planned.remark:
+                Receipt.objects.get_or_create(pk=_receipt(door, _as_click(message)))
 
 
 def _say_the_rest(planned: Plan, conversation: Conversation) -> None:

@@ -102,6 +102,7 @@ class Service(interface.Channel):
     rates: Sequence[Rate] = ()  # what goes past them waits in the outbox
     writes_first = True  # whether it reaches a member who has never written to the bot
     comes_late = False  # whether a missed message can follow newer ones. Every `sent_at` must then be the service's.
+    types_clicks = False  # whether a button can only send text. It must then send `typed_clicks.words`.
 
     @abstractmethod
     def run(self, link: "Link") -> None:
@@ -126,7 +127,7 @@ class Service(interface.Channel):
 
     def door(self, connection: Connection) -> Door:
         fetch = partial(self.fetch, connection)
-        return Door(self, connection.channel, connection.served(), fetch, _entered, self.comes_late)
+        return Door(self, connection.channel, connection.served(), fetch, _entered, self.comes_late, self.types_clicks)
 
     def book(self, connection: Connection, message: Outgoing) -> float:
         """Counts one message to its chat and returns 0, or else the seconds until `rates` allow it."""

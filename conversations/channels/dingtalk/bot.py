@@ -38,6 +38,7 @@ class DingTalk(Service):
     consoles = ("https://open-dev.dingtalk.com",)
     permissions = ("qyapi_robot_sendmsg",)
     most_buttons = messages.MOST_BUTTONS
+    types_clicks = True
     rates = (Rate(20, 63, only_groups=True),)  # one more blocks the robot for ten minutes
     comes_late = True  # its documentation says that nothing comes again, but its users report that some do
     steps = (
@@ -125,7 +126,7 @@ def _answered(message: Outgoing) -> bool:
     if message.reply_to.get("until", 0) < timezone.now().timestamp() + WEBHOOK_MARGIN:
         return False
     try:
-        api.answer_at(message.reply_to["webhook"], messages.written(message.text, message.buttons))
+        api.answer_at(message.reply_to["webhook"], messages.written(message.text, message.buttons, message.key))
     except DingTalkError as error:
         if error.passing:
             raise

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 from conversations.channels import lengths, markdown
+from conversations.channels.connections import typed_clicks
 from conversations.channels.connections.incoming import Incoming, Json
 from conversations.channels.interface import Button
 
@@ -44,8 +45,8 @@ def is_member_id(user: str) -> bool:
     return not user.startswith("$:")
 
 
-def written(text: str, buttons: Sequence[Button]) -> Json:
-    """A button's address makes the user's app send its label, as if they had typed it."""
+def written(text: str, buttons: Sequence[Button], key: str) -> Json:
+    """`key` is the message's own."""
     if not buttons:
         return {"msgtype": "text", "text": {"content": text}}
     words = markdown.inert(text)
@@ -53,9 +54,11 @@ def written(text: str, buttons: Sequence[Button]) -> Json:
         "title": lengths.shortened(words.strip().partition("\n")[0], 60),  # shown in the list of chats
         "text": markdown.with_line_breaks(words),
         "btnOrientation": "0",
-        "btns": [
-            {"title": label, "actionURL": f"dtmd://dingtalkclient/sendMessage?content={quote(label, safe='')}"}
-            for label, _key in buttons
-        ],
+        "btns": [{"title": label, "actionURL": _typing(typed_clicks.words(label, key))} for label, _key in buttons],
     }
     return {"msgtype": "actionCard", "actionCard": card}
+
+
+def _typing(words: str) -> str:
+    """An address that makes the user's app send the words, as if they had typed them."""
+    return f"dtmd://dingtalkclient/sendMessage?content={quote(words, safe='')}"

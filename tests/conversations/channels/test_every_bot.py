@@ -9,13 +9,15 @@ from django.core.management import call_command
 from django.db.models import F
 
 from conversations import tickets
+from conversations.channels.connections import link
 from conversations.channels.connections.models import Connection
+from conversations.channels.wecom.bot import service as wecom_service
 from conversations.files.judging import MOST_BYTES
 from conversations.models import Conversation, Delivery, TicketRecord, Turn
 from slots import catalog
 from slots.checks import checked
 from slots.denylist import BUILT_IN
-from tests.conversations.channels.bots import journey
+from tests.conversations.channels.bots import BOTS, go_silent, journey
 from tests.conversations.channels.dialled import answer, dialled, failed_test, say, sent
 from tests.conversations.files.support import PDF, photo, repair
 from tests.conversations.lists.support import DAY, DEPARTMENT, NAME, document
@@ -25,7 +27,6 @@ from tests.fakes.feishu.messages import FakeFeishuBot
 from tests.fakes.wecom_bot import FakeWeComBot
 from tests.server import eventually
 
-BOTS = [FakeWeComBot, FakeFeishuBot, FakeDingTalk]
 # These reach any member, tell a guest from one, and may bring a missed message late.
 not_wecom = pytest.mark.parametrize("chat", [FakeFeishuBot, FakeDingTalk], indirect=True)
 
@@ -78,6 +79,36 @@ def test_buttons_a_notice_a_stage_and_a_staff_reply_with_no_secret_in_the_log(ch
     tickets.staff_reply(TicketRecord.objects.get(conversation__user="li"), words, "staff")
     sent(lambda: "".join(chat.received["li"][before:]) == words)
     assert [secret for secret in [*chat.secrets, "回老家"] if secret in caplog.text] == []
+
+
+@pytest.mark.parametrize("service", BOTS)
+def test_a_line_that_neither_answers_nor_closes_is_dialled_again(service, inline, settings, monkeypatch):
+    leave()
+    with monkeypatch.context() as hurried:
+        hurried.setattr(link, "PING", 1)
+        hurried.setattr(wecom_service, "PING", 1)
+        with dialled(service(), settings) as chat:
+            hurried.undo()  # so that the next line outlasts a busy machine
+            go_silent(chat)
+            eventually(lambda: chat.connected, 150)
+            assert "假别" in say(chat, "li", "我要请假").text
+
+
+def test_a_double_click_answers_one_question(chat):
+    questions = [{"key": key, "label": label, "type": "boolean"} for key, label in (("car", "用车"), ("bed", "住宿"))]
+    leave(fields=questions, stages=[], notify=[])
+    say(chat, "li", "我要请假")
+    assert buttons(chat, "li") == ["是", "否"]
+    card = chat.cards["li"][-1] if isinstance(chat, FakeWeComBot) else 0
+    assert "住宿" in press(chat, "li", "是").text
+    chat.presses("li", "是", card=card)
+    chat.says("li", "否")
+    sent(lambda: Turn.objects.filter(text="否", status="done").exists())
+    assert list(Turn.objects.order_by("pk").values_list("text", "asked")) == [
+        ("我要请假", ""),
+        ("是", "car"),
+        ("否", "bed"),
+    ]
 
 
 def test_a_menu_leads_to_one_of_several_forms(chat):

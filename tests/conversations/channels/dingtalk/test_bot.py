@@ -1,3 +1,4 @@
+import re
 from unittest import mock
 
 import pytest
@@ -9,7 +10,9 @@ from conversations.channels.connections.models import Connection
 from conversations.channels.connections.service import Rate
 from conversations.channels.dingtalk import bot
 from conversations.models import Conversation, Delivery, TicketRecord, Turn
+from slots import catalog
 from tests.conversations.channels.dialled import answer, dialled, failed_test, say, sent
+from tests.conversations.files.support import repair
 from tests.conversations.outgoing.notices.support import leave
 from tests.fakes.dingtalk import BAD_GATEWAY, SEND, SESSION, FakeDingTalk, Refusal
 from tests.server import eventually
@@ -43,6 +46,46 @@ def test_after_a_disconnect_a_new_ticket_is_used_at_once(dingtalk, kept):
     say(dingtalk, "li", "我要请假")
     sent(lambda: bool(dingtalk.received["wang"]) == kept)
     assert (dingtalk.sockets.opened, dingtalk.tickets) == (2, {})
+
+
+def test_every_press_that_changes_nothing_is_answered_and_a_repeated_delivery_is_not(dingtalk):
+    say(dingtalk, "li", "我要请假")
+    answer(dingtalk, "li", dingtalk.presses, "年假")
+    repeat = dingtalk.deliver(dingtalk.last)
+    eventually(lambda: repeat in dingtalk.acknowledged)
+    assert re.search("only once|只算一次", answer(dingtalk, "li", dingtalk.presses, "年假", card=0).text)
+    for _press in range(2):
+        assert "之前" in answer(dingtalk, "li", dingtalk.presses, "事假", card=0).text
+    assert (TicketRecord.objects.get().ticket.stored["kind"], Turn.objects.count()) == ("年假", 2)
+    assert len(dingtalk.received["li"]) == 5
+
+
+def test_a_double_click_on_the_menu_opens_its_form_once(dingtalk):
+    catalog.save_form(repair())
+    say(dingtalk, "li", "在吗")
+    dingtalk.presses("li", "报修", card=0)
+    dingtalk.presses("li", "报修", card=0)
+    sent(lambda: re.search("only once|只算一次", dingtalk.received["li"][2]))
+    assert Turn.objects.get().asking == "room"
+
+
+def test_the_same_answer_counts_for_each_question_whether_pressed_or_typed(dingtalk):
+    leave(fields=[{"key": key, "label": key, "type": "boolean"} for key in ("car", "bed", "tea", "map")], stages=[])
+    say(dingtalk, "li", "我要请假")
+    answer(dingtalk, "li", dingtalk.presses, "是")
+    answer(dingtalk, "li", dingtalk.presses, "是")
+    say(dingtalk, "li", "是", "是")
+    assert TicketRecord.objects.get().state == "confirming"
+
+
+def test_words_that_only_look_like_a_buttons_are_read_as_typed(dingtalk):
+    say(dingtalk, "li", "我要请假")
+    answer(dingtalk, "li", dingtalk.presses, "年假")
+    pressed = dingtalk.last["text"]["content"]
+    typed = {"li": pressed.replace("年假", "回老家"), "wang": pressed}
+    for user, words in typed.items():
+        say(dingtalk, user, words)
+        assert Turn.objects.filter(conversation__user=user, text=words).exists()
 
 
 def test_voice_is_read_from_its_transcript(dingtalk):
