@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from conversations.engine.draft import Draft
 from conversations.engine.lines import keep_finished_lines
 from conversations.engine.states import HANDOFF, move
+from conversations.engine.wording import listing
 from slots.spec import FieldType, HandoffRule
 from slots.vocabulary import Status
 from understanding.changes import Change, Human, Keyword
@@ -20,8 +21,10 @@ class Cause:
 
 
 def hand_over(draft: Draft, cause: Cause) -> None:
-    keep_finished_lines(draft)
-    move(draft, HANDOFF, cause.reason)
+    reason = cause.reason
+    if unsettled := keep_finished_lines(draft):
+        reason = draft.phrase("reason_open_line", reason=reason, options=listing(draft.form.language, unsettled))
+    move(draft, HANDOFF, reason)
     draft.note(cause.message or draft.phrase("handed_over", number=draft.ticket.number))
 
 

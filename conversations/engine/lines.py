@@ -118,14 +118,25 @@ def after_clash(spec: FieldSpec, value: str, option: str, *, any_left: bool) -> 
     return Answer(Status.INVALID, held="" if alone else join_lines(spec, held), clashed=value)
 
 
-def keep_finished_lines(draft: Draft) -> None:
-    """Staff take over with all that is known: the lines that have their numbers become the value."""
+def keep_finished_lines(draft: Draft) -> list[str]:
+    """Staff take over with all that is known: the lines that have numbers become the value. Names the open ones.
+
+    A line whose new number is awaited keeps the one that it had, unless that is what a limit refused.
+    """
+    unsettled = []
     for spec in (each for each in draft.form.fields if each.type is FieldType.ITEMS):
-        lines = lines_in(draft.ticket.answer(spec.key).held)
+        answer = draft.ticket.answer(spec.key)
+        lines = lines_in(answer.held)
+        unsettled += [name_of(draft.form.language, option) for option, n in lines.items() if is_open(option, n)]
+        for step in () if answer.clashed else reversed(draft.ticket.steps):
+            earlier = _lines_of(spec, step.get(spec.key, answer))
+            waited = {option for option, n in lines.items() if n == UNSAID}
+            lines |= {option: earlier.done.get(option, NONE_LEFT) for option in waited - earlier.waiting.keys()}
         if value := join_lines(spec, {option: n for option, n in lines.items() if not is_open(option, n)}):
             draft.put(spec.key, Answer(Status.FILLED, value, draft.now.isoformat()))
             draft.record(EventKind.SET, spec.key, actor=Actor.SYSTEM, new=value)
             settle(draft)
+    return unsettled
 
 
 def line_question(language: Language, spec: FieldSpec, answer: Answer) -> str | None:

@@ -19,6 +19,7 @@ from slots.vocabulary import Status
 from understanding.changes import Add, Change, Clear, Invalid, Remove, Set, Suggest, Undecided
 
 Clues = Mapping[str, str]  # cells, by heading, that single out a row among those of one name
+_DENIES = re.compile(r"(?:[不并][是在非]|不属于|(?:not|n't) ?(?:in|from|with|the one in)? ?(?:the)?) ?$")
 
 
 def narrowed(form: FormSpec, ticket: Ticket | None, changes: Sequence[Change]) -> FormSpec:
@@ -105,11 +106,14 @@ def _parting_column(form: FormSpec, spec: FieldSpec, rows: Sequence[Row]) -> str
 
 
 def _mention(cell: str, text: str) -> int:
-    """How much of the cell the text holds: 销售 will do for 销售部, but e00 will not for e001."""
+    """How much of the cell the text holds: 销售 will do for 销售部, but e00 not for e001. Below 0 if it is denied."""
     if cell.isascii():
-        return len(cell) * bool(re.search(rf"(?<![a-z0-9]){re.escape(fold(cell))}(?![a-z0-9])", fold(text)))
-    key, said = key_of(cell), key_of(text)
-    return next((len(part) for part in (key, key[:-1] * (len(key) > 2)) if part and part in said), 0)
+        said, parts = fold(text), [rf"(?<![a-z0-9]){re.escape(fold(cell))}(?![a-z0-9])"] * bool(cell)
+    else:
+        said, key = key_of(text), key_of(cell)
+        parts = [re.escape(part) for part in (key, key[:-1] * (len(key) > 2)) if part]
+    found = next(filter(None, (re.search(part, said) for part in parts)), None)
+    return 0 if found is None else -1 if _DENIES.search(said[: found.start()][-30:]) else len(found[0])
 
 
 def clues_in(form: FormSpec, spec: FieldSpec, name: str, text: str, known: Clues) -> dict[str, str]:
@@ -117,7 +121,7 @@ def clues_in(form: FormSpec, spec: FieldSpec, name: str, text: str, known: Clues
     rows, found = _rows(spec, name, known), {}
     for column in _telling_columns(form, spec) if len(rows) > 1 else ():
         sizes = {cell: _mention(cell, text) for cell in {row.get(column, "") for row in rows}}
-        best = [cell for cell, size in sizes.items() if size and size == max(sizes.values())]
+        best = [cell for cell, size in sizes.items() if size >= 0 and size == max(sizes.values())]
         if len(best) == 1 and len(sizes) > 1:
             found[column] = best[0]
             rows = [row for row in rows if row[column] == best[0]]

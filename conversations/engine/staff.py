@@ -77,7 +77,7 @@ def _command(draft: Draft, change: Change) -> str | None:
 def _submit(draft: Draft) -> None:
     """Staff may leave a field empty. But a refused cell waits for them, and no other system gets half a request."""
     if draft.rejected or (draft.ticket.missing(draft.form) and draft.form.action.type != "record"):
-        move(draft, HANDOFF, draft.phrase("reason_staff"))
+        move(draft, HANDOFF, draft.phrase("reason_walk_in"))
     else:
         move(draft, CONFIRMING)
         execute(draft)

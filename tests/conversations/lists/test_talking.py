@@ -287,6 +287,22 @@ def test_a_cell_of_stock_may_say_that_none_is_left(cell, left):
     assert office.form.by_key["thing"].directory.number("剪刀", "库存") == left
 
 
+@pytest.mark.parametrize(
+    "texts", [["不是研发部"], ["我不是研发的"], ["不是研发部，是销售部"], ["研发部", "不是研发部，是销售部"]]
+)
+def test_the_namesake_who_is_denied_is_not_chosen(texts):
+    office = Office()
+    office.say("借用", "周禾", *texts)
+    assert office.values["dept"] == "销售部"
+
+
+def test_to_deny_one_of_three_namesakes_chooses_none():
+    rows = [["账号", "姓名", "部门"], *([team, "Ann Lee", team] for team in ("Sales", "Legal", "Audit"))]
+    office = Office(ANYBODY, DEPARTMENT, language="en", triggers=["borrow"], lists={"花名册": rows})
+    office.say("borrow", "ann lee", "I'm not in Legal")
+    assert office.values == {}
+
+
 def test_namesakes_staff_numbers_are_not_read_out():
     number = {"key": "no", "label": "工号", "type": "text", "derive": {"from": "name", "column": "账号"}}
     office = Office(ANYBODY, number)
