@@ -48,7 +48,7 @@ def numbered(text: str, things: Sequence[Thing], *, money: bool, now: dt.datetim
     """The things of a folded text, in its order, each with its number. Then the numbers that belong to none."""
     for thing in things:
         text = text[: thing.start] + TAKEN * (thing.end - thing.start) + text[thing.end :]
-    text = _X.sub("×", text)
+    text = WORDS.pattern("a_digit").sub(lambda found: "~" * len(found[0]), _X.sub("×", text))
     numbers, rates = _amounts(text, things, now) if money else (list(_quantities(text, things, now)), [])
     row: list[Thing | Found] = sorted([*things, *numbers], key=lambda each: each.start)
     # Each number takes one neighbour. Most pairs win, and of those the closest: 2包纸5支笔 or 纸2包笔5支.

@@ -117,6 +117,15 @@ def talk(form, *texts, rehearsal=None):
         (CLAIM, ["酒店一间380，高铁两张1106"], "交通=1106、住宿=380"),
         (CLAIM, ["酒店一晚380，两晚一共760"], "住宿=760"),
         (CLAIM, ["打车35", "确认", "再报一笔", "酒店760"], "住宿=760"),
+        (CLAIM, ["打车35和42，餐饮28"], "交通=77、餐饮=28"),
+        (CLAIM, ["高铁500", "还有打车35.5、42"], "交通=577.5"),
+        (CLAIM, ["打车30", "确认", "另外还有一单，打车50"], "交通=50"),
+        (CLAIM, ["住宿600，打车35", "住宿少写了个0", "住宿6000"], "交通=35、住宿=6000"),
+        (TRIP, ["taxi 35 and 42, hotel 380"], "Travel=77、Hotel=380"),
+        (SUPPLIES, ["6支签字笔", "确认", "领用", "两包A4纸", "上一单的签字笔改成10支", "1"], "签字笔×10"),
+        (SUPPLIES, ["文件夹红的2个蓝的3个"], "文件夹×5"),
+        (SUPPLIES, ["文件夹2个和3个笔筒"], "文件夹×2"),
+        (SUPPLIES, ["两包A4纸", "给同事也带一包A4纸"], "A4纸×3"),
         (TRIP, ["taxi and hotel 100 each"], "Travel=100、Hotel=100"),
         (TRIP, ["2 train tickets 110, hotel 380 for 2 nights"], "Travel=110、Hotel=380"),
         (SUPPLIES, ["2包A4纸和5支签子笔", "是的"], "A4纸×2、签字笔×5"),
@@ -216,9 +225,19 @@ def test_a_line_past_its_bound_is_named_and_asked_for_again():
     assert exchange.reply == "签字笔不能超过 50。已记下A4纸×2。签字笔一共要多少？"
 
 
-def test_staff_get_the_lines_that_were_finished():
-    ticket = talk(SUPPLIES, "2包A4纸和签字笔", "转人工").ticket
-    assert (ticket["state"], ticket["values"]) == ("handoff", {"things": "A4纸×2"})
+@pytest.mark.parametrize(
+    ("texts", "lines"),
+    [
+        (["2包A4纸和签字笔"], "A4纸×2"),
+        ([BOTH, "签字笔减半"], "A4纸×2、签字笔×5"),
+        ([BOTH, "签字笔减半", "再加一个文件夹"], "A4纸×2、签字笔×5、文件夹×1"),
+        ([BOTH, "签字笔不要了", "再加签字笔"], "A4纸×2"),
+    ],
+)
+def test_staff_get_the_lines_that_had_a_number_and_hear_of_the_open_one(texts, lines):
+    ticket = talk(SUPPLIES, *texts, "转人工").ticket
+    assert (ticket["state"], ticket["values"]) == ("handoff", {"things": lines})
+    assert "还没说定：签字笔" in ticket["handoff_reason"]
 
 
 def test_amounts_are_summed():

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from slots.lines import NONE_LEFT, UNSAID
+from slots.lines import NONE_LEFT, UNSAID, total
 from slots.values import Found
+from slots.values.items import WORDS as ITEM_WORDS
 from slots.values.items import Thing
 from understanding.offline.clauses import Clause
 from understanding.offline.lexicon import WORDS, content
@@ -34,6 +35,8 @@ def cued_line(message: Message, things: list[Thing], place: int) -> Line:
     line = Line(thing, start, end, thing.number.value if thing.number else UNSAID)
     ends = sorted((thing.start, thing.end, *((thing.number.start, thing.number.end) if thing.number else ())))
     gap = text[ends[1] : ends[2]] if thing.number else ""
+    if thing.number and WORDS.last_time.within(gap):  # A4纸上次领的5包还没用完
+        return replace(line, number=UNSAID)
     trails = thing.number is not None and thing.number.start > thing.start
     if cue := WORDS.swap_before.closes(lead):
         return replace(line, start=start - len(lead) + cue.start(), stance=Stance.OLD)
@@ -51,7 +54,7 @@ def cued_line(message: Message, things: list[Thing], place: int) -> Line:
     another = thing.number is not None and WORDS.one_more_thing.whole(message.folded(thing.number))
     more = another or WORDS.more_after.opens(words) or any(WORDS.adds_line.closes(each) for each in (lead, cued))
     goes_on = not place and WORDS.and_also.opens(text) and not message.correcting  # 还有打车35
-    return replace(line, stance=Stance.MORE) if more or goes_on else line
+    return replace(line, stance=Stance.MORE) if more or (goes_on and not WORDS.one_more.opens(text)) else line
 
 
 def share_cues(lines: list[Line], text: str) -> list[Line]:
@@ -92,6 +95,17 @@ def amended(message: Message, lines: list[Line], spare: list[Found]) -> tuple[li
             )
         elif place is not None and cued and clause and not content(message.text[number.end : clause.end]):
             lines[place] = replace(lines[place], end=number.end, number=number.value, stance=Stance.GIVEN)
+        elif place is not None and _goes_on(lines[place], number, between, message.text[number.end :]):
+            lines[place] = replace(lines[place], end=number.end, number=total([lines[place].number, number.value]))
         else:
             left.append(number)
     return lines, left
+
+
+def _goes_on(line: Line, number: Found, between: str, rest: str) -> bool:
+    """Whether it is a further number of the same thing: 打车35和42, or 文件夹红的2个蓝的3个."""
+    first = line.thing.number
+    if first is None or first.start < line.thing.start or content(ITEM_WORDS.pattern("joins").split(rest)[0]):
+        return False
+    alike = first.unit == number.unit or not (first.unit and number.unit)
+    return alike and (WORDS.lists_things.whole(between) or WORDS.variety.whole(between))
