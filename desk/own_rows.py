@@ -29,12 +29,13 @@ class Own:
     headings: Sequence[str]  # of their columns
     changes: int  # grows whenever anything here does
     unread: Sequence[int]  # their rows that may not count toward the limits
+    passed: int  # their row of totals, if new rows go under it
 
     @classmethod
     def of(cls, form: LiveForm) -> "Own":
-        found = OwnColumns.objects.filter(pk=form.id).values_list("headings", "changes", "unread").first()
-        headings, changes, unread = found or ([], 0, [])
-        return cls(form, headings, changes, unread if form.spec.limits else [])
+        found = OwnColumns.objects.filter(pk=form.id).values_list("headings", "changes", "unread", "passed").first()
+        headings, changes, unread, passed = found or ([], 0, [], 0)
+        return cls(form, headings, changes, unread if form.spec.limits else [], passed)
 
     def cells(self, ticket_ids: Iterable[int]) -> dict[int, list[str]]:
         """Their cells in these tickets' rows."""

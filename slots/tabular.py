@@ -5,7 +5,7 @@ Rows and columns count from 0, and every cell is trimmed text.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -50,6 +50,10 @@ def is_total(cells: Texts) -> bool:
     return bool(_TOTAL.fullmatch(next(words, ""))) and all(
         _TOTAL.fullmatch(word) or word.startswith(in_capitals) or word.endswith("整") for word in words
     )
+
+
+def is_subtotal(cells: Iterable[str]) -> bool:
+    return any(re.search("小计|月|sub-?total", squeezed(cell)) for cell in cells)
 
 
 def is_note(cells: Texts) -> bool:

@@ -2,7 +2,7 @@
 
 for (const form of document.querySelectorAll("[data-list-source]")) {
   const columns = form.querySelector("[data-columns]");
-  let latest = 0;
+  let [latest, answered] = [0, 0];
 
   const show = () => {
     for (const part of form.querySelectorAll("[data-for]")) part.hidden = !part.dataset.for.split(" ").includes(form.elements.source.value);
@@ -13,7 +13,7 @@ for (const form of document.querySelectorAll("[data-list-source]")) {
     const file = form.elements.file;
     if (file.files[0].size > file.dataset.most) {
       // The server hangs up on so large a request, and could not say why.
-      file.value = "";
+      [file.value, answered] = ["", mine];
       columns.replaceChildren(Object.assign(document.createElement("p"), { className: "notice error", textContent: file.dataset.tooLarge }));
       return;
     }
@@ -21,6 +21,7 @@ for (const form of document.querySelectorAll("[data-list-source]")) {
     const answer = await fetch(location.pathname, { method: "POST", body }).catch(() => null);
     const page = answer?.ok && !answer.redirected && (await answer.text());
     if (mine !== latest) return;
+    answered = mine;
     if (page) columns.innerHTML = page;
     else columns.textContent = columns.dataset.failed;
   };
@@ -33,7 +34,8 @@ for (const form of document.querySelectorAll("[data-list-source]")) {
   form.addEventListener("submit", (event) => {
     // The server's refusal would come on a new page, which no longer has the file.
     const first = !columns.hidden && !columns.querySelector(":checked") && columns.querySelector("input:enabled");
-    if (first) {
+    if (!columns.hidden && answered < latest) event.preventDefault(); // the columns are about to appear
+    else if (first) {
       event.preventDefault();
       first.setCustomValidity(first.closest("[data-none]").dataset.none);
       first.reportValidity();

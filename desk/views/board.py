@@ -130,6 +130,7 @@ def show(request: Request, slug: str) -> HttpResponse:
         wanted=wanted,
         order=order,
         totals=totals(wanted),
+        passed_totals=own.passed,
         own=own.listing(wanted, request.GET.get("own")),
         scopes=[
             (Show.WORK.value, _("Submitted or with staff"), total - unfinished),

@@ -148,7 +148,7 @@ def _type(name: str, by_name: FieldType, values: Sequence[str], *, serial_dates:
     kind = next(fits, FieldType.TEXT)
     if by_name is FieldType.PHONE and all(re.search(r"\d{7}", re.sub(r"\W", "", text)) for text in texts):
         return by_name
-    if kind is FieldType.INTEGER and any(re.fullmatch(r"\d+\.\d+", text) for text in texts):
+    if kind is FieldType.INTEGER and any(re.fullmatch(r"[\d,]+\.\d+|[\d.]+,\d\d?", text) for text in texts):
         kind = FieldType.NUMBER
     if kind not in NUMERIC:
         return kind

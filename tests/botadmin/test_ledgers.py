@@ -7,6 +7,7 @@ import re
 import openpyxl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 
@@ -175,3 +176,23 @@ def test_a_columns_drop_down_gives_options_that_no_old_row_has(admin_client, cho
     finish(admin_client, upload(admin_client, content=rewrite(saved(book))), name="借用")
     options = catalog.live(Form.objects.get()).spec.fields[1].options
     assert [each.value for each in options] == ["R&D", "销售", "人事", "财务"]
+
+
+@pytest.mark.parametrize(("label", "warned"), [("合计", True), ("1月小计", False)])
+def test_the_board_warns_of_a_row_under_the_totals(admin_client, tmp_path, label, warned):
+    bot, book, path = Bot(LEAVE), leave_book(), tmp_path / "台账.xlsx"
+    book.active["A9"] = label
+    book.save(path)
+    call_command("use_table", "leave", str(path), "--column", "name=请假人", stdout=io.StringIO())
+
+    def warns(*cells):
+        book = openpyxl.load_workbook(path)
+        for address, value in cells:
+            book.active[address] = value
+        book.save(path)
+        bot.sync()
+        return "under its totals, which are in row 9" in admin_client.get("/desk/forms/leave/").text
+
+    assert not warns()
+    assert warns(("B11", "吴珂"), ("C11", "年假")) == warned
+    assert not warns(("B11", None), ("C11", None))

@@ -33,6 +33,7 @@ class OwnColumns(models.Model):
     headings = models.JSONField(default=list)  # of their columns
     held = models.CharField(max_length=32, blank=True)  # a digest of the cells that their rows' places were made from
     unread = models.JSONField(default=list)  # numbers of their rows in which a cell that a limit needs makes no sense
+    passed = models.PositiveIntegerField(default=0)  # the number of the row of totals, if new rows now go under it
     changes = models.PositiveIntegerField(default=0)  # grows whenever these or the form's `OwnRow`s change
 
     def __str__(self) -> str:

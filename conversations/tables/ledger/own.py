@@ -155,7 +155,7 @@ def mirror(form: LiveForm, grid: Grid, forgotten: Collection[str]) -> None:
             OwnRow.objects.filter(pk__in=batch).delete()
     for digests in batches(new):
         _add([row(digest) for digest in digests])
-    _note(form, columns, changed=bool(gone or new))
+    _note(form, columns, _passed_totals(grid), changed=bool(gone or new))
 
 
 def _add(rows: list[OwnRow]) -> None:
@@ -164,9 +164,21 @@ def _add(rows: list[OwnRow]) -> None:
         OwnRow.objects.bulk_create([row for row in rows if row.ticket_id is None or row.ticket_id in living])
 
 
-def _note(form: LiveForm, columns: Mapping[str, int], *, changed: bool) -> None:
-    before = OwnColumns.objects.filter(pk=form.id).values_list("headings", flat=True).first() or []
-    if changed or before != list(columns):
+def _passed_totals(grid: Grid) -> int:
+    """The number of the only row of totals, if somebody has typed a row under it. Subtotals belong in the middle."""
+    if grid.match is None or len(grid.sheet.sums) != 1:
+        return 0
+    [index] = grid.sheet.sums
+    return (
+        index + 1
+        if grid.top < index < grid.end - 1 and not tabular.is_subtotal(map(spell, grid.sheet.lines[index]))
+        else 0
+    )
+
+
+def _note(form: LiveForm, columns: Mapping[str, int], passed: int, *, changed: bool) -> None:
+    stored = OwnColumns.objects.filter(pk=form.id)
+    if changed or (stored.values_list("headings", "passed").first() or ([], 0)) != (list(columns), passed):
         with writing():
             OwnColumns.objects.get_or_create(form_id=form.id)
-            OwnColumns.objects.filter(pk=form.id).update(headings=list(columns), changes=F("changes") + 1)
+            stored.update(headings=list(columns), passed=passed, changes=F("changes") + 1)
