@@ -19,6 +19,7 @@ from slots.vocabulary import Status
 from understanding.changes import Add, Change, Clear, Invalid, Remove, Set, Suggest, Undecided
 
 Clues = Mapping[str, str]  # cells, by heading, that single out a row among those of one name
+_LONGEST_LEAD = 12  # characters before a name that may say whose it is
 _DENIES = re.compile(r"(?:[不并][是在非]|不属于|(?:not|n't) ?(?:in|from|with|the one in)? ?(?:the)?) ?$")
 
 
@@ -126,6 +127,20 @@ def clues_in(form: FormSpec, spec: FieldSpec, name: str, text: str, known: Clues
             found[column] = best[0]
             rows = [row for row in rows if row[column] == best[0]]
     return found
+
+
+def meant_instead(form: FormSpec, spec: FieldSpec, name: str, text: str) -> str | None:
+    """研发部的李明, where 李明 is in another department and 黎明 is in that one."""
+    directory, lead = spec.directory, text.partition(name)[0][-_LONGEST_LEAD:]
+    columns = [column for column, may_be_named in _telling_columns(form, spec).items() if may_be_named]
+
+    def described(person: str) -> bool:
+        return any(_mention(row.get(column, ""), lead) > 0 for row in _rows(spec, person, {}) for column in columns)
+
+    if directory is None or len(lead) < 2 or name not in text or described(name):
+        return None
+    others = list(filter(described, directory.sounding_like(name)))
+    return others[0] if len(others) == 1 else None
 
 
 def tell_apart(draft: Draft, before: Ticket, changes: Sequence[Change]) -> None:

@@ -95,7 +95,8 @@ def _change_field(draft: Draft, change: FieldChange, *, correcting: bool) -> Non
     elif _is_length(change, spec) and draft.actor is Actor.USER:
         _hold_length(draft, spec, change)
     elif spec.sources and not spec.staff:
-        draft.reject(change, draft.phrase("is_derived", label=spec.label))
+        from_list = spec.derive is not None and spec.derive.column and draft.actor is Actor.USER
+        draft.reject(change, draft.phrase("is_listed" if from_list else "is_derived", label=spec.label))
     elif spec.type is FieldType.ITEMS and isinstance(change, Set | Add | Remove) and draft.actor is Actor.USER:
         change_lines(draft, spec, change, correcting=correcting)
     elif isinstance(change, Set):

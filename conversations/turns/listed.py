@@ -5,12 +5,13 @@ from dataclasses import replace
 from functools import partial
 
 from conversations.engine import Ticket
-from conversations.engine.listed import clues_in
+from conversations.engine.listed import clues_in, meant_instead
 from conversations.engine.ticket import BLANK, OPEN
 from conversations.turns.scene import Scene
 from slots.lists.narrowing import for_message, own_row
 from slots.spec import FieldType, FormSpec
-from understanding.changes import Change, Correcting, Invalid, No, Question, Set, Unclear, Undecided
+from slots.text import fold
+from understanding.changes import Change, Clear, Correcting, Invalid, No, Question, Set, Suggest, Unclear, Undecided
 
 
 def narrowed(scene: Scene, text: str) -> Scene:
@@ -36,6 +37,8 @@ def with_clues(form: FormSpec, ticket: Ticket | None, changes: Sequence[Change],
             replaced = (Unclear(), No(), Undecided(spec.key), Set(spec.key, name))
             rest = (each for each in changes if each not in replaced and (given or not isinstance(each, Invalid)))
             changes = [*rest, Set(spec.key, name, words=text)]
+        elif name and Set(spec.key, name) in given and (other := meant_instead(form, spec, name, text)):
+            changes = [Suggest(spec.key, other, words=text) if e == Set(spec.key, name) else e for e in changes]
     return tuple(changes)
 
 
@@ -49,3 +52,12 @@ def with_claims(scene: Scene, changes: Sequence[Change], text: str) -> tuple[Cha
             rest = (each for each in changes if each != Unclear() and (taken.strip() or not isinstance(each, Invalid)))
             changes = [*rest, Invalid(spec.key, words=text)]
     return tuple(changes)
+
+
+def with_disputes(form: FormSpec, changes: Sequence[Change], text: str) -> tuple[Change, ...]:
+    """主管不对: the reader does not know the fields that a list fills, so the engine is to say why it stays."""
+    if not form.list_fields or not {Correcting(), No()} & set(changes) or any(hasattr(e, "field") for e in changes):
+        return tuple(changes)
+    filled = (each for each in form.fields if each.derive and each.derive.column and not each.staff)
+    named = [Clear(each.key, words=text) for each in filled if fold(each.label) in fold(text)]
+    return (*(each for each in changes if each != Unclear() or not named), *named)

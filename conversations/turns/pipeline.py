@@ -146,7 +146,7 @@ def _for_the_form(scene: Scene, text: str) -> Plan:
         changes = tuple(replace(change, words=text) for change in changes)
     changes = listed.with_clues(form, ticket, changes, text)
     if ticket is not None and ticket.state in OPEN:
-        changes = listed.with_claims(scene, changes, text)
+        changes = listed.with_disputes(form, listed.with_claims(scene, changes, text), text)
     return earlier.guarded(scene, Plan(ticket, changes), text)
 
 

@@ -170,6 +170,13 @@ class Directory:
             found = [name for name in found if sum(map(str.__ne__, key_of(name), typed)) == 1]
         return found if len(found) <= MOST_NAMED else []
 
+    def sounding_like(self, name: str) -> list[str]:
+        """The other Chinese names that are spoken as this one is."""
+        key = key_of(name)
+        heard = sorted(product(*map(readings, key[:3]))) if _HAN_RUN.fullmatch(key) else []
+        keys = dict.fromkeys(each for sounds in heard for each in self._by_sound.get(sounds, ()))
+        return [self._exact.names[each][0] for each in keys if each != key and each[3:] == key[3:]]
+
     @cached_property
     def _parts(self) -> _Spellings:
         """People call a thing by its last words, or by half of its name. A person has to be named in full."""

@@ -3,6 +3,8 @@
 import datetime as dt
 from dataclasses import replace
 
+from conversations.engine import Actor
+from conversations.tickets.editing import typed
 from conversations.trials.rehearsal import Rehearsal
 from slots.checks import checked
 from slots.denylist import BUILT_IN
@@ -32,6 +34,7 @@ NAME = {
     "type": "choice",
     "list": {"name": "花名册", "column": "姓名", "id_column": "账号"},
 }
+ANYBODY = NAME | {"list": {"name": "花名册", "column": "姓名"}}
 DEPARTMENT = {"key": "dept", "label": "部门", "type": "text", "derive": {"from": "name", "column": "部门"}}
 BOSS = {
     "key": "boss",
@@ -83,3 +86,11 @@ class Office:
     @property
     def state(self):
         return self.rehearsal.ticket.state
+
+
+def named_in(office, reply, names):
+    return {name for name in names if name in " ".join([reply, *office.rehearsal.buttons])}
+
+
+def staff_type(office, key, text):
+    return office.rehearsal.apply([typed(office.form.by_key[key], text)], NOW, Actor.STAFF)
