@@ -163,9 +163,13 @@ def numbered(names: Sequence[str]) -> list[str]:
 
 def foot_of(row: Callable[[int], Texts], rows: int, sums: Collection[int] = ()) -> int:
     """Where the totals and notes under the data begin, else `rows`. `sums` are rows that are known to be totals."""
-    foot = rows
+    foot = total = rows
+    if len(sums) == 1 and 0 <= (only := min(sums)) < rows and not is_subtotal(row(only)):
+        total = only
     for at in reversed(range(rows)):
         filled = [cell for cell in row(at) if cell]
+        if at > total and len(filled) == 2 and _FIGURE.fullmatch(squeezed(filled[1])):
+            continue  # such as a budget or a balance, under the grand total
         if at in sums or is_total(filled) or is_note(filled):
             foot = at
         elif len(filled) > 1 and not all(_LABELLED.fullmatch(squeezed(cell)) for cell in filled):

@@ -226,7 +226,10 @@ def _apply(
     for key, edit in wanted.items():
         if key in refused:
             _tell(ticket_id, Notice.Kind.NOT_ADOPTED, mark, key, edit.text, refused[key])
-        elif edit.replaced is not None:
+            continue
+        if edit.text:  # staff have put right what was refused before
+            Notice.objects.filter(ticket=ticket_id, kind=Notice.Kind.NOT_ADOPTED, key=key).update(dismissed=True)
+        if edit.replaced is not None:
             _tell(ticket_id, Notice.Kind.CONFLICT, mark, key, edit.text, edit.replaced)
     # Even where nothing was taken the row gets a new stamp, or typing the same thing again would go unnoticed.
     TicketRecord.objects.filter(pk=ticket_id, revision=row.revision).update(revision=row.revision + 1, behind=True)

@@ -196,3 +196,7 @@ def test_the_board_warns_of_a_row_under_the_totals(admin_client, tmp_path, label
     assert not warns()
     assert warns(("B11", "吴珂"), ("C11", "年假")) == warned
     assert not warns(("B11", None), ("C11", None))
+    assert not warns(("A11", "预算"), ("F11", 500))
+    number = bot.finish("u1", **WHOLE)
+    bot.sync()
+    assert number in list(openpyxl.load_workbook(path).active.values)[8 if warned else 11]

@@ -102,7 +102,7 @@ def _proposal(opened: Opened, place: int, language: Language, denylist: Denylist
         guess = ledgers.guess(name, values, language, serial_dates=bool(opened.place.spreadsheet), offered=offered)
         made.document = guess.field
         common = (value for value, _count in Counter(filter(None, values)).most_common(MOST_OPTIONS))
-        options = [each["value"] for each in guess.field.get("options", ())] or list(common)
+        options = [each["value"] for each in guess.field.get("options", ())] or [*dict.fromkeys((*offered, *common))]
         made.options = [option for option in options if not denylist.redact(option[:200]).kinds]
         if opened.is_formula(place):
             made.why = _("It has a formula, which a new row gets too if the bot leaves it alone.")

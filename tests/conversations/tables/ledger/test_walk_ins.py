@@ -104,3 +104,10 @@ def test_a_row_with_a_refused_cell_is_not_called_done(bot, excel):
     bot.sync()
     assert [record.state for record in walk_ins()] == ["handoff"]
     assert "Attic" in bot.health.problems[0].message
+    [record] = walk_ins()
+    excel.put(record.number, "People", 4)
+    bot.sync()
+    assert len(bot.health.problems) == 1
+    excel.put(record.number, "Room", "Red")
+    bot.sync()
+    assert (bot.values(record.number)["room"], bot.health.problems) == ("Red", ())
