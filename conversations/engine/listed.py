@@ -20,7 +20,12 @@ from understanding.changes import Add, Change, Clear, Invalid, Remove, Set, Sugg
 
 Clues = Mapping[str, str]  # cells, by heading, that single out a row among those of one name
 _LONGEST_LEAD = 12  # characters before a name that may say whose it is
-_DENIES = re.compile(r"(?:[不并][是在非]|不属于|(?:not|n't) ?(?:in|from|with|the one in)? ?(?:the)?) ?$")
+_DENIES = re.compile(
+    r"(?:[不并][是在非]|不属于|(?:not|n't|neither|nor|no longer) ?(?:\w+ )?(?:in|from|with)? ?(?:the)?) ?$"
+)
+# In a cell's clause, these leave it open whether the user is of that row.
+_DOUBTS = re.compile(r"[不没非吗]|调[走离]|离开|以前|原来|n't|\b(?:not|no|never|left|used to|formerly)\b")
+_CLAUSES = re.compile(r"[,;!?。\n]")
 
 
 def narrowed(form: FormSpec, ticket: Ticket | None, changes: Sequence[Change]) -> FormSpec:
@@ -114,7 +119,12 @@ def _mention(cell: str, text: str) -> int:
         said, key = key_of(text), key_of(cell)
         parts = [re.escape(part) for part in (key, key[:-1] * (len(key) > 2)) if part]
     found = next(filter(None, (re.search(part, said) for part in parts)), None)
-    return 0 if found is None else -1 if _DENIES.search(said[: found.start()][-30:]) else len(found[0])
+    if found is None:
+        return 0
+    lead, rest = _CLAUSES.split(said[: found.start()])[-1][-30:], _CLAUSES.split(said[found.end() :])[0]
+    if _DENIES.search(lead):
+        return 0 if "吗" in rest else -1
+    return 0 if _DOUBTS.search(f"{lead} {rest[:4]}") else len(found[0])
 
 
 def clues_in(form: FormSpec, spec: FieldSpec, name: str, text: str, known: Clues) -> dict[str, str]:

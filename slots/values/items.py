@@ -19,6 +19,7 @@ from slots.words import WordFiles
 WORDS = WordFiles(Path(__file__).with_name("items.toml"))
 _X = re.compile(rf"(?<![a-z])x(?= ?\d)|(?<=\d)x(?= ?{TAKEN})|(?<=\d )x(?= ?{TAKEN})")
 _UNITS = re.compile(rf"[{HAN}]|[a-z']+")
+_MARK = re.compile(rf"(?<![\d.×*=])(\d\d?)[.、)](?= ?{TAKEN})")
 _PLURAL = re.compile(rf" {TAKEN}+(?: [a-z]+)?s\b")  # "2 train tickets"
 _ONE_BEFORE, _ONE_AFTER = re.compile(f"[一1]个?([{HAN}])[{HAN}]? ?$"), re.compile(f" ?[一/]个?([{HAN}])")
 _SEVERAL = r"(?:[两二三四五六七八九十几2-9]|\d\d) ?个?"
@@ -35,7 +36,7 @@ class Thing:
     end: int
     option: str
     number: Found | None = None
-    rate: Found | None = None  # the price of one night or one ticket, where the text does not give that of them all
+    rate: Found | None = None  # a number that is said of it but is not its total, such as the price of one night
 
     @property
     def whole(self) -> tuple[int, int]:
@@ -49,6 +50,7 @@ def numbered(text: str, things: Sequence[Thing], *, money: bool, now: dt.datetim
     for thing in things:
         text = text[: thing.start] + TAKEN * (thing.end - thing.start) + text[thing.end :]
     text = WORDS.pattern("a_digit").sub(lambda found: "~" * len(found[0]), _X.sub("×", text))
+    text = _unnumbered(text)
     numbers, rates = _amounts(text, things, now) if money else (list(_quantities(text, things, now)), [])
     row: list[Thing | Found] = sorted([*things, *numbers], key=lambda each: each.start)
     # Each number takes one neighbour. Most pairs win, and of those the closest: 2包纸5支笔 or 纸2包笔5支.
@@ -67,6 +69,15 @@ def numbered(text: str, things: Sequence[Thing], *, money: bool, now: dt.datetim
         if place >= 0 and not found[place].number and _close(text[found[place].end : rate.start]):
             found[place] = replace(found[place], rate=rate)
     return found, [each for each in numbers if each not in pairs.values()]
+
+
+def _unnumbered(text: str) -> str:
+    """Without the 1. and 2. of a numbered list. The first must open the text, or follow a colon or a line break."""
+    wanted = 1
+    for mark in _MARK.finditer(text):
+        if int(mark[1]) == wanted and (wanted > 1 or text[: mark.start()].rstrip(" ")[-1:] in ":\n"):
+            text, wanted = text[: mark.start()] + ";" * len(mark[0]) + text[mark.end() :], wanted + 1
+    return text
 
 
 def _close(gap: str) -> bool:

@@ -129,10 +129,18 @@ def test_the_namesake_who_is_denied_is_not_chosen(texts):
     assert office.values["dept"] == "销售部"
 
 
-def test_to_deny_one_of_three_namesakes_chooses_none():
+@pytest.mark.parametrize("text", ["研发部不对", "研发部的不是我", "我刚从研发部调走", "不是研发部吗"])
+def test_a_doubtful_word_about_a_department_chooses_no_namesake(text):
+    office = Office()
+    office.say("借用", "周禾", text)
+    assert office.values == {}
+
+
+@pytest.mark.parametrize("text", ["I'm not in Legal", "I don't work in Sales", "I left Sales last year"])
+def test_to_deny_one_of_three_namesakes_chooses_none(text):
     rows = [["账号", "姓名", "部门"], *([team, "Ann Lee", team] for team in ("Sales", "Legal", "Audit"))]
     office = Office(ANYBODY, DEPARTMENT, language="en", triggers=["borrow"], lists={"花名册": rows})
-    office.say("borrow", "ann lee", "I'm not in Legal")
+    office.say("borrow", "ann lee", text)
     assert office.values == {}
 
 

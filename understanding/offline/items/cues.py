@@ -95,17 +95,24 @@ def amended(message: Message, lines: list[Line], spare: list[Found]) -> tuple[li
             )
         elif place is not None and cued and clause and not content(message.text[number.end : clause.end]):
             lines[place] = replace(lines[place], end=number.end, number=number.value, stance=Stance.GIVEN)
-        elif place is not None and _goes_on(lines[place], number, between, message.text[number.end :]):
-            lines[place] = replace(lines[place], end=number.end, number=total([lines[place].number, number.value]))
+        elif place is not None and (both := _with_further(lines[place], number, message.text)):
+            lines[place] = both
         else:
             left.append(number)
     return lines, left
 
 
-def _goes_on(line: Line, number: Found, between: str, rest: str) -> bool:
-    """Whether it is a further number of the same thing: 打车35和42, or 文件夹红的2个蓝的3个."""
-    first = line.thing.number
-    if first is None or first.start < line.thing.start or content(ITEM_WORDS.pattern("joins").split(rest)[0]):
-        return False
-    alike = first.unit == number.unit or not (first.unit and number.unit)
-    return alike and (WORDS.lists_things.whole(between) or WORDS.variety.whole(between))
+def _with_further(line: Line, number: Found, text: str) -> Line | None:
+    """The line, if this is a further number of its thing. 打车35和42 adds up. Of 打车35，42 the total is asked."""
+    first, between = line.thing.number, text[line.end : number.start]
+    rest = ITEM_WORDS.pattern("together").split(ITEM_WORDS.pattern("joins").split(text[number.end :])[0])[0]
+    if first is None or first.start < line.thing.start or content(rest):
+        return None
+    if first.unit and number.unit and first.unit != number.unit:
+        return None
+    adds = WORDS.lists_things.whole(between) or WORDS.variety.whole(between)
+    if not (adds or (between.strip() in (",", "") and first.unit == number.unit)):
+        return None
+    if adds and line.number != UNSAID and not WORDS.opens_a_range.closes(text[: first.start]):
+        return replace(line, end=number.end, number=total([line.number, number.value]))
+    return replace(line, thing=replace(line.thing, rate=number), end=number.end, number=UNSAID)
