@@ -138,12 +138,9 @@ class FieldSpec:
     @property
     def directory(self) -> Directory | None:
         """All the options of a list field. None for any other, and while the list cannot be reached."""
-        look_up = self.list and self.list.look_up
-        return (
-            look_up(self.list, self.type is not FieldType.CHOICE, asks_who(self.label))
-            if self.list and look_up
-            else None
-        )
+        if self.list is None or self.list.look_up is None:
+            return None
+        return self.list.look_up(self.list, self.type is not FieldType.CHOICE, asks_who(self.label))
 
     @property
     def private(self) -> bool:

@@ -5,7 +5,7 @@ Rows and columns count from 0, and every cell is trimmed text.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -52,8 +52,11 @@ def is_total(cells: Texts) -> bool:
     )
 
 
-def is_subtotal(cells: Iterable[str]) -> bool:
-    return any(re.search("小计|月|sub-?total", squeezed(cell)) for cell in cells)
+def grand_total(row: Callable[[int], Texts], rows: int, sums: Collection[int]) -> int | None:
+    """The only one of the `sums`, if it is among these rows and is no subtotal, which belongs in the middle."""
+    if len(sums) != 1 or (only := min(sums)) not in range(rows):
+        return None
+    return None if any(re.search("小计|月|sub-?total", squeezed(cell)) for cell in row(only)) else only
 
 
 def is_note(cells: Texts) -> bool:
@@ -163,12 +166,10 @@ def numbered(names: Sequence[str]) -> list[str]:
 
 def foot_of(row: Callable[[int], Texts], rows: int, sums: Collection[int] = ()) -> int:
     """Where the totals and notes under the data begin, else `rows`. `sums` are rows that are known to be totals."""
-    foot = total = rows
-    if len(sums) == 1 and 0 <= (only := min(sums)) < rows and not is_subtotal(row(only)):
-        total = only
+    foot, total = rows, grand_total(row, rows, sums)
     for at in reversed(range(rows)):
         filled = [cell for cell in row(at) if cell]
-        if at > total and len(filled) == 2 and _FIGURE.fullmatch(squeezed(filled[1])):
+        if total is not None and at > total and len(filled) == 2 and _FIGURE.fullmatch(squeezed(filled[1])):
             continue  # such as a budget or a balance, under the grand total
         if at in sums or is_total(filled) or is_note(filled):
             foot = at

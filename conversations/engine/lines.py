@@ -128,15 +128,19 @@ def keep_finished_lines(draft: Draft) -> list[str]:
         answer = draft.ticket.answer(spec.key)
         lines = lines_in(answer.held)
         unsettled += [name_of(draft.form.language, option) for option, n in lines.items() if is_open(option, n)]
-        for step in () if answer.clashed else reversed(draft.ticket.steps):
-            earlier = _lines_of(spec, step.get(spec.key, answer))
-            waited = {option for option, n in lines.items() if n == UNSAID}
-            lines |= {option: earlier.done.get(option, NONE_LEFT) for option in waited - earlier.waiting.keys()}
+        if not answer.clashed:
+            lines |= {option: _number_before(draft, spec, option) for option, n in lines.items() if n == UNSAID}
         if value := join_lines(spec, {option: n for option, n in lines.items() if not is_open(option, n)}):
             draft.put(spec.key, Answer(Status.FILLED, value, draft.now.isoformat()))
             draft.record(EventKind.SET, spec.key, actor=Actor.SYSTEM, new=value)
             settle(draft)
     return unsettled
+
+
+def _number_before(draft: Draft, spec: FieldSpec, option: str) -> str:
+    """What a line had before the bot began to ask for its number. UNSAID if the ticket did not have the line."""
+    earlier = (_lines_of(spec, step[spec.key]) for step in reversed(draft.ticket.steps) if spec.key in step)
+    return next((each.done.get(option, UNSAID) for each in earlier if option not in each.waiting), UNSAID)
 
 
 def line_question(language: Language, spec: FieldSpec, answer: Answer) -> str | None:

@@ -142,14 +142,14 @@ def clues_in(form: FormSpec, spec: FieldSpec, name: str, text: str, known: Clues
 def meant_instead(form: FormSpec, spec: FieldSpec, name: str, text: str) -> str | None:
     """研发部的李明, where 李明 is in another department and 黎明 is in that one."""
     directory, lead = spec.directory, text.partition(name)[0][-_LONGEST_LEAD:]
+    if directory is None or len(lead) < 2 or name not in text:
+        return None
     columns = [column for column, may_be_named in _telling_columns(form, spec).items() if may_be_named]
 
     def described(person: str) -> bool:
         return any(_mention(row.get(column, ""), lead) > 0 for row in _rows(spec, person, {}) for column in columns)
 
-    if directory is None or len(lead) < 2 or name not in text or described(name):
-        return None
-    others = list(filter(described, directory.sounding_like(name)))
+    others = [] if described(name) else list(filter(described, directory.sounding_like(name)))
     return others[0] if len(others) == 1 else None
 
 

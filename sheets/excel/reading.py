@@ -112,13 +112,12 @@ def _sheet(package: Package, tab: "CalamineSheet", version: str) -> Sheet:
     _mark_unreadable(xml, lines)
     _keep_zeros(xml, lines, Styles(package.parts[STYLES]).padding())
     formulas = {(row, column) for _, row, column in _cells_with(_FORMULA, xml)}
-    tail = xml[max(xml.rfind(b"</sheetData>"), 0) :]
     return Sheet(
         version,
         tab.name,
         lines,
         typed_end=_typed_end(lines, formulas),
-        merges=merges_in(tail),
+        merges=merges_in(xml[max(xml.rfind(b"</sheetData>"), 0) :]),
         formulas=formulas,
         sums=_sums(xml, lines, formulas),
     )

@@ -165,15 +165,10 @@ def _add(rows: list[OwnRow]) -> None:
 
 
 def _passed_totals(grid: Grid) -> int:
-    """The number of the only row of totals, if somebody has typed a row under it. Subtotals belong in the middle."""
-    if grid.match is None or len(grid.sheet.sums) != 1:
-        return 0
-    [index] = grid.sheet.sums
-    return (
-        index + 1
-        if grid.top < index < grid.end - 1 and not tabular.is_subtotal(map(spell, grid.sheet.lines[index]))
-        else 0
-    )
+    """The number of a ledger's row of totals, if somebody has typed a row under it. Else 0."""
+    lines = grid.sheet.lines
+    index = tabular.grand_total(lambda at: list(map(spell, lines[at])), grid.end - 1, grid.sheet.sums)
+    return index + 1 if grid.match and index is not None and index > grid.top else 0
 
 
 def _note(form: LiveForm, columns: Mapping[str, int], passed: int, *, changed: bool) -> None:
